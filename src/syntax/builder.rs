@@ -1,0 +1,218 @@
+//! Builds a [`Tree`] from nodes in the order of the text, and enforces the limits.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::tree::{Format, Kind, NodeData, NodeId, Style, Tree, flag};
+use crate::error::Error;
+use crate::limits;
+use crate::text::Span;
+
+/// Up to this many entries, comparing every two keys beats hashing them.
+const FEW_ENTRIES: usize = 12;
+
+pub(super) struct Builder<'s> {
+    source: &'s str,
+    tree: Tree,
+    /// Each open collection, and where its children start in `pending`.
+    open: Vec<(u32, usize)>,
+    pending: Vec<u32>,
+    expanded: usize,
+}
+
+impl<'s> Builder<'s> {
+    pub fn new(source: &'s str, format: Format) -> Self {
+        let expected = source.len() / 16;
+        let nodes = Vec::with_capacity(expected);
+        let tree = Tree { format, nodes, children: Vec::with_capacity(expected), ..Tree::default() };
+        let mut builder = Self { source, tree, open: Vec::new(), pending: Vec::new(), expanded: 0 };
+        builder.tree.nodes.push(blank(Kind::Stream, Style::Block, 0, Span::new(0, source.len())));
+        builder.open.push((0, 0));
+        builder
+    }
+
+    /// The innermost open collection, and how many children it has so far.
+    pub fn parent(&self) -> (&NodeData, usize) {
+        let (id, first) = self.open.last().copied().unwrap_or_default();
+        (&self.tree.nodes[id as usize], self.pending.len() - first)
+    }
+
+    pub fn mark(&mut self, id: u32, flags: u8) {
+        self.tree.nodes[id as usize].flags |= flags;
+    }
+
+    fn push(&mut self, mut node: NodeData) -> u32 {
+        let (parent, siblings) = self.parent();
+        if parent.kind == Kind::Map && siblings % 2 == 0 {
+            node.flags |= flag::KEY;
+        }
+        node.parent = self.open.last().map_or(0, |open| open.0);
+        let id = self.tree.nodes.len() as u32;
+        self.tree.nodes.push(node);
+        self.pending.push(id);
+        id
+    }
+
+    /// A scalar whose value is the text itself, or the text inside its quotes, costs no copy.
+    pub fn scalar(&mut self, kind: Kind, style: Style, lead: usize, span: Span, value: &str) -> u32 {
+        let mut node = blank(kind, style, lead, span);
+        let quote = usize::from(style == Style::Quoted);
+        let inner = Span::new(span.start + quote, span.end.saturating_sub(quote));
+        let written = inner.of(self.source);
+        if std::ptr::eq(written, value) || written == value {
+            (node.from, node.to) = (inner.start as u32, inner.end as u32);
+        } else {
+            node.flags |= flag::DECODED;
+            node.from = self.tree.decoded.len() as u32;
+            self.tree.decoded.push_str(value);
+            node.to = self.tree.decoded.len() as u32;
+        }
+        if value == "$ref" {
+            node.flags |= flag::HOLDS_REF;
+        }
+        self.push(node)
+    }
+
+    pub fn alias(&mut self, target: u32, lead: usize, span: Span) -> Result<(), Error> {
+        let anchored = self.tree.nodes[target as usize];
+        self.expanded += anchored.size as usize;
+        let inside_itself = self.open.iter().any(|open| open.0 == target);
+        if inside_itself || self.expanded > limits::MAX_EXPANDED_NODES {
+            return Err(limits::expands_too_far("aliases").at(self.source, span.start));
+        }
+        if self.open.len() - 1 + anchored.depth as usize > limits::MAX_DEPTH {
+            return Err(limits::too_deep().at(self.source, span.start));
+        }
+        self.push(NodeData {
+            flags: anchored.flags & flag::HOLDS_REF,
+            depth: anchored.depth,
+            size: anchored.size,
+            from: target,
+            ..blank(anchored.kind, Style::Alias, lead, span)
+        });
+        Ok(())
+    }
+
+    pub fn open(&mut self, kind: Kind, style: Style, lead: usize, start: usize) -> Result<u32, Error> {
+        if self.open.len() > limits::MAX_DEPTH {
+            return Err(limits::too_deep().at(self.source, start));
+        }
+        let id = self.push(blank(kind, style, lead, Span::at(start)));
+        self.open.push((id, self.pending.len()));
+        Ok(id)
+    }
+
+    /// Closes the innermost collection at `end`, or else where its last child ends.
+    pub fn close(&mut self, end: Option<usize>) {
+        let Some((id, first)) = self.open.pop() else { return };
+        let mut node = self.tree.nodes[id as usize];
+        for &child in &self.pending[first..] {
+            let child = &self.tree.nodes[child as usize];
+            node.flags |= child.flags & flag::HOLDS_REF;
+            node.depth = node.depth.max(child.depth);
+            node.size += child.size;
+            node.end = node.end.max(child.end);
+        }
+        node.depth += 1;
+        node.end = end.map_or(node.end, |end| end as u32);
+        node.from = self.tree.children.len() as u32;
+        self.tree.children.extend(self.pending.drain(first..));
+        node.to = self.tree.children.len() as u32;
+        self.tree.nodes[id as usize] = node;
+        if node.kind == Kind::Map && !self.fold_placeholder(id) {
+            self.check_keys(id);
+        }
+    }
+
+    pub fn finish(mut self) -> Tree {
+        self.close(Some(self.source.len()));
+        self.tree
+    }
+
+    /// `{{ x }}` parses as a mapping with a mapping for a key, and is meant as text.
+    fn fold_placeholder(&mut self, id: u32) -> bool {
+        let node = self.tree.nodes[id as usize];
+        let written = Span::new(node.start as usize, node.end as usize).of(self.source);
+        let folds = node.style == Style::Flow
+            && written.starts_with("{{")
+            && written.ends_with("}}")
+            && !self.tree.nodes[id as usize + 1..].iter().any(|inner| inner.flags & flag::ANCHORED != 0);
+        if folds {
+            self.tree.nodes.truncate(id as usize + 1);
+            self.tree.duplicates.retain(|pair| pair.0.0 < id);
+            let (from, to) = (node.start, node.end);
+            self.tree.nodes[id as usize] =
+                NodeData { kind: Kind::String, style: Style::Plain, depth: 0, size: 1, from, to, ..node };
+        }
+        folds
+    }
+
+    fn key_text(&self, key: u32) -> Option<&str> {
+        let node = self.tree.node(NodeId(key));
+        let data = node.target().data();
+        let store = if data.flags & flag::DECODED != 0 { &self.tree.decoded } else { self.source };
+        store.get(data.from as usize..data.to as usize).filter(|_| node.is_scalar())
+    }
+
+    /// Notes repeated keys and resolves `<<`.
+    fn check_keys(&mut self, id: u32) {
+        let node = self.tree.nodes[id as usize];
+        let entries: &[[u32; 2]] = self.tree.children[node.from as usize..node.to as usize].as_chunks().0;
+        let mut few: [Option<&str>; FEW_ENTRIES] = [None; FEW_ENTRIES];
+        let mut many = FxHashMap::default();
+        let (mut duplicates, mut merges) = (Vec::new(), false);
+        for (index, &[key, value]) in entries.iter().enumerate() {
+            let Some(text) = self.key_text(key) else { continue };
+            if self.is_merge([key, value]) {
+                merges = true;
+                continue;
+            }
+            let earlier = if entries.len() <= FEW_ENTRIES {
+                few[index] = Some(text);
+                few[..index].iter().position(|seen| *seen == Some(text))
+            } else {
+                many.insert(text, index)
+            };
+            duplicates.extend(earlier.map(|earlier| (NodeId(entries[earlier][1]), NodeId(value))));
+        }
+        let merged = merges.then(|| self.merge(entries));
+        self.tree.duplicates.append(&mut duplicates);
+        if let Some(merged) = merged {
+            let first = self.tree.children.len();
+            self.tree.children.extend(merged.as_flattened());
+            self.tree.merged.insert(id, first..self.tree.children.len());
+            self.mark(id, flag::MERGES);
+        }
+    }
+
+    fn is_merge(&self, [key, value]: [u32; 2]) -> bool {
+        self.tree.nodes[key as usize].style == Style::Plain
+            && self.key_text(key) == Some("<<")
+            && self.tree.node(NodeId(value)).one_or_many().all(|source| source.is_map())
+    }
+
+    /// A mapping's own keys beat merged ones, and earlier sources beat later ones.
+    fn merge(&self, entries: &[[u32; 2]]) -> Vec<[u32; 2]> {
+        let own = entries.iter().filter(|&&entry| !self.is_merge(entry));
+        let mut taken: FxHashSet<_> = own.map(|entry| self.key_text(entry[0])).collect();
+        let mut merged = Vec::new();
+        for &entry in entries {
+            if !self.is_merge(entry) {
+                merged.push(entry);
+                continue;
+            }
+            for source in self.tree.node(NodeId(entry[1])).one_or_many() {
+                let (id, data) = (source.target().id.0, source.target().data());
+                let slice = self.tree.merged.get(&id).filter(|_| data.flags & flag::MERGES != 0).cloned();
+                let inherited = &self.tree.children[slice.unwrap_or(data.from as usize..data.to as usize)];
+                let inherited = inherited.as_chunks::<2>().0.iter();
+                merged.extend(inherited.filter(|entry| taken.insert(self.key_text(entry[0]))));
+            }
+        }
+        merged
+    }
+}
+
+fn blank(kind: Kind, style: Style, lead: usize, span: Span) -> NodeData {
+    let (lead, start, end) = (lead as u32, span.start as u32, span.end as u32);
+    NodeData { kind, style, flags: 0, depth: 0, lead, start, end, parent: 0, from: 0, to: 0, size: 1 }
+}

@@ -1,0 +1,31 @@
+//! The real cause behind a parser's complaint, where the text shows one.
+
+use crate::error::{Error, ErrorKind};
+use crate::text::split_lines;
+
+pub(super) fn explain(text: &str, error: Error) -> Error {
+    if error.kind != ErrorKind::Syntax {
+        return error;
+    }
+    let syntax = |message: &str| Error::new(ErrorKind::Syntax, message);
+    if let Some(nul) = text.find('\0') {
+        return syntax("the file is binary, not YAML or JSON").at(text, nul);
+    }
+    if let Some((start, _)) = split_lines(text).find(|(_, line)| line.starts_with("<<<<<<<")) {
+        return syntax("the file has merge conflict markers; resolve the conflict first").at(text, start);
+    }
+    let is_directive = |line: &str| ["{{", "{%", "<%"].iter().any(|open| line.trim_start().starts_with(open));
+    let has_placeholder = |line: &str| ["{{", "{%", "<%", "${"].iter().any(|open| line.contains(open));
+    let at_fault = split_lines(text).nth(error.line.unwrap_or(1) - 1).filter(|(_, line)| has_placeholder(line));
+    // A parser often stumbles a line or two after the directive.
+    let near_fault = split_lines(text).take(error.line.unwrap_or(0) + 1).skip(error.line.unwrap_or(0).saturating_sub(3));
+    match at_fault.or(near_fault.into_iter().find(|(_, line)| is_directive(line))) {
+        Some((start, _)) => syntax(&format!(
+            "this looks like a template, which cannot be read until it is rendered; compare the rendered \
+             files, or list it under `exclude` ({})",
+            error.message
+        ))
+        .at(text, start),
+        None => error,
+    }
+}

@@ -1,0 +1,132 @@
+//! The JSON adapter: strict JSON, plus comments and trailing commas.
+
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
+
+use super::builder::Builder;
+use super::tree::{Format, Kind, Style, Tree};
+use crate::error::{Error, ErrorKind};
+use crate::text::{BOM, Span};
+
+const STRICT: ScannerOptions = ScannerOptions {
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+fn opening(text: &str) -> &str {
+    text.trim_start_matches(BOM).trim_start()
+}
+
+pub(super) fn opens_like_json(text: &str) -> bool {
+    ["{", "[", "//", "/*"].iter().any(|opener| opening(text).starts_with(opener))
+}
+
+pub(super) fn quotes_first_key(text: &str) -> bool {
+    opening(text).trim_start_matches(|c: char| c == '{' || c == '[' || c.is_whitespace()).starts_with(['"', '/'])
+}
+
+pub(super) fn parse(text: &str) -> Result<Tree, Error> {
+    let body = text.strip_prefix(BOM).unwrap_or(text);
+    let mut adapter = Adapter {
+        text,
+        shift: text.len() - body.len(),
+        scanner: Scanner::new(body, &STRICT),
+        builder: Builder::new(text, Format::Json),
+    };
+    if let Some(token) = adapter.next()? {
+        adapter.value(Some(token))?;
+        if adapter.next()?.is_some() {
+            return Err(adapter.expected("the end of the file"));
+        }
+    }
+    Ok(adapter.builder.finish())
+}
+
+struct Adapter<'s> {
+    text: &'s str,
+    /// The length of the BOM, which the scanner does not take.
+    shift: usize,
+    scanner: Scanner<'s>,
+    builder: Builder<'s>,
+}
+
+impl<'s> Adapter<'s> {
+    fn next(&mut self) -> Result<Option<Token<'s>>, Error> {
+        loop {
+            match self.scanner.scan() {
+                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+                Ok(token) => return Ok(token),
+                Err(error) => return Err(self.invalid(&error.kind().to_string(), error.range().start)),
+            }
+        }
+    }
+
+    fn span(&self) -> Span {
+        Span::new(self.scanner.token_start() + self.shift, self.scanner.token_end() + self.shift)
+    }
+
+    fn invalid(&self, cause: &str, offset: usize) -> Error {
+        let offset = (offset + self.shift).min(self.text.trim_end().len());
+        Error::new(ErrorKind::Syntax, format!("not valid JSON: {cause}")).at(self.text, offset)
+    }
+
+    fn expected(&self, what: &str) -> Error {
+        self.invalid(&format!("expected {what}"), self.scanner.token_start())
+    }
+
+    fn value(&mut self, token: Option<Token<'s>>) -> Result<(), Error> {
+        let span = self.span();
+        let kind = match token {
+            Some(Token::OpenBrace) => return self.collection(Kind::Map),
+            Some(Token::OpenBracket) => return self.collection(Kind::List),
+            Some(Token::String(value)) => {
+                // The scanner lets a string run over lines, where it would swallow what follows.
+                if memchr::memchr2(b'\n', b'\r', span.of(self.text).as_bytes()).is_some() {
+                    return Err(self.expected("a closing quote on this line"));
+                }
+                self.builder.scalar(Kind::String, Style::Quoted, span.start, span, &value);
+                return Ok(());
+            }
+            Some(Token::Number(_)) => Kind::Number,
+            Some(Token::Boolean(_)) => Kind::Bool,
+            Some(Token::Null) => Kind::Null,
+            _ => return Err(self.expected("a value")),
+        };
+        self.builder.scalar(kind, Style::Plain, span.start, span, span.of(self.text));
+        Ok(())
+    }
+
+    fn collection(&mut self, kind: Kind) -> Result<(), Error> {
+        let start = self.span().start;
+        self.builder.open(kind, Style::Flow, start, start)?;
+        let closes = |token: &Option<Token<'_>>| {
+            matches!((kind, token), (Kind::Map, Some(Token::CloseBrace)) | (Kind::List, Some(Token::CloseBracket)))
+        };
+        let mut token = self.next()?;
+        while !closes(&token) {
+            if kind == Kind::Map {
+                if !matches!(token, Some(Token::String(_))) {
+                    return Err(self.expected("a quoted key or `}`"));
+                }
+                self.value(token)?;
+                if !matches!(self.next()?, Some(Token::Colon)) {
+                    return Err(self.expected("`:` after the key"));
+                }
+                token = self.next()?;
+            }
+            self.value(token)?;
+            token = self.next()?;
+            if matches!(token, Some(Token::Comma)) {
+                token = self.next()?;
+            } else if !closes(&token) {
+                return Err(self.expected(if kind == Kind::Map { "`,` or `}`" } else { "`,` or `]`" }));
+            }
+        }
+        self.builder.close(Some(self.span().end));
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! YAML and JSON as one tree with exact byte spans.
+
+mod builder;
+mod causes;
+mod json;
+mod layout;
+mod mirror;
+mod node;
+mod tree;
+mod value;
+mod yaml;
+
+pub use layout::skip_trivia;
+pub use mirror::Mirror;
+pub use node::Node;
+pub use tree::{Format, Kind, NodeId, Style, Tree};
+pub use value::{canonical, scalar_text};
+pub use yaml::reads_as_string;
+
+use crate::error::Error;
+use crate::limits;
+
+/// Parses `text` as what its content shows it to be. `name` only settles whether text that opens
+/// like JSON, and is not, gets a second try as YAML: half-typed JSON is often valid YAML.
+pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
+    if text.len() > limits::MAX_FILE_BYTES {
+        return Err(limits::too_large());
+    }
+    let parsed = if json::opens_like_json(&text) {
+        json::parse(&text).or_else(|error| {
+            let may_be_yaml = name.ends_with(".yaml")
+                || name.ends_with(".yml")
+                || !(name.ends_with(".json") || name.ends_with(".jsonc") || json::quotes_first_key(&text));
+            if may_be_yaml { yaml::parse(&text) } else { Err(error) }
+        })
+    } else {
+        yaml::parse(&text)
+    };
+    match parsed {
+        Ok(tree) => Ok(Tree { text, ..tree }),
+        Err(error) => Err(causes::explain(&text, error)),
+    }
+}
+
+#[cfg(test)]
+mod tests;

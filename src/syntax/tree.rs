@@ -1,0 +1,116 @@
+//! The storage of a parsed file. [`Node`] is the way to read it.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::Node;
+
+/// Nodes are numbered in the order of the text, so a node's descendants follow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub(super) u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Yaml,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Map,
+    List,
+    /// The root of every tree; its items are the documents.
+    Stream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Quoted,
+    /// A collection set by indentation, or a `|` or `>` scalar.
+    Block,
+    Flow,
+    Alias,
+}
+
+pub(super) mod flag {
+    /// The scalar's value is in `Tree::decoded`, not in the text.
+    pub const DECODED: u8 = 1;
+    pub const KEY: u8 = 2;
+    pub const MERGES: u8 = 4;
+    pub const HOLDS_REF: u8 = 8;
+    pub const CUSTOM_TAG: u8 = 16;
+    pub const ANCHORED: u8 = 32;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct NodeData {
+    pub kind: Kind,
+    pub style: Style,
+    pub flags: u8,
+    pub depth: u8,
+    /// Where the node's dash, `---`, anchor or tag starts.
+    pub lead: u32,
+    pub start: u32,
+    pub end: u32,
+    pub parent: u32,
+    /// A scalar's value, a collection's slice of `Tree::children`, or an alias's target.
+    pub from: u32,
+    pub to: u32,
+    /// How many nodes this is, with aliases expanded.
+    pub size: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Tree {
+    pub(super) text: String,
+    pub(super) format: Format,
+    pub(super) nodes: Vec<NodeData>,
+    /// Items, or keys and values in turn.
+    pub(super) children: Vec<u32>,
+    pub(super) decoded: String,
+    /// For a mapping with `<<`: its entries after merging, as a slice of `children`.
+    pub(super) merged: FxHashMap<u32, Range<usize>>,
+    /// The values of both entries, for each key that is repeated in its mapping.
+    pub(super) duplicates: Vec<(NodeId, NodeId)>,
+}
+
+impl Tree {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { tree: self, id }
+    }
+
+    pub fn stream(&self) -> Node<'_> {
+        self.node(NodeId(0))
+    }
+
+    /// Every node, keys too, in the order of the text.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.nodes.len() as u32).map(|index| self.node(NodeId(index)))
+    }
+
+    pub fn duplicates(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+        self.duplicates.iter().map(|&(first, second)| (self.node(first), self.node(second)))
+    }
+
+    /// The scalar or alias whose text holds `offset`.
+    pub fn scalar_at(&self, offset: usize) -> Option<Node<'_>> {
+        let after = self.nodes.partition_point(|node| node.start as usize <= offset);
+        let node = self.node(NodeId(after.checked_sub(1)? as u32));
+        ((node.is_scalar() || node.is_alias()) && node.span().contains(offset)).then_some(node)
+    }
+}

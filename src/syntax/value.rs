@@ -1,0 +1,83 @@
+//! Nodes as data: numbers, JSON values and equality.
+
+use serde_json::{Number, Value};
+
+use super::{Kind, Node};
+
+/// The largest float below which every whole number is exact.
+const EXACT_INTEGERS: f64 = 9_007_199_254_740_992.0;
+
+/// A number of YAML 1.2's core schema. `1.0` is `1`. Infinity and NaN have no JSON form, so they stay text.
+pub(super) fn parse_number(text: &str) -> Option<Number> {
+    if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.')) {
+        return None;
+    }
+    for (prefix, radix) in [("0x", 16), ("0o", 8)] {
+        if let Some(digits) = text.strip_prefix(prefix) {
+            return u64::from_str_radix(digits, radix).ok().map(Number::from);
+        }
+    }
+    if let Ok(integer) = text.parse::<i128>()
+        && let Some(number) = Number::from_i128(integer)
+    {
+        return Some(number);
+    }
+    let float = text.parse::<f64>().ok()?;
+    if float.fract() == 0.0 && float.abs() < EXACT_INTEGERS {
+        return Some(Number::from(float as i64));
+    }
+    Number::from_f64(float)
+}
+
+/// A text that is equal for equal values, whatever the order of their keys.
+pub fn canonical(value: &Value) -> String {
+    if !(value.is_object() || value.is_array()) {
+        return value.to_string();
+    }
+    let mut sorted = value.clone();
+    sorted.sort_all_objects();
+    sorted.to_string()
+}
+
+/// A string as it is, and any other value as JSON.
+pub fn scalar_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+impl Node<'_> {
+    pub fn as_f64(self) -> Option<f64> {
+        (self.kind() == Kind::Number).then(|| parse_number(self.text())?.as_f64()).flatten()
+    }
+
+    pub fn to_value(self) -> Value {
+        match self.kind() {
+            Kind::Null => Value::Null,
+            Kind::Bool => Value::Bool(self.as_bool() == Some(true)),
+            Kind::Number => parse_number(self.text()).map_or_else(|| self.text().into(), Value::Number),
+            Kind::String => self.text().into(),
+            Kind::List | Kind::Stream => self.items().map(Node::to_value).collect(),
+            Kind::Map => self.entries().map(|(key, value)| (key.to_owned(), value.to_value())).collect(),
+        }
+    }
+
+    /// Whether two nodes, of any trees, hold the same data with keys in the same order.
+    pub fn same_data(self, other: Node<'_>) -> bool {
+        if self.kind() != other.kind() {
+            return false;
+        }
+        match self.kind() {
+            Kind::Null => true,
+            Kind::Bool => self.as_bool() == other.as_bool(),
+            Kind::String => self.text() == other.text(),
+            Kind::Number => self.text() == other.text() || self.to_value() == other.to_value(),
+            Kind::List | Kind::Stream => {
+                self.items().len() == other.items().len()
+                    && self.items().zip(other.items()).all(|(a, b)| a.same_data(b))
+            }
+            Kind::Map => {
+                self.entries().len() == other.entries().len()
+                    && self.entries().zip(other.entries()).all(|(a, b)| a.0 == b.0 && a.1.same_data(b.1))
+            }
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! The YAML adapter. Nothing else knows the parser.
+//!
+//! The parser's spans are exact for plain and quoted scalars and for brackets. Dashes, block
+//! headers, empty values and the ends of block collections are found here, from the text between
+//! one token and the next.
+
+use granit_parser::{ErrorKind as Fault, Event, Marker, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
+use rustc_hash::FxHashMap;
+
+use super::builder::Builder;
+use super::layout::skip_trivia;
+use super::tree::{Format, Kind, Style, Tree, flag};
+use crate::error::{Error, ErrorKind};
+use crate::limits;
+use crate::text::{Span, line_end};
+
+/// Each repair costs another parse.
+const MAX_REPAIRS: usize = 24;
+
+enum Failure {
+    Scan(ScanError),
+    Refused(Error),
+}
+
+pub(super) fn parse(text: &str) -> Result<Tree, Error> {
+    let mut repaired: Option<String> = None;
+    let mut repairs = 0;
+    loop {
+        let input = repaired.as_deref().unwrap_or(text);
+        let error = match Adapter::new(text).read(input) {
+            Ok(tree) => return Ok(tree),
+            Err(Failure::Refused(error)) => return Err(error),
+            Err(Failure::Scan(error)) => error,
+        };
+        repairs += 1;
+        repaired = repair(input, &error).filter(|_| repairs <= MAX_REPAIRS);
+        if repaired.is_none() {
+            let refusal = match error.kind() {
+                Fault::RecursionLimitExceeded => limits::too_deep(),
+                _ => Error::new(ErrorKind::Syntax, format!("not valid YAML: {}", error.info())),
+            };
+            return Err(refusal.at(text, offset(error.marker()).min(text.trim_end().len())));
+        }
+    }
+}
+
+/// Common loaders take `"x"# c` and `[+, -]`. Masking them keeps every offset.
+fn repair(input: &str, error: &ScanError) -> Option<String> {
+    let at = offset(error.marker());
+    let (span, mask) = match error.kind() {
+        Fault::CommentNotSeparated => {
+            let start = at + input.get(at..line_end(input, at))?.find('#')?;
+            (start..line_end(input, start), " ")
+        }
+        Fault::PlainScalarStartsWithDashFlowIndicator if input.get(at..)?.starts_with('-') => (at..at + 1, "_"),
+        _ => return None,
+    };
+    let mut repaired = input.to_owned();
+    repaired.replace_range(span.clone(), &mask.repeat(span.len()));
+    Some(repaired)
+}
+
+fn offset(marker: &Marker) -> usize {
+    marker.byte_offset().unwrap_or(0)
+}
+
+struct Adapter<'s> {
+    text: &'s str,
+    builder: Builder<'s>,
+    anchors: FxHashMap<usize, u32>,
+    /// The end of the last token that has been accounted for.
+    cursor: usize,
+    document_marker: Option<usize>,
+}
+
+/// What stands before a node's own text.
+struct Lead {
+    start: usize,
+    /// The end of its last indicator, anchor or tag.
+    end: usize,
+}
+
+impl<'s> Adapter<'s> {
+    fn new(text: &'s str) -> Self {
+        let builder = Builder::new(text, Format::Yaml);
+        Self { text, builder, anchors: FxHashMap::default(), cursor: 0, document_marker: None }
+    }
+
+    fn read(mut self, input: &str) -> Result<Tree, Failure> {
+        for event in Parser::new_from_str(input) {
+            let (event, span) = event.map_err(Failure::Scan)?;
+            let span = Span::new(offset(&span.start), offset(&span.end));
+            self.take(&event, span).map_err(Failure::Refused)?;
+        }
+        Ok(self.builder.finish())
+    }
+
+    fn take(&mut self, event: &Event<'_>, span: Span) -> Result<(), Error> {
+        match event {
+            Event::DocumentStart { explicit, .. } => {
+                self.document_marker = explicit.then_some(span.start);
+                self.cursor = if *explicit { span.end } else { self.cursor };
+            }
+            Event::DocumentEnd { .. } if span.of(self.text) == "..." => self.cursor = span.end,
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let id = self.scalar(value, *style, span, *anchor_id, tag.as_deref());
+                self.label(id, *anchor_id, tag.as_deref());
+            }
+            Event::Alias { anchor_id, .. } => {
+                let lead = self.lead(0, Some(span.start));
+                let target = self.anchors.get(anchor_id).copied().unwrap_or(0);
+                self.builder.alias(target, lead.start, span)?;
+                self.cursor = span.end;
+            }
+            Event::SequenceStart { style, anchor_id, tag, .. } => {
+                self.open(Kind::List, *style, span, *anchor_id, tag.as_deref())?;
+            }
+            Event::MappingStart { style, anchor_id, tag, .. } => {
+                self.open(Kind::Map, *style, span, *anchor_id, tag.as_deref())?;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(span),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn byte(&self, offset: usize) -> u8 {
+        self.text.as_bytes().get(offset).copied().unwrap_or(0)
+    }
+
+    /// Steps over the indicator that opens the next node and its `properties` (anchor and tag).
+    fn lead(&mut self, properties: usize, own_start: Option<usize>) -> Lead {
+        let (parent, siblings) = self.builder.parent();
+        let (indicators, leads): (&[u8], u8) = match (parent.kind, parent.style) {
+            (Kind::Map, _) if siblings % 2 == 1 => (b":", 0),
+            (Kind::Map, Style::Flow) => (b",?", b'?'),
+            (Kind::Map, _) => (b"?", b'?'),
+            (Kind::List, Style::Block) => (b"-", b'-'),
+            (Kind::List, _) => (b",", 0),
+            _ => (b"", 0),
+        };
+        let mut start = self.document_marker.take();
+        let mut end = self.cursor;
+        let mut next = skip_trivia(self.text, end);
+        for &indicator in indicators {
+            if self.byte(next) == indicator && own_start.is_none_or(|own| next < own) {
+                start = start.or((indicator == leads).then_some(next));
+                end = next + 1;
+                next = skip_trivia(self.text, end);
+            }
+        }
+        for _ in 0..properties {
+            if !matches!(self.byte(next), b'&' | b'!') {
+                break;
+            }
+            start = start.or(Some(next));
+            let rest = &self.text[next..];
+            let length = match rest.starts_with("!<") {
+                true => rest.find('>').map(|close| close + 1),
+                false => rest.find([' ', '\t', '\r', '\n', ',', ']', '}', '[', '{']),
+            };
+            end = next + length.unwrap_or(rest.len());
+            next = skip_trivia(self.text, end);
+        }
+        self.cursor = end;
+        Lead { start: start.or(own_start).unwrap_or(next), end }
+    }
+
+    fn scalar(&mut self, value: &str, style: ScalarStyle, span: Span, anchor: usize, tag: Option<&Tag>) -> u32 {
+        let properties = usize::from(anchor != 0) + usize::from(tag.is_some());
+        let (style, omitted) = match style {
+            ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => (Style::Quoted, false),
+            ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => (Style::Block, false),
+            _ => (Style::Plain, value.is_empty() || (value == "~" && span.of(self.text) != "~")),
+        };
+        let exact = !omitted && style != Style::Block;
+        let lead = self.lead(properties, exact.then_some(span.start));
+        let (span, value) = match style {
+            Style::Block => (self.block_scalar_span(skip_trivia(self.text, lead.end), span.end), value),
+            _ if omitted => (Span::at(lead.end), ""),
+            Style::Plain if value == "_" => (span, span.of(self.text)),
+            _ => (span, value),
+        };
+        self.cursor = span.end;
+        let kind = match tag.and_then(Tag::core_suffix) {
+            Some("int" | "float" | "bool" | "null") => plain_kind(value),
+            _ if style != Style::Plain || tag.is_some() => Kind::String,
+            _ => plain_kind(value),
+        };
+        self.builder.scalar(kind, style, lead.start.min(span.start), span, value)
+    }
+
+    /// From the header to the end of the last line that holds text.
+    fn block_scalar_span(&self, header: usize, reported_end: usize) -> Span {
+        let written = Span::new(header, reported_end).of(self.text);
+        let last = header + written.trim_end_matches([' ', '\t', '\r', '\n']).len();
+        Span::new(header, line_end(self.text, last))
+    }
+
+    fn open(
+        &mut self,
+        kind: Kind,
+        style: StructureStyle,
+        span: Span,
+        anchor: usize,
+        tag: Option<&Tag>,
+    ) -> Result<(), Error> {
+        let properties = usize::from(anchor != 0) + usize::from(tag.is_some());
+        let lead = self.lead(properties, None);
+        let start = skip_trivia(self.text, lead.end);
+        let style = if style == StructureStyle::Flow { Style::Flow } else { Style::Block };
+        // The one entry of `[a: b]` is a mapping without brackets.
+        if style == Style::Flow && matches!(span.of(self.text).as_bytes().first(), Some(b'[' | b'{')) {
+            self.cursor = span.start + 1;
+        }
+        let id = self.builder.open(kind, style, lead.start.min(start), start)?;
+        self.label(id, anchor, tag);
+        Ok(())
+    }
+
+    fn close(&mut self, span: Span) {
+        let (open, _) = self.builder.parent();
+        let closer = if open.kind == Kind::Map { (b'{', b'}') } else { (b'[', b']') };
+        let bracketed =
+            open.style == Style::Flow && (self.byte(open.start as usize), self.byte(span.start)) == closer;
+        if bracketed {
+            self.cursor = span.start + 1;
+        }
+        self.builder.close(bracketed.then_some(self.cursor));
+    }
+
+    fn label(&mut self, id: u32, anchor: usize, tag: Option<&Tag>) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, id);
+            self.builder.mark(id, flag::ANCHORED);
+        }
+        if tag.is_some_and(Tag::is_custom) {
+            self.builder.mark(id, flag::CUSTOM_TAG);
+        }
+    }
+}
+
+/// YAML 1.2's core schema: `no` and `on` are strings.
+fn plain_kind(value: &str) -> Kind {
+    match value {
+        "" | "~" | "null" | "Null" | "NULL" => Kind::Null,
+        "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => Kind::Bool,
+        _ if super::value::parse_number(value).is_some() => Kind::Number,
+        _ => Kind::String,
+    }
+}
+
+/// Whether `text` can go without quotes, in block and flow style, for YAML 1.1 and 1.2 readers.
+pub fn reads_as_string(text: &str) -> bool {
+    const SPECIAL: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
+        && text.chars().all(|c| c.is_alphanumeric() || "_-.$/ ()".contains(c))
+        && !text.ends_with(' ')
+        && !SPECIAL.iter().any(|word| text.eq_ignore_ascii_case(word))
+}

@@ -1,0 +1,91 @@
+//! Replacements in a text.
+
+use std::time::Duration;
+
+use similar::{DiffTag, TextDiff};
+
+use super::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn new(start: usize, end: usize, text: impl Into<String>) -> Self {
+        Self { span: Span::new(start, end), text: text.into() }
+    }
+
+    /// The same edit without the ends that it leaves as they are; nothing if that is all of it.
+    pub fn minimal(&self, source: &str) -> Option<Edit> {
+        let (old, new) = (self.span.of(source), self.text.as_str());
+        if old == new {
+            return None;
+        }
+        // No editor position lies between a CR and its LF.
+        let splits = |text: &str, at: usize| {
+            !text.is_char_boundary(at) || (text[..at].ends_with('\r') && text[at..].starts_with('\n'))
+        };
+        let mut head = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+        while splits(old, head) || splits(new, head) {
+            head -= 1;
+        }
+        let (old, new) = (&old[head..], &new[head..]);
+        let mut tail = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+        while splits(old, old.len() - tail) || splits(new, new.len() - tail) {
+            tail -= 1;
+        }
+        Some(Edit::new(self.span.start + head, self.span.end - tail, &new[..new.len() - tail]))
+    }
+}
+
+/// Applies edits that are in order. Nothing if they overlap or split a character.
+pub fn apply_edits(source: &str, edits: &[Edit]) -> Option<String> {
+    let mut result = String::with_capacity(source.len());
+    let mut copied = 0;
+    for edit in edits {
+        result.push_str(source.get(copied..edit.span.start)?);
+        result.push_str(&edit.text);
+        copied = edit.span.end;
+    }
+    result.push_str(source.get(copied..)?);
+    Some(result)
+}
+
+/// Small edits, in order, that turn `from` into `to`.
+pub fn edits_between(from: &str, to: &str) -> Vec<Edit> {
+    let diff = TextDiff::configure().timeout(Duration::from_millis(200)).diff_lines(from, to);
+    let mut edits = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    for op in diff.ops() {
+        let old_len: usize = op.old_range().filter_map(|line| diff.old_slice(line)).map(str::len).sum();
+        let new_len: usize = op.new_range().filter_map(|line| diff.new_slice(line)).map(str::len).sum();
+        if op.tag() != DiffTag::Equal {
+            edits.extend(Edit::new(old_at, old_at + old_len, &to[new_at..new_at + new_len]).minimal(from));
+        }
+        old_at += old_len;
+        new_at += new_len;
+    }
+    edits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn minimal_edits_keep_characters_and_line_breaks_whole() {
+        assert_eq!(Edit::new(0, 3, "aè").minimal("aé"), Some(Edit::new(1, 3, "è")));
+        assert_eq!(Edit::new(0, 3, "a\n").minimal("a\r\n"), Some(Edit::new(1, 3, "\n")));
+        assert_eq!(Edit::new(0, 1, "a").minimal("a"), None);
+    }
+
+    #[test]
+    fn edits_between_two_texts_lead_from_one_to_the_other() {
+        let (from, to) = ("a\nb\nc\nd", "a\nB\nc\nd\ne\n");
+        let edits = edits_between(from, to);
+        assert_eq!(edits.len(), 2);
+        assert_eq!(apply_edits(from, &edits).as_deref(), Some(to));
+    }
+}
