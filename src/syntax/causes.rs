@@ -16,9 +16,11 @@ pub(super) fn explain(text: &str, error: Error) -> Error {
     }
     let is_directive = |line: &str| ["{{", "{%", "<%"].iter().any(|open| line.trim_start().starts_with(open));
     let has_placeholder = |line: &str| ["{{", "{%", "<%", "${"].iter().any(|open| line.contains(open));
-    let at_fault = split_lines(text).nth(error.line.unwrap_or(1) - 1).filter(|(_, line)| has_placeholder(line));
+    let at_fault =
+        split_lines(text).nth(error.line.unwrap_or(1) - 1).filter(|(_, line)| has_placeholder(line));
     // A parser often stumbles a line or two after the directive.
-    let near_fault = split_lines(text).take(error.line.unwrap_or(0) + 1).skip(error.line.unwrap_or(0).saturating_sub(3));
+    let near_fault =
+        split_lines(text).take(error.line.unwrap_or(0) + 1).skip(error.line.unwrap_or(0).saturating_sub(3));
     match at_fault.or(near_fault.into_iter().find(|(_, line)| is_directive(line))) {
         Some((start, _)) => syntax(&format!(
             "this looks like a template, which cannot be read until it is rendered; compare the rendered \

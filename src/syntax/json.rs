@@ -26,7 +26,9 @@ pub(super) fn opens_like_json(text: &str) -> bool {
 }
 
 pub(super) fn quotes_first_key(text: &str) -> bool {
-    opening(text).trim_start_matches(|c: char| c == '{' || c == '[' || c.is_whitespace()).starts_with(['"', '/'])
+    opening(text)
+        .trim_start_matches(|c: char| c == '{' || c == '[' || c.is_whitespace())
+        .starts_with(['"', '/'])
 }
 
 pub(super) fn parse(text: &str) -> Result<Tree, Error> {
@@ -104,7 +106,10 @@ impl<'s> Adapter<'s> {
         let start = self.span().start;
         self.builder.open(kind, Style::Flow, start, start)?;
         let closes = |token: &Option<Token<'_>>| {
-            matches!((kind, token), (Kind::Map, Some(Token::CloseBrace)) | (Kind::List, Some(Token::CloseBracket)))
+            matches!(
+                (kind, token),
+                (Kind::Map, Some(Token::CloseBrace)) | (Kind::List, Some(Token::CloseBracket))
+            )
         };
         let mut token = self.next()?;
         while !closes(&token) {

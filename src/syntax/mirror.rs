@@ -56,7 +56,9 @@ fn identity(child: Node<'_>) -> Option<String> {
     }
     let holders = ["function", "metadata", "toolSpec"].iter().filter_map(|wrapper| child.map(wrapper));
     let name = std::iter::once(child).chain(holders).find_map(|holder| {
-        ["name", "value", "const", "$ref", "label", "id"].iter().find_map(|key| holder.get(key).filter(|v| v.is_scalar()))
+        ["name", "value", "const", "$ref", "label", "id"]
+            .iter()
+            .find_map(|key| holder.get(key).filter(|v| v.is_scalar()))
     })?;
     Some(format!("{}:{}", child.str("kind").unwrap_or("").trim_end_matches('s'), name.text()))
 }

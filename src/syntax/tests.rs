@@ -52,7 +52,10 @@ fn flow_entries_are_exact_after_wide_characters_and_a_bom() {
 #[test]
 fn scalars_follow_yaml_1_2() {
     let read = data("- [no, on, 1.0, 1e3, 0x1f, '1', ~, True, !!str 2, .inf, 1_0, inf, +nan]");
-    assert_eq!(read[0][0], json!(["no", "on", 1, 1000, 31, "1", null, true, "2", ".inf", "1_0", "inf", "+nan"]));
+    assert_eq!(
+        read[0][0],
+        json!(["no", "on", 1, 1000, 31, "1", null, true, "2", ".inf", "1_0", "inf", "+nan"])
+    );
 }
 
 #[test]
@@ -63,7 +66,10 @@ fn own_keys_beat_merged_ones_and_earlier_sources_beat_later() {
 
 #[test]
 fn what_common_loaders_take_is_read() {
-    assert_eq!(data("a: \"x\"# c\nb: [+, -]\nc: {{ x }}\n")[0], json!({"a": "x", "b": ["+", "-"], "c": "{{ x }}"}));
+    assert_eq!(
+        data("a: \"x\"# c\nb: [+, -]\nc: {{ x }}\n")[0],
+        json!({"a": "x", "b": ["+", "-"], "c": "{{ x }}"})
+    );
     assert_eq!(data("%YAML 1.1\n---\n---\na: 1\n...\n---\nb: 2"), json!([null, {"a": 1}, {"b": 2}]));
 }
 

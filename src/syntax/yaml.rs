@@ -52,7 +52,9 @@ fn repair(input: &str, error: &ScanError) -> Option<String> {
             let start = at + input.get(at..line_end(input, at))?.find('#')?;
             (start..line_end(input, start), " ")
         }
-        Fault::PlainScalarStartsWithDashFlowIndicator if input.get(at..)?.starts_with('-') => (at..at + 1, "_"),
+        Fault::PlainScalarStartsWithDashFlowIndicator if input.get(at..)?.starts_with('-') => {
+            (at..at + 1, "_")
+        }
         _ => return None,
     };
     let mut repaired = input.to_owned();
@@ -166,7 +168,14 @@ impl<'s> Adapter<'s> {
         Lead { start: start.or(own_start).unwrap_or(next), end }
     }
 
-    fn scalar(&mut self, value: &str, style: ScalarStyle, span: Span, anchor: usize, tag: Option<&Tag>) -> u32 {
+    fn scalar(
+        &mut self,
+        value: &str,
+        style: ScalarStyle,
+        span: Span,
+        anchor: usize,
+        tag: Option<&Tag>,
+    ) -> u32 {
         let properties = usize::from(anchor != 0) + usize::from(tag.is_some());
         let (style, omitted) = match style {
             ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => (Style::Quoted, false),

@@ -1,0 +1,9 @@
+//! Anthropic's Messages API: `{name, description, input_schema}`.
+
+use super::wrapped::Flavour;
+
+pub(super) const ANTHROPIC: Flavour = Flavour {
+    name: "anthropic",
+    claims: |entry, body| entry == body && body.has("input_schema"),
+    ..Flavour::PLAIN
+};

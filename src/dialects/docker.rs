@@ -1,0 +1,62 @@
+//! Docker's MCP registry: a root list of tools with typed `arguments`.
+
+use super::{Dialect, Spelling, Tool, listed};
+use crate::contract::{Contract, Hints, Schemas, Types};
+use crate::syntax::Node;
+
+pub(super) struct Docker;
+
+impl Dialect for Docker {
+    fn name(&self) -> &'static str {
+        "docker"
+    }
+
+    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
+        let described = || document.items().filter(|entry| entry.has("name") && entry.has("description"));
+        let arguments = || described().flat_map(|entry| entry.items_of("arguments"));
+        // MCP prompts have the same keys, and no types.
+        let is_registry = match arguments().next() {
+            Some(_) => arguments()
+                .any(|argument| argument.has("name") && (argument.has("type") || argument.has("desc"))),
+            None => described().any(|entry| {
+                let hinted = entry
+                    .map("annotations")
+                    .is_some_and(|all| all.entries().any(|(key, _)| key.ends_with("Hint")));
+                hinted || entry.list("arguments").is_some()
+            }),
+        };
+        if is_registry { document.items().collect() } else { Vec::new() }
+    }
+
+    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
+        Tool::named(self, entry)
+    }
+
+    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
+        let body = schemas.node(tool.body);
+        let mut input = listed::input(schemas, body);
+        listed::declare_all(&mut input, body.entry("arguments"), |entry, name| {
+            let stated_type =
+                |holder: Node<'_>| holder.get("type").filter(|name| name.as_str() != Some("")).map(|n| n.id);
+            let mut draft = listed::parameter(schemas, entry, "desc");
+            listed::set_type(&mut draft, stated_type(entry).map(|id| schemas.node(id)), Types::ANY, |name| {
+                name
+            });
+            if let Some(items) = entry.map("items")
+                && let Some(item_type) = stated_type(items)
+            {
+                draft.set_items(listed::only_type(schemas, schemas.node(item_type), |name| name), items);
+            }
+            let required = entry.bool("optional") != Some(true);
+            Some(listed::property(entry, name, draft.finish(Some(entry.id)), required, &["optional"]))
+        });
+        Contract {
+            hints: Hints::read(body.map("annotations")),
+            ..listed::contract(self, tool, schemas, input)
+        }
+    }
+
+    fn spelling(&self) -> Spelling {
+        Spelling { required: ("optional", false), description: "desc", visibility: None }
+    }
+}

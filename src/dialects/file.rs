@@ -1,0 +1,131 @@
+//! One version of one file, with its tools found.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Tool, search, wrapped};
+use crate::error::{Error, ErrorKind};
+use crate::syntax::{self, Kind, Node, NodeId, Tree};
+use crate::text::{clip, line_number};
+
+pub struct ToolFile {
+    pub tree: Arc<Tree>,
+    pub tools: Vec<Tool>,
+    /// Scalars such as `file://tools.yaml`, which stand for tools in another file.
+    pub references: Vec<NodeId>,
+}
+
+impl ToolFile {
+    /// Refuses a file whose tools could be read in more than one way.
+    pub fn parse(text: String, name: &str) -> Result<Self, Error> {
+        let tree = syntax::parse(text, name)?;
+        let found = search::search(&tree);
+        let file = Self { tree: Arc::new(tree), tools: found.tools, references: found.references };
+        file.check_keys()?;
+        file.check_names()?;
+        Ok(file)
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        self.tree.node(id)
+    }
+
+    pub fn name_of(&self, tool: &Tool) -> &str {
+        self.node(tool.name).text()
+    }
+
+    /// The file's own version, where it states one.
+    pub fn version(&self) -> Option<&str> {
+        let root = self.tree.stream().items().find(|document| document.is_map())?;
+        let holders =
+            ["serverInfo", "server", "info", "metadata"].into_iter().filter_map(|key| root.map(key));
+        std::iter::once(root)
+            .chain(holders)
+            .find_map(|holder| holder.get("version").filter(|v| v.is_scalar()))
+            .map(Node::text)
+    }
+
+    /// Whether `entry` would be a tool if its name were filled in.
+    pub fn awaits_name(entry: Node<'_>) -> bool {
+        entry.is_map() && !entry.is_key() && wrapped::awaits_name(entry)
+    }
+
+    fn ambiguous(&self, what: String, first: Node<'_>, second: Node<'_>) -> Error {
+        let text = self.tree.text();
+        let first = line_number(text, first.span().start);
+        Error::new(ErrorKind::Ambiguous, format!("{what} (the first is on line {first}); keep one"))
+            .at(text, second.span().start)
+    }
+
+    /// Loaders differ on a repeated key. That matters unless it is known to be no part of any contract.
+    fn check_keys(&self) -> Result<(), Error> {
+        if self.tree.duplicates().next().is_none() {
+            return Ok(());
+        }
+        let owners: FxHashMap<NodeId, &Tool> =
+            self.tools.iter().map(|tool| (self.node(tool.entry).target().id, tool)).collect();
+        let around_tools: FxHashSet<NodeId> = self
+            .tools
+            .iter()
+            .flat_map(|tool| self.node(tool.entry).ancestors())
+            .map(|node| node.id)
+            .collect();
+        for (first, second) in self.tree.duplicates() {
+            let path = || std::iter::once(second).chain(second.ancestors());
+            let matters = match second.ancestors().find_map(|outer| Some((outer, *owners.get(&outer.id)?))) {
+                Some((entry, tool)) => {
+                    let in_schema =
+                        |node: Node<'_>| node.ancestors().any(|outer| outer.key_text() == "properties");
+                    !path()
+                        .take_while(|&node| node != entry)
+                        .any(|node| tool.dialect.ignores(node.key_text()) && !in_schema(node))
+                }
+                None => {
+                    let holds_tools =
+                        |value: Node<'_>| around_tools.contains(&value.id) || owners.contains_key(&value.id);
+                    let shared = path().any(|node| {
+                        node.is_anchored() || matches!(node.key_text(), "$defs" | "definitions" | "schemas")
+                    });
+                    holds_tools(first)
+                        || holds_tools(second)
+                        || (shared && !self.tools.is_empty())
+                        || self.hides_tools(first)
+                }
+            };
+            if let (true, Some(first), Some(second)) = (matters, first.key(), second.key()) {
+                return Err(self.ambiguous(
+                    format!("duplicate key `{}`", clip(second.text(), 60)),
+                    first,
+                    second,
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a dialect's list of tools is shadowed by a later key of the same name.
+    fn hides_tools(&self, shadowed: Node<'_>) -> bool {
+        matches!(shadowed.key_text(), "tools" | "toolsets" | "prompt_targets")
+            && !shadowed.is_scalar()
+            && super::shows_signs_of_tools(self.tree.text())
+    }
+
+    fn check_names(&self) -> Result<(), Error> {
+        let mut seen = FxHashMap::with_capacity_and_hasher(self.tools.len(), Default::default());
+        for tool in &self.tools {
+            let Some(list) = self.node(tool.entry).parent().filter(|list| list.kind() == Kind::List) else {
+                continue;
+            };
+            let copy = (tool.via != tool.entry).then_some(tool.via);
+            if let Some(first) = seen.insert((list.id, copy, self.name_of(tool)), tool) {
+                let what = format!(
+                    "duplicate tool name: two tools are named `{}` in one list",
+                    clip(self.name_of(tool), 60)
+                );
+                return Err(self.ambiguous(what, self.node(first.entry), self.node(tool.entry)));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! HolmesGPT toolsets: a tool's parameters are the placeholders of its command, plus any it declares.
+
+use super::{Dialect, Tool, listed};
+use crate::contract::{Contract, Declaration, Draft, Facet, Property, SchemaId, Schemas, Types};
+use crate::syntax::Node;
+use crate::text::Span;
+
+pub(super) struct Holmes;
+
+/// The first run of letters, digits and `_` in each `{{ … }}`.
+pub fn placeholders(template: &str) -> impl Iterator<Item = Span> + '_ {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut searched = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let open = searched + template[searched..].find("{{")? + 2;
+            searched = open + template[open..].find("}}")?;
+            let inside = &template[open..searched];
+            if let Some(start) = inside.find(is_word) {
+                let length = inside[start..].find(|c| !is_word(c)).unwrap_or(inside.len() - start);
+                return Some(Span::new(open + start, open + start + length));
+            }
+        }
+    })
+}
+
+fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
+    let mut draft = listed::parameter(schemas, entry, "description");
+    listed::set_type(&mut draft, entry.get("type"), Types::STRING, |name| name);
+    listed::constraints(&mut draft, entry, &[("enum", "enum")]);
+    if let Some(items) = entry.map("items") {
+        draft.set_items(schema(schemas, items), items);
+    }
+    declare(&mut draft, schemas, entry.map("properties"));
+    draft.finish(Some(entry.id))
+}
+
+fn declare(object: &mut Draft<'_>, schemas: &Schemas, parameters: Option<Node<'_>>) {
+    let Some(parameters) = parameters else { return };
+    object.site(Facet::Properties, parameters);
+    for (_, entry) in parameters.entries() {
+        if let Some(name) = entry.key().filter(|_| entry.is_map()) {
+            let required = entry.bool("required") != Some(false);
+            object.declare(listed::property(entry, name, schema(schemas, entry), required, &["required"]));
+        }
+    }
+}
+
+impl Dialect for Holmes {
+    fn name(&self) -> &'static str {
+        "holmes"
+    }
+
+    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
+        let Some(toolsets) = document.get("toolsets") else { return Vec::new() };
+        let toolsets = toolsets.items().chain(toolsets.entries().map(|(_, toolset)| toolset));
+        let runs = |entry: &Node<'t>| entry.entry("command").or(entry.entry("script")).is_some();
+        toolsets.flat_map(|toolset| toolset.items_of("tools")).filter(runs).collect()
+    }
+
+    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
+        Tool::named(self, entry)
+    }
+
+    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
+        let body = schemas.node(tool.body);
+        let mut input = listed::input(schemas, body);
+        declare(&mut input, schemas, body.map("parameters"));
+        if let Some(template) = body.get("command").or(body.get("script")) {
+            let mut text = Draft::new(schemas, template);
+            text.set_type(Types::STRING, None);
+            let text = text.finish(None);
+            let mut written = placeholders(template.source());
+            for name in placeholders(template.text()).map(|name| name.of(template.text())) {
+                let start = template.span().start;
+                let found = written.next().filter(|span| span.of(template.source()) == name);
+                let name_span =
+                    found.map_or(template.label_span(), |s| Span::new(start + s.start, start + s.end));
+                match input.declared(name) {
+                    Some(declared) => declared.template = Some(template.id),
+                    None => input.declare(Property {
+                        name: name.to_owned(),
+                        declaration: Declaration::Placeholder,
+                        name_span,
+                        required: true,
+                        template: Some(template.id),
+                        ..Property::entry(template, body, text)
+                    }),
+                }
+            }
+        }
+        listed::contract(self, tool, schemas, input)
+    }
+
+    fn ignores(&self, key: &str) -> bool {
+        matches!(key, "user_description" | "additional_instructions" | "transformers")
+    }
+}

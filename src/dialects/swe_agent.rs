@@ -1,0 +1,47 @@
+//! SWE-agent tool bundles: a root `tools` map of entries with a `docstring` and `arguments`.
+
+use super::{Dialect, Tool, listed};
+use crate::contract::{Contract, Schemas, Types};
+use crate::syntax::Node;
+
+pub(super) struct SweAgent;
+
+impl Dialect for SweAgent {
+    fn name(&self) -> &'static str {
+        "swe-agent"
+    }
+
+    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
+        listed::keyed_entries(document, |entry| entry.entry("docstring").is_some())
+    }
+
+    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
+        Tool::keyed(self, entry)
+    }
+
+    fn description<'t>(&self, body: Node<'t>) -> Option<Node<'t>> {
+        body.get("docstring")
+    }
+
+    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
+        let body = schemas.node(tool.body);
+        let mut input = listed::input(schemas, body);
+        listed::declare_all(&mut input, body.entry("arguments"), |entry, name| {
+            let mut draft = listed::parameter(schemas, entry, "description");
+            listed::set_type(&mut draft, entry.get("type"), Types::ANY, |name| {
+                if name == "list" { "array" } else { name }
+            });
+            listed::constraints(&mut draft, entry, &[("enum", "enum")]);
+            if let Some(items) = entry.map("items") {
+                draft.set_items(schemas.json(items), items);
+            }
+            let required = entry.bool("required") == Some(true);
+            Some(listed::property(entry, name, draft.finish(Some(entry.id)), required, &["required"]))
+        });
+        listed::contract(self, tool, schemas, input)
+    }
+
+    fn ignores(&self, key: &str) -> bool {
+        matches!(key, "signature" | "end_name" | "argument_format")
+    }
+}

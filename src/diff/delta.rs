@@ -1,0 +1,255 @@
+//! What a comparison finds.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::contract::{Property, SchemaId, Shape};
+use crate::dialects::Tool;
+use crate::rules::Rule;
+use crate::syntax::{Node, NodeId};
+use crate::text::{Span, clip};
+
+/// From a value to one inside it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// A parameter, by its old name.
+    Name(String),
+    Items,
+    Index(usize),
+    Rest,
+}
+
+/// A step on the way to a difference, and the pair of schemas that it leads to.
+#[derive(Clone, Debug)]
+pub struct Hop {
+    /// Nothing for the root. Else the step, and the old shape that it is taken in.
+    pub step: Option<(Step, Arc<Shape>)>,
+    pub old: SchemaId,
+    pub new: SchemaId,
+}
+
+/// A summary that still lacks the path, which differs for each use of a shared definition.
+#[derive(Clone, Debug)]
+pub enum Wording {
+    /// Follows "parameter `a.b`".
+    Subject(String),
+    /// Follows "description of `a.b`".
+    Description(String),
+    Renamed {
+        to: String,
+        remark: String,
+    },
+    Whole(String),
+}
+
+/// The mappings on each side that state a schema, in the same order where they can be.
+#[derive(Clone, Debug, Default)]
+pub struct Holders {
+    pub old: Vec<NodeId>,
+    pub new: Vec<NodeId>,
+}
+
+impl Holders {
+    pub fn of(old: &Shape, new: &Shape) -> Self {
+        Self { old: old.sources.clone(), new: new.sources.clone() }
+    }
+
+    /// The old mapping that holds `node`, and the new one that stands for it.
+    pub fn around<'o, 'n>(
+        &self,
+        node: Node<'o>,
+        new: &'n crate::syntax::Tree,
+    ) -> Option<(Node<'o>, Node<'n>)> {
+        let counterpart = |index: usize| {
+            let same_layout = self.old.len() == self.new.len() || index == 0 && self.old.len() > 1;
+            let id = if same_layout { self.new.get(index) } else { self.new.last() };
+            id.map(|&id| new.node(id))
+        };
+        node.ancestors().find_map(|outer| {
+            self.old.iter().enumerate().find_map(|(index, &holder)| {
+                if holder == outer.id {
+                    return Some((outer, counterpart(index)?));
+                }
+                let merged =
+                    node.tree.node(holder).merge_sources().iter().position(|&source| source == outer)?;
+                let own = counterpart(index)?;
+                Some((outer, own.merge_sources().get(merged).copied().unwrap_or(own)))
+            })
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamEdit {
+    Removed,
+    Added,
+    Renamed,
+    Required,
+}
+
+/// Which nodes make a difference: what a revert has to put right.
+#[derive(Clone, Debug)]
+pub enum Undo {
+    /// These entries, matched by key, differ.
+    Entries {
+        old: Vec<NodeId>,
+        new: Vec<NodeId>,
+        holders: Holders,
+    },
+    /// These items are missing from the list `into`, and those should not be there.
+    Items {
+        lost: Vec<NodeId>,
+        gained: Vec<NodeId>,
+        into: Option<NodeId>,
+    },
+    /// The schema is laid out in another way, so only all of its demands together can be put back.
+    Layout,
+    Param {
+        edit: ParamEdit,
+        old: Option<Box<Property>>,
+        new: Option<Box<Property>>,
+        shapes: [Arc<Shape>; 2],
+    },
+    ToolGone,
+    ToolNew,
+    ToolName,
+    /// These words should be the new name.
+    Mentions {
+        spans: Vec<Span>,
+        new_name: Option<String>,
+    },
+}
+
+/// A difference at one level of a schema, or of a tool.
+#[derive(Clone, Debug)]
+pub struct Delta {
+    pub rule: Rule,
+    /// The child that it is about, if not the schema itself.
+    pub step: Option<Step>,
+    pub wording: Wording,
+    pub note: Option<String>,
+    pub before: Value,
+    pub after: Value,
+    pub details: Map<String, Value>,
+    /// Where to point in the new text. Nothing means the nearest thing that is left.
+    pub at: Option<Span>,
+    /// The old node that changed. With `at`, it tells one edit from another.
+    pub origin: Option<NodeId>,
+    pub undo: Vec<Undo>,
+    /// The old and new shape that it was found in.
+    pub shapes: Option<[Arc<Shape>; 2]>,
+    /// Whether it also lets in values that were kept out.
+    pub loosens: bool,
+}
+
+impl Delta {
+    pub fn new(rule: Rule, wording: Wording) -> Self {
+        let (step, note, details, at, origin, undo, shapes) = Default::default();
+        let (before, after) = (Value::Null, Value::Null);
+        Self { rule, step, wording, note, before, after, details, at, origin, undo, shapes, loosens: false }
+    }
+
+    pub fn says(rule: Rule, predicate: impl Into<String>) -> Self {
+        Self::new(rule, Wording::Subject(predicate.into()))
+    }
+
+    pub fn values(self, before: impl Into<Value>, after: impl Into<Value>) -> Self {
+        Self { before: before.into(), after: after.into(), ..self }
+    }
+
+    pub fn detail(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.details.insert(key.to_owned(), value.into());
+        self
+    }
+
+    pub fn undone_by(mut self, undo: Undo) -> Self {
+        self.undo.push(undo);
+        self
+    }
+}
+
+/// A delta, placed in its tool.
+#[derive(Clone)]
+pub struct Difference {
+    pub old_tool: Option<Tool>,
+    pub new_tool: Option<Tool>,
+    pub delta: Arc<Delta>,
+    /// From the root of the schema to the one that the delta was found in. Empty for the tool itself.
+    pub trail: Vec<Hop>,
+    pub in_output: bool,
+}
+
+impl Difference {
+    pub fn of_tool(old_tool: Option<Tool>, new_tool: Option<Tool>, delta: Delta) -> Self {
+        Self { old_tool, new_tool, delta: Arc::new(delta), trail: Vec::new(), in_output: false }
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.trail.iter().filter_map(|hop| Some(&hop.step.as_ref()?.0)).chain(&self.delta.step)
+    }
+
+    /// The dotted path, or nothing for the tool and the root of its schema.
+    pub fn param(&self) -> Option<String> {
+        self.steps().next().map(|_| dotted(self.steps()))
+    }
+
+    /// The path of the object that holds the parameter.
+    pub fn parent_path(&self) -> String {
+        dotted(self.steps().take(self.steps().count().saturating_sub(1)))
+    }
+
+    pub fn summary(&self) -> String {
+        let param = self.param().map(|param| clip(&param, 200));
+        let subject = match (&param, self.in_output) {
+            (Some(param), false) => format!("parameter `{param}`"),
+            (Some(param), true) => format!("output `{param}`"),
+            (None, true) => "output".to_owned(),
+            (None, false) if self.trail.is_empty() => "tool".to_owned(),
+            (None, false) => "input".to_owned(),
+        };
+        match (&self.delta.wording, &param) {
+            (Wording::Whole(summary), _) => summary.clone(),
+            (Wording::Subject(predicate), _) => format!("{subject} {predicate}"),
+            (Wording::Description(predicate), Some(param)) if !self.in_output => {
+                format!("description of `{param}` {predicate}")
+            }
+            (Wording::Description(predicate), _) if self.trail.is_empty() => {
+                format!("description {predicate}")
+            }
+            (Wording::Description(predicate), _) => format!("description of the {subject} {predicate}"),
+            (Wording::Renamed { to, remark }, from) => {
+                format!("parameter renamed `{}` → `{}`{remark}", from.as_deref().unwrap_or(""), clip(to, 200))
+            }
+        }
+    }
+}
+
+fn dotted<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
+    let mut path = String::new();
+    for (index, step) in steps.enumerate() {
+        let dot = if index == 0 { "" } else { "." };
+        // Writing to a string cannot fail.
+        let _ = match step {
+            Step::Name(name) => write!(path, "{dot}{name}"),
+            Step::Items => write!(path, "[]"),
+            Step::Index(position) => write!(path, "[{position}]"),
+            Step::Rest => write!(path, "{dot}*"),
+        };
+    }
+    path
+}
+
+/// Values as a summary shows them: the first few, each cut short.
+pub(super) fn shown<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
+    const MOST: usize = 5;
+    let mut values = values.into_iter();
+    let mut list =
+        values.by_ref().take(MOST).map(|value| clip(&value.to_string(), 60)).collect::<Vec<_>>().join(", ");
+    match values.count() {
+        0 => {}
+        more => list += &format!(" and {more} more"),
+    }
+    list
+}

@@ -1,0 +1,193 @@
+//! A value that fits two branches of a `oneOf` fails it. So there, allowing more can break a call.
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use super::level::{Effects, Level};
+use super::unions::constants;
+use super::{Delta, Side, Undo};
+use crate::contract::{Measure, Schema, SchemaId, Shape, Types};
+use crate::rules::Rule;
+
+/// Past this many branches without a discriminator, they are taken to overlap.
+const MAX_CHECKED_BRANCHES: usize = 100;
+/// How far into two branches a difference is looked for.
+const DEPTH: u8 = 2;
+
+fn is_exclusive(schema: &Schema) -> bool {
+    schema.shapes.iter().flat_map(|shape| &shape.choices).any(|choice| choice.exclusive)
+}
+
+fn exclude_each_other(a: &Shape, b: &Shape) -> bool {
+    a.choices
+        .iter()
+        .any(|x| x.exclusive && b.choices.iter().any(|y| x.union == y.union && x.branch != y.branch))
+}
+
+fn bounds_meet(a: &Shape, b: &Shape, measure: Measure) -> bool {
+    let integers = measure != Measure::Number || !(a.types & b.types).meets(Types::FRACTION);
+    let bound = |shape: &Shape, upper| {
+        if integers {
+            shape.limits.bound(measure, upper).on_integers()
+        } else {
+            shape.limits.bound(measure, upper)
+        }
+    };
+    [(a, b), (b, a)].into_iter().all(|(low, high)| {
+        let (lower, upper) = (bound(low, false), bound(high, true));
+        lower.signed < -upper.signed
+            || (lower.signed == -upper.signed && !lower.exclusive && !upper.exclusive)
+    })
+}
+
+fn may_hold(shape: &Shape, value: &Value) -> bool {
+    let within = |measure: Measure| {
+        measure.of(value).is_none_or(|size| {
+            [false, true].iter().all(|&upper| shape.limits.bound(measure, upper).admits(size, upper))
+        })
+    };
+    shape.types.meets(Types::of(value)) && Measure::ALL.into_iter().all(within)
+}
+
+/// False only if no value of these types fits both.
+fn may_overlap(a: &Shape, b: &Shape, types: Types, side: &Side, depth: u8) -> bool {
+    let shared = a.live_types() & b.live_types() & types;
+    let listed = |this: &Shape, other: &Shape| {
+        let others: Option<FxHashSet<&str>> =
+            other.values.as_ref().map(|values| values.iter().map(|value| value.key.as_str()).collect());
+        this.values.as_ref().is_none_or(|values| {
+            values.iter().any(|value| {
+                shared.meets(Types::of(&value.value))
+                    && may_hold(other, &value.value)
+                    && others.as_ref().is_none_or(|keys| keys.contains(value.key.as_str()))
+            })
+        })
+    };
+    let children_meet = |x: SchemaId, y: SchemaId| {
+        let (x, y) = (side.schemas.get(x), side.schemas.get(y));
+        depth == 0
+            || x.shapes.len() * y.shapes.len() > 400
+            || x.shapes
+                .iter()
+                .any(|x| y.shapes.iter().any(|y| may_overlap(x, y, Types::ANY, side, depth - 1)))
+    };
+    let required_fit = |this: &Shape, other: &Shape| {
+        this.properties.iter().filter(|property| property.required).take(64).all(|property| {
+            match other.property(&property.name) {
+                Some(counterpart) => children_meet(property.schema, counterpart.schema),
+                None => {
+                    other.opaque.iter().any(|opaque| opaque.keyword == "patternProperties")
+                        || children_meet(property.schema, other.rest)
+                }
+            }
+        })
+    };
+    let first_items_fit = || {
+        let may_be_empty = |shape: &Shape| shape.limits.bound(Measure::Items, false).admits(0.0, false);
+        let first = |shape: &Shape| shape.prefix.first().copied().unwrap_or(shape.items);
+        (may_be_empty(a) && may_be_empty(b)) || children_meet(first(a), first(b))
+    };
+    let kind_meets = |kind: Types| match kind {
+        Types::NUMBER => bounds_meet(a, b, Measure::Number),
+        Types::STRING => bounds_meet(a, b, Measure::Length),
+        Types::ARRAY => bounds_meet(a, b, Measure::Items) && first_items_fit(),
+        Types::OBJECT => required_fit(a, b) && required_fit(b, a),
+        _ => true,
+    };
+    listed(a, b)
+        && listed(b, a)
+        && Types::KINDS.into_iter().any(|kind| shared.meets(kind) && kind_meets(kind))
+}
+
+/// Whether each branch is a list of values or has a required constant, and no two are the same.
+fn is_discriminated(schema: &Schema, side: &Side) -> bool {
+    let first =
+        schema.shapes.iter().find_map(|shape| constants(shape, side).first().map(|constant| constant.0));
+    let mut seen = FxHashSet::default();
+    schema.shapes.iter().all(|shape| match &shape.values {
+        Some(values) => {
+            values.iter().all(|value| !value.value.is_object() && seen.insert((true, value.key.clone())))
+        }
+        None if shape.types == Types::NULL => seen.insert((true, "null".to_owned())),
+        None => {
+            let is_tag = |constant: &(&str, String)| {
+                Some(constant.0) == first && shape.property(constant.0).is_some_and(|tag| tag.required)
+            };
+            shape.types == Types::OBJECT
+                && constants(shape, side)
+                    .into_iter()
+                    .find(is_tag)
+                    .is_some_and(|tag| seen.insert((false, tag.1)))
+        }
+    })
+}
+
+/// How many pairs of a `oneOf`'s branches may share a value of these types.
+fn count_overlaps(schema: &Schema, types: Types, side: &Side) -> usize {
+    if !is_exclusive(schema) || is_discriminated(schema, side) {
+        return 0;
+    }
+    if schema.shapes.len() > MAX_CHECKED_BRANCHES {
+        return schema.shapes.len().pow(2);
+    }
+    let pairs = schema
+        .shapes
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| schema.shapes[..index].iter().map(move |b| (a, b)));
+    pairs.filter(|(a, b)| exclude_each_other(a, b) && may_overlap(a, b, types, side, DEPTH)).count()
+}
+
+/// The kinds of which no value passes, since two branches take every one. Untyped object branches do that to strings.
+fn saturated(schema: &Schema) -> Types {
+    let takes_all = |kind: Types| {
+        let open: Vec<_> = schema
+            .shapes
+            .iter()
+            .filter(|shape| shape.types.covers(kind) && shape.is_open_for(kind))
+            .take(2)
+            .collect();
+        matches!(open[..], [a, b] if exclude_each_other(a, b))
+            && schema.shapes.iter().all(|shape| shape.choices.len() == 1)
+    };
+    Types::KINDS.into_iter().filter(|&kind| takes_all(kind)).collect()
+}
+
+impl Level<'_> {
+    /// Reports a `oneOf` whose branches may now overlap. Returns whether either side has such branches.
+    pub(super) fn compare_overlaps(&mut self) -> bool {
+        if !is_exclusive(&self.old) && !is_exclusive(&self.new) {
+            return false;
+        }
+        let (dead_before, dead_now) = (saturated(&self.old), saturated(&self.new));
+        let counted = Types::JSON - (dead_before & dead_now);
+        let before = count_overlaps(&self.old, counted, self.old_side);
+        let after = count_overlaps(&self.new, counted, self.new_side);
+        let union = self.new.shapes.iter().flat_map(|shape| &shape.choices).find(|choice| choice.exclusive);
+        let mut delta = Delta::says(Rule::UnprovenChange, "has a `oneOf` whose branches may now overlap");
+        delta.at = union.map(|choice| self.new_side.node(choice.union).label_span());
+        delta.note = Some("A value that fits two branches of a `oneOf` is rejected.".to_owned());
+        let delta = delta.undone_by(Undo::Layout);
+        let itself = [(self.pair.old, self.pair.new)];
+        if after > before || !(dead_now - dead_before - Types::CUSTOM).is_empty() {
+            self.report(delta);
+        } else if after > 0 {
+            self.guard(itself, Effects::LOOSENS, delta);
+        }
+        if before > 0 && !is_exclusive(&self.new) && self.new.shapes.len() > 1 {
+            self.report(
+                Delta::says(Rule::ConstraintRelaxed, "relaxed: oneOf → anyOf")
+                    .values("oneOf", "anyOf")
+                    .undone_by(Undo::Layout),
+            );
+        } else if before > after {
+            // A branch that takes less frees the values that it used to share.
+            self.found.guards.push(super::level::Guard {
+                watched: vec![self.pair],
+                trips_on: Effects::TIGHTENS,
+                delta: None,
+            });
+        }
+        before + after > 0
+    }
+}

@@ -1,0 +1,153 @@
+//! Parameters that came, went, were renamed, or became required or optional.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::level::{Effects, Level};
+use super::renames::{Candidate, Rename};
+use super::types::type_detail;
+use super::{Delta, ParamEdit, Step, Undo, Wording};
+use crate::contract::{Facet, Property, SchemaId, Shape};
+use crate::rules::Rule;
+use crate::text::{Span, clip};
+
+type Shapes<'a> = [&'a Arc<Shape>; 2];
+
+fn about(
+    delta: Delta,
+    edit: ParamEdit,
+    old: Option<&Property>,
+    new: Option<&Property>,
+    shapes: Shapes<'_>,
+) -> Delta {
+    let shapes = shapes.map(Arc::clone);
+    let (was, is) = (old.cloned().map(Box::new), new.cloned().map(Box::new));
+    Delta {
+        step: old.or(new).map(|property| Step::Name(property.name.clone())),
+        origin: old.map(|old| old.node),
+        at: new.map(|new| new.name_span),
+        shapes: Some(shapes.clone()),
+        ..delta.undone_by(Undo::Param { edit, old: was, new: is, shapes })
+    }
+}
+
+impl Level<'_> {
+    pub(super) fn compare_params(&mut self, old: &Arc<Shape>, new: &Arc<Shape>) {
+        let [was, is] = [old, new].map(|shape| -> FxHashMap<&str, &Property> {
+            shape.properties.iter().map(|property| (property.name.as_str(), property)).collect()
+        });
+        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        for (position, property) in old.properties.iter().enumerate() {
+            match is.get(property.name.as_str()) {
+                Some(kept) if property.is_declared() && kept.is_declared() => {
+                    self.compare_param(property, kept, kept.required, [old, new])
+                }
+                leftover if property.is_declared() => {
+                    removed.push(Candidate { property, position, still_listed: leftover.is_some() })
+                }
+                // A name that only `required` knew is no parameter, so nothing is lost with it.
+                None => self.found.effects = self.found.effects | Effects::DIFFERS | Effects::LOOSENS,
+                Some(_) => {}
+            }
+        }
+        for (position, property) in new.properties.iter().enumerate() {
+            if was
+                .get(property.name.as_str())
+                .is_none_or(|known| property.is_declared() && !known.is_declared())
+            {
+                added.push(Candidate { property, position, still_listed: false });
+            }
+        }
+        let renames =
+            if self.pair.in_output { Vec::new() } else { self.take_renames(&mut removed, &mut added) };
+        for rename in renames {
+            self.report_rename(&rename, [old, new]);
+        }
+        let nearest = if removed.is_empty() { None } else { self.nearest_left(new) };
+        for Candidate { property, still_listed, .. } in removed {
+            let schema = self.old_side.schemas.get(property.schema);
+            let predicate = if still_listed { "removed (`required` still lists it)" } else { "removed" };
+            let delta = Delta::says(Rule::ParamRemoved, predicate)
+                .values(property.name.as_str(), ())
+                .detail("type", type_detail(&schema));
+            let hidden = new.hidden.iter().find(|(name, _)| *name == property.name);
+            let at = hidden
+                .and_then(|(_, entry)| self.new_side.node(*entry).get("name"))
+                .map(|name| name.span())
+                .or(nearest);
+            self.report(Delta { at, ..about(delta, ParamEdit::Removed, Some(property), None, [old, new]) });
+        }
+        for Candidate { property, .. } in added {
+            let (rule, predicate) = match (property.required, property.is_declared()) {
+                (true, true) => (Rule::RequiredParamAdded, "added (required)"),
+                (true, false) => {
+                    (Rule::RequiredParamAdded, "added to `required`, with no property of that name")
+                }
+                (false, _) => (Rule::OptionalParamAdded, "added (optional)"),
+            };
+            let delta = Delta::says(rule, predicate)
+                .values((), property.name.as_str())
+                .detail("type", type_detail(&self.new_side.schemas.get(property.schema)))
+                .detail("required", property.required);
+            let loosens = old.rest != SchemaId::ANY
+                || !old.opaque.is_empty()
+                || was.contains_key(property.name.as_str());
+            self.report(Delta {
+                loosens,
+                ..about(delta, ParamEdit::Added, None, Some(property), [old, new])
+            });
+        }
+    }
+
+    /// The key of the list or mapping that a parameter has left.
+    fn nearest_left(&self, new: &Shape) -> Option<Span> {
+        let holder = new
+            .sites_of(Facet::Properties)
+            .next()
+            .or(new.properties.iter().find_map(|property| property.template))?;
+        Some(self.new_side.node(holder).target().label_span())
+    }
+
+    fn report_rename(&mut self, rename: &Rename<'_>, shapes: Shapes<'_>) {
+        let (old, new) = (rename.old.property, rename.new.property);
+        let remark = match rename.old.still_listed {
+            true => format!(" (`required` still lists `{}`)", clip(&old.name, 200)),
+            false => String::new(),
+        };
+        let mut delta = Delta::new(Rule::ParamRenamed, Wording::Renamed { to: new.name.clone(), remark })
+            .values(old.name.as_str(), new.name.as_str())
+            .detail("old_name", old.name.as_str())
+            .detail("new_name", new.name.as_str())
+            .detail("score", rename.confidence)
+            .detail("old_type", type_detail(&self.old_side.schemas.get(old.schema)))
+            .detail("new_type", type_detail(&self.new_side.schemas.get(new.schema)));
+        delta.note = rename.is_guess.then(|| {
+            let (old, new) = (clip(&old.name, 60), clip(&new.name, 60));
+            format!("This is a guess from type and required status alone: `{old}` may have been removed and `{new}` added.")
+        });
+        self.report(about(delta, ParamEdit::Renamed, Some(old), Some(new), shapes));
+        self.compare_param(old, new, new.required || rename.old.still_listed, shapes);
+    }
+
+    fn compare_param(&mut self, old: &Property, new: &Property, now_required: bool, shapes: Shapes<'_>) {
+        if old.required != now_required {
+            let (rule, predicate, before, after) = match now_required {
+                true => (Rule::ParamNowRequired, "is now required", "optional", "required"),
+                false => (Rule::ParamNowOptional, "is no longer required", "required", "optional"),
+            };
+            let mut delta = about(
+                Delta::says(rule, predicate).values(before, after),
+                ParamEdit::Required,
+                Some(old),
+                Some(new),
+                shapes,
+            );
+            delta.at = new.required_sites.first().map(|&site| self.span_of(site)).or(delta.at);
+            self.report(delta);
+        }
+        let step = Step::Name(old.name.clone());
+        self.compare_child_notes(&step, old.schema, new.schema, Some((old, new, now_required)));
+        self.descend(step, shapes[0], old.schema, new.schema);
+    }
+}

@@ -1,0 +1,268 @@
+//! Whole tools: their names, notes, hints, inputs and outputs.
+
+use rustc_hash::FxHashSet;
+
+use super::graph::Graph;
+use super::level::{Level, Pair};
+use super::notes::{Defaults, Subject};
+use super::{Comparison, Delta, Difference, Holders, Hop, Pairing, Side, Undo, Wording};
+use crate::contract::{Contract, check_expansion, refs_in};
+use crate::dialects::{Tool, place_of};
+use crate::error::Error;
+use crate::rules::Rule;
+use crate::syntax::{Mirror, Node, NodeId};
+use crate::text::{Span, clip};
+
+/// Whether a `$ref` inside the tool may lead to something outside it.
+fn may_refer_outside(entry: Node<'_>) -> bool {
+    let mut may = false;
+    refs_in(entry, &mut |reference| {
+        let first = reference.text().strip_prefix("#/").and_then(|pointer| pointer.split('/').next());
+        let aliased = !reference.is_inside(entry.target());
+        may |= aliased
+            || first.is_some_and(|key| {
+                key.contains(['%', '~']) || entry.target().ancestors().any(|outer| outer.has(key))
+            });
+    });
+    may
+}
+
+fn whole(rule: Rule, summary: String) -> Delta {
+    Delta::new(rule, Wording::Whole(summary))
+}
+
+impl Comparison {
+    /// Most tools of most edits: nothing of them needs to be read.
+    fn is_untouched(&self, old: &Tool, new: &Tool) -> bool {
+        let (was, is) = (self.old.node(old.entry), self.new.node(new.entry));
+        old.dialect.name() == new.dialect.name()
+            && self.old.file.name_of(old) == self.new.file.name_of(new)
+            && was.same_data(is)
+            && !may_refer_outside(was)
+            && !may_refer_outside(is)
+    }
+
+    /// Every difference between the tools of the two files.
+    pub fn differences(&self, pairing: &Pairing) -> Result<Vec<Difference>, Error> {
+        let touched = pairing.pairs.iter().filter(|(old, new)| !self.is_untouched(old, new));
+        let touched: Vec<_> =
+            touched.map(|(old, new)| (*old, *new, self.old.contract(old), self.new.contract(new))).collect();
+        let added: Vec<_> = pairing
+            .added
+            .iter()
+            .filter(|tool| self.new.node(tool.entry).holds_ref())
+            .map(|tool| self.new.contract(tool))
+            .collect();
+        check_limits(&self.new, touched.iter().map(|pair| &pair.3).chain(&added))?;
+        check_limits(&self.old, touched.iter().map(|pair| &pair.2))
+            .map_err(|error| error.in_baseline("the old version"))?;
+
+        let roots = |was: &Contract, is: &Contract| {
+            let outputs = was.output.zip(is.output).map(|(old, new)| Pair { old, new, in_output: true });
+            std::iter::once(Pair { old: was.input, new: is.input, in_output: false }).chain(outputs)
+        };
+        let mut graph = Graph::new(self, touched.iter().flat_map(|(_, _, was, is)| roots(was, is)));
+        let mut found = Vec::new();
+        for (old, new, was, is) in &touched {
+            let (old_tool, new_tool) = (Some(*old), Some(*new));
+            let names = [self.old.file.name_of(old), self.new.file.name_of(new)];
+            let own = self.compare_tools(old, new, was, is, names);
+            found.extend(own.into_iter().map(|delta| Difference {
+                old_tool,
+                new_tool,
+                delta,
+                trail: Vec::new(),
+                in_output: false,
+            }));
+            for root in roots(was, is) {
+                let mut level = Level::new(self, root);
+                level.compare_schema_notes(
+                    &level.old.clone(),
+                    &level.new.clone(),
+                    None,
+                    names,
+                    Defaults::Unused,
+                );
+                let notes = level
+                    .found
+                    .deltas
+                    .into_iter()
+                    .map(|delta| (delta, vec![Hop { step: None, old: root.old, new: root.new }]));
+                let all = notes.chain(graph.walk(root)?);
+                found.extend(all.map(|(delta, trail)| Difference {
+                    old_tool,
+                    new_tool,
+                    delta,
+                    trail,
+                    in_output: root.in_output,
+                }));
+            }
+        }
+        self.report_unpaired(pairing, &mut found);
+        Ok(found)
+    }
+
+    fn compare_tools(
+        &self,
+        old: &Tool,
+        new: &Tool,
+        was: &Contract,
+        is: &Contract,
+        names: [&str; 2],
+    ) -> Vec<std::sync::Arc<Delta>> {
+        let mut level = Level::new(self, Pair { old: was.input, new: is.input, in_output: false });
+        let entries = |was: Vec<NodeId>, is: Vec<NodeId>| Undo::Entries {
+            old: was,
+            new: is,
+            holders: Holders { old: vec![old.body], new: vec![new.body] },
+        };
+        if names[0] != names[1] {
+            let delta = whole(
+                Rule::ToolRenamed,
+                format!("tool renamed `{}` → `{}`", clip(names[0], 200), clip(names[1], 200)),
+            );
+            let delta =
+                delta.values(names[0], names[1]).detail("old_name", names[0]).detail("new_name", names[1]);
+            level.report(Delta {
+                at: Some(self.new.node(new.name).span()),
+                ..delta.undone_by(Undo::ToolName)
+            });
+        }
+        let subject = Subject {
+            step: None,
+            names,
+            is_tool: true,
+            defaults: Defaults::Unused,
+            holders: [&[old.body], &[new.body]],
+        };
+        level.compare_notes(&was.notes, &is.notes, &subject);
+
+        let withdrawn = was.hints.withdrawn_in(&is.hints);
+        let (before, after) = (was.hints.to_value(), is.hints.to_value());
+        if !withdrawn.is_empty() {
+            let [old_sites, new_sites] =
+                [was, is].map(|side| side.hints.sites_withdrawn(&was.hints, &is.hints));
+            let delta = Delta::says(Rule::SafetyHintWeakened, format!("is {}", withdrawn.join(", ")))
+                .values(before, after);
+            level.report(level.located(delta.undone_by(entries(old_sites, new_sites))));
+        } else if before != after {
+            let delta = Delta::says(Rule::MetadataEdited, "hints promise more").values(before, after);
+            level.report(level.located(delta.undone_by(entries(was.hints.sites(), is.hints.sites()))));
+        }
+
+        let stated = |contract: &Contract, side: &Side| {
+            Vec::from_iter(contract.output.and_then(|id| side.schemas.get(id).node))
+        };
+        let output = match (was.output, is.output) {
+            (Some(_), None) => Some(whole(Rule::OutputRemoved, "output schema removed".to_owned())),
+            (None, Some(_)) => Some(whole(Rule::OutputExtended, "output schema added".to_owned())),
+            _ => None,
+        };
+        if let Some(delta) = output {
+            level.report(
+                level.located(delta.undone_by(entries(stated(was, &self.old), stated(is, &self.new)))),
+            );
+        }
+        level.found.deltas
+    }
+
+    /// The key of the nearest thing that is left of what held an old tool.
+    pub fn nearest_left(&self, tool: &Tool, mirror: &Mirror<'_>) -> Span {
+        let entry = self.old.node(tool.via);
+        let left = std::iter::once(entry).chain(entry.ancestors()).find_map(|node| mirror.find(node, &[]));
+        let left = left
+            .filter(|node| node.parent().is_some())
+            .or_else(|| self.new.file.tree.stream().items().next());
+        left.map_or(Span::default(), Node::label_span)
+    }
+
+    fn report_unpaired(&self, pairing: &Pairing, found: &mut Vec<Difference>) {
+        let mirror = Mirror::new(&self.new.file.tree);
+        let (gone, come) = (new_references(&self.old, &self.new), new_references(&self.new, &self.old));
+        for tool in &pairing.removed {
+            let name = self.old.file.name_of(tool);
+            let replacement = come
+                .iter()
+                .find(|reference| place_of_reference(**reference) == place_of(self.old.node(tool.via)));
+            let delta = match replacement {
+                Some(reference) => {
+                    let delta = Delta::says(
+                        Rule::UnprovenChange,
+                        format!("gave way to `{}`, which is not followed", clip(reference.text(), 80)),
+                    );
+                    Delta { at: Some(reference.span()), ..delta.values(name, reference.text()) }
+                }
+                None => Delta {
+                    at: Some(self.nearest_left(tool, &mirror)),
+                    ..Delta::says(Rule::ToolRemoved, "removed").values(name, ())
+                },
+            };
+            found.push(Difference::of_tool(Some(*tool), None, delta.undone_by(Undo::ToolGone)));
+        }
+        for tool in &pairing.added {
+            let delta = Delta::says(Rule::ToolAdded, "added")
+                .values((), self.new.file.name_of(tool))
+                .undone_by(Undo::ToolNew);
+            found.push(Difference::of_tool(
+                None,
+                Some(*tool),
+                Delta { at: Some(self.new.node(tool.name).span()), ..delta },
+            ));
+        }
+        // A reference that is dropped with nothing in its place takes unseen tools with it.
+        let mut refilled: FxHashSet<String> =
+            come.iter().map(|&reference| place_of_reference(reference)).collect();
+        refilled.extend(
+            pairing.added.iter().filter(|_| !gone.is_empty()).map(|tool| place_of(self.new.node(tool.via))),
+        );
+        for reference in
+            gone.into_iter().filter(|&reference| !refilled.contains(&place_of_reference(reference)))
+        {
+            let Some(dialect) =
+                self.old.file.tools.first().or(self.new.file.tools.first()).map(|tool| tool.dialect)
+            else {
+                return;
+            };
+            let stand_in = Tool {
+                dialect,
+                entry: reference.id,
+                body: reference.id,
+                name: reference.id,
+                via: reference.id,
+            };
+            let delta = whole(
+                Rule::UnprovenChange,
+                "this reference is gone, with whatever tools it brought in".to_owned(),
+            );
+            let delta = Delta {
+                at: Some(self.nearest_left(&stand_in, &mirror)),
+                ..delta.values(reference.text(), ())
+            };
+            found.push(Difference::of_tool(Some(stand_in), None, delta.undone_by(Undo::ToolGone)));
+        }
+    }
+}
+
+fn check_limits<'a>(side: &Side, contracts: impl Iterator<Item = &'a Contract>) -> Result<(), Error> {
+    let roots = contracts.flat_map(|contract| {
+        contract.input_node.into_iter().chain(contract.output.and_then(|id| side.schemas.get(id).node))
+    });
+    check_expansion(&side.schemas, roots.map(|id| side.schemas.node(id)))
+}
+
+/// The place of the tools that a reference stands for.
+fn place_of_reference(reference: Node<'_>) -> String {
+    [place_of(reference).as_str(), reference.key_text()].join(".").trim_matches('.').to_owned()
+}
+
+/// The references of `this` that `other` does not have.
+fn new_references<'a>(this: &'a Side, other: &Side) -> Vec<Node<'a>> {
+    let key = |reference: Node<'_>| (place_of_reference(reference), reference.text().to_owned());
+    let known: FxHashSet<_> = other.file.references.iter().map(|&id| key(other.node(id))).collect();
+    this.file
+        .references
+        .iter()
+        .map(|&id| this.node(id))
+        .filter(|&reference| !known.contains(&key(reference)))
+        .collect()
+}

@@ -1,0 +1,144 @@
+//! Changes of type.
+
+use serde_json::Value;
+
+use super::level::Level;
+use super::{Delta, Holders, Undo};
+use crate::contract::{Facet, Schema, Shape, Types};
+use crate::rules::Rule;
+
+pub(super) struct Retyping {
+    lost: Types,
+    gained: Types,
+}
+
+fn states_type(schema: &Schema) -> bool {
+    schema.shapes.is_empty() || schema.shapes.iter().any(|shape| shape.states_type)
+}
+
+fn custom_names(schema: &Schema) -> Vec<&str> {
+    schema.shapes.iter().filter_map(|shape| shape.custom.as_deref()).collect()
+}
+
+/// The types of `this` that `other` lacks, where that is the doing of a `type` and not of an enum.
+fn missing_from(this: &Schema, other: &Schema) -> Types {
+    // A declared null counts beside an enum that forgets it, since the model is shown it.
+    let declared_null = if states_type(other) { Types::NULL } else { Types::NONE };
+    let used = this.shapes.iter().map(|shape| match shape.live_types() {
+        Types::NONE => shape.types,
+        live => live | (shape.types & declared_null),
+    });
+    let missing = used.collect::<Types>() - other.types();
+    let renamed = other.types() != Types::ANY
+        && custom_names(this).iter().any(|name| !custom_names(other).contains(name));
+    match (states_type(this), states_type(other)) {
+        (false, false) => Types::NONE,
+        (true, false) if other.types().meets(Types::NUMBER) => missing - Types::NUMBER,
+        _ if renamed => missing | Types::CUSTOM,
+        _ => missing,
+    }
+}
+
+/// Shadow's spelling of a type: null for none, and `null|string` for several.
+pub(super) fn type_detail(schema: &Schema) -> Value {
+    let label = schema.type_label();
+    let mut names: Vec<&str> = label.split(" | ").collect();
+    names.sort_unstable();
+    if schema.types() == Types::ANY { Value::Null } else { names.join("|").into() }
+}
+
+/// Whether a value of the one could be a value of the other, null aside.
+pub(super) fn share_a_type(old: &Schema, new: &Schema) -> bool {
+    (old.types() - Types::NULL).meets(new.types()) || old.types() == new.types()
+}
+
+pub(super) fn same_type(old: &Schema, new: &Schema) -> bool {
+    missing_from(old, new).is_empty() && missing_from(new, old).is_empty() && share_a_type(old, new)
+}
+
+impl Level<'_> {
+    pub(super) fn find_retyping(&mut self) -> Option<Retyping> {
+        let (lost, gained) = (missing_from(&self.old, &self.new), missing_from(&self.new, &self.old));
+        self.retyped = lost | gained;
+        (!self.retyped.is_empty()).then_some(Retyping { lost, gained })
+    }
+
+    pub(super) fn report_retyping(&mut self, Retyping { lost, gained }: Retyping) {
+        let (before, after) = (self.old.type_label(), self.new.type_label());
+        let (rule, verb) =
+            if lost.is_empty() { (Rule::TypeWidened, "widened") } else { (Rule::TypeChanged, "changed") };
+        let mut delta = Delta::says(rule, format!("type {verb}: {before} → {after}"))
+            .values(before, after)
+            .detail("old", type_detail(&self.old))
+            .detail("new", type_detail(&self.new));
+        delta.loosens = !gained.is_empty();
+        let stated_types =
+            |schema: &Schema| schema.shapes.iter().flat_map(|shape| shape.sites_of(Facet::Type)).collect();
+        let holders = Holders { old: self.old.sources.clone(), new: self.new.sources.clone() };
+        let place = Undo::Entries {
+            old: stated_types(&self.old),
+            new: stated_types(&self.new),
+            holders: holders.clone(),
+        };
+        let mut delta = self.located(delta.undone_by(place));
+        let is_union = |schema: &Schema| schema.shapes.iter().any(|shape| !shape.choices.is_empty());
+        delta.undo = match (&self.old.shapes[..], &self.new.shapes[..]) {
+            ([old], [new]) if !is_union(&self.old) && !is_union(&self.new) => {
+                vec![self.undo_retyping(old, new)]
+            }
+            _ if is_union(&self.old) && is_union(&self.new) => self.undo_retyped_branches(),
+            _ => vec![Undo::Layout],
+        };
+        if !share_a_type(&self.old, &self.new) {
+            let default = |schema: &Schema| Vec::from_iter(schema.notes.default);
+            delta.undo.push(Undo::Entries { old: default(&self.old), new: default(&self.new), holders });
+        }
+        self.report(delta);
+    }
+
+    /// The type, and with it all that only the lost or gained types had a use for.
+    fn undo_retyping(&self, old: &Shape, new: &Shape) -> Undo {
+        let shared = (old.types & new.types) - (self.retyped & Types::CUSTOM);
+        let Undo::Entries { old: mut was, new: mut is, holders } =
+            Self::entries(old, new, |facet| match facet {
+                Facet::Type => true,
+                Facet::Values => self.enums.is_empty(),
+                _ => !facet.types().meets(shared),
+            })
+        else {
+            return Undo::Layout;
+        };
+        for (shape, nodes) in [(old, &mut was), (new, &mut is)] {
+            nodes.extend(
+                shape
+                    .opaque
+                    .iter()
+                    .filter(|opaque| !opaque.types.meets(shared))
+                    .flat_map(|opaque| &opaque.nodes),
+            );
+        }
+        Undo::Entries { old: was, new: is, holders }
+    }
+
+    fn undo_retyped_branches(&self) -> Vec<Undo> {
+        let only_in = |this: &Schema, other: &Schema| -> Vec<_> {
+            let alone = this.shapes.iter().filter(|shape| !shape.types.meets(other.types()));
+            alone.filter_map(|shape| shape.choices.last()).map(|choice| choice.branch).collect()
+        };
+        let into = self.new.shapes.iter().find_map(|shape| shape.choices.first()).map(|choice| choice.union);
+        let mut undo = vec![Undo::Items {
+            lost: only_in(&self.old, &self.new),
+            gained: only_in(&self.new, &self.old),
+            into,
+        }];
+        for old in self.old.shapes.iter().take(64) {
+            let mut related = self.new.shapes.iter().filter(|new| new.types.meets(old.types));
+            if let (Some(new), None) = (related.next(), related.next())
+                && (old.types | new.types).meets(self.retyped)
+            {
+                undo.push(self.undo_retyping(old, new));
+            }
+        }
+        undo
+    }
+}

@@ -1,0 +1,288 @@
+//! Every rule. `toolwatch explain`, hovers, reports and docs/rules.md all read from here.
+
+use super::{Entry, Severity};
+
+macro_rules! catalogue {
+    ($($name:ident $id:literal $severity:ident {
+        what: $what:literal, why: $why:literal, safely: $safely:literal, before: $before:literal, after: $after:literal,
+    })*) => {
+        /// A kind of change to a tool's contract.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $(#[doc = $what] $name,)*
+        }
+
+        impl Rule {
+            /// Every rule, in the order of the documentation.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            pub(super) fn entry(self) -> &'static Entry {
+                match self {
+                    $(Self::$name => &Entry {
+                        id: $id,
+                        severity: Severity::$severity,
+                        what: $what,
+                        why: $why,
+                        safely: $safely,
+                        example: [$before, $after],
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+catalogue! {
+    ToolRemoved "tool-removed" Breaking {
+        what: "A tool is gone.",
+        why: "Prompts, saved plans and clients that name the tool now fail, or the model falls back on \
+              another tool without saying so.",
+        safely: "Keep the tool, say in its description what replaces it, and remove it once nothing calls \
+                 it.",
+        before: "tools:\n  - {name: ping, inputSchema: {}}\n  - {name: refund, inputSchema: {}}",
+        after: "tools:\n  - {name: ping, inputSchema: {}}",
+    }
+    ToolRenamed "tool-renamed" Breaking {
+        what: "A removed and an added tool have the same description, or the same two or more parameter \
+               names, or each is the root of a one-tool file. The pair is then compared as one tool.",
+        why: "A tool is called by its name. Prompts, allow-lists and conversations in progress still \
+              use the old one.",
+        safely: "Declare the tool under both names for a while, with the old one marked as deprecated.",
+        before: "name: refund",
+        after: "name: issue_refund",
+    }
+    ToolMoved "tool-moved" Risky {
+        what: "A tool left its file, and one of that name is new in another changed file. The pair is \
+               then compared.",
+        why: "Whatever loads only the old file no longer has the tool.",
+        safely: "Check that every agent which loads the old file also loads the new one.",
+        before: "# billing.yaml\ntools:\n  - {name: refund, inputSchema: {}}",
+        after: "# refunds.yaml\ntools:\n  - {name: refund, inputSchema: {}}",
+    }
+    ToolAdded "tool-added" Additive {
+        what: "A tool is new.",
+        why: "Old calls still pass. The model may now pick it where it used to pick another.",
+        safely: "Give it a description that sets it apart from its neighbours.",
+        before: "tools:\n  - {name: ping, inputSchema: {}}",
+        after: "tools:\n  - {name: ping, inputSchema: {}}\n  - {name: track, inputSchema: {}}",
+    }
+    RequiredParamAdded "required-param-added" Breaking {
+        what: "A parameter is new and required, or `required` lists a new name that has no property.",
+        why: "No existing call carries it, so every one of them now fails.",
+        safely: "Add it as optional, with a default that keeps today's behaviour.",
+        before: "properties: {}",
+        after: "properties:\n  approver: {type: string}\nrequired: [approver]",
+    }
+    OptionalParamAdded "optional-param-added" Additive {
+        what: "A parameter is new and optional.",
+        why: "Old calls still pass.",
+        safely: "Make sure that leaving it out behaves as before.",
+        before: "properties: {}",
+        after: "properties:\n  note: {type: string}",
+    }
+    ParamRemoved "param-removed" Breaking {
+        what: "A parameter is gone, required or not.",
+        why: "Calls that still send it are rejected, or it is dropped in silence and the tool does \
+              something other than what was asked.",
+        safely: "Keep it, marked as deprecated, until no caller sends it.",
+        before: "properties:\n  max_bytes: {type: integer}",
+        after: "properties: {}",
+    }
+    ParamRenamed "param-renamed" Breaking {
+        what: "A removed and an added parameter of one object have the same type and required status. \
+               An equal description, a similar name, an equal schema and the same position raise the \
+               confidence above 0.6, in that order of weight. The pair is then compared as one \
+               parameter.",
+        why: "Prompts, examples and callers still send the old name, and the tool no longer reads it.",
+        safely: "Accept both names for a while, with the old one marked as deprecated.",
+        before: "properties:\n  database: {type: string}",
+        after: "properties:\n  db: {type: string}",
+    }
+    TypeChanged "type-changed" Breaking {
+        what: "A type that was allowed no longer is: `string` to `integer`, `number` to `integer`, \
+               untyped to `string`, or `null` dropped.",
+        why: "Calls that send the old type are rejected.",
+        safely: "Add a new optional parameter with the new type, and deprecate the old one.",
+        before: "properties:\n  order: {type: string}",
+        after: "properties:\n  order: {type: integer}",
+    }
+    TypeWidened "type-widened" Breaking {
+        what: "The type changed and still allows all it did: `integer` to `number`, `null` added, or \
+               the type lifted.",
+        why: "A model that was shown the old schema keeps producing the old shape, and code behind the \
+              tool may now get values that it has never seen.",
+        safely: "Check that the handler takes the new values. If your team treats this as safe, lower the \
+                 rule in the settings.",
+        before: "properties:\n  amount: {type: integer}",
+        after: "properties:\n  amount: {type: number}",
+    }
+    ParamNowRequired "param-now-required" Breaking {
+        what: "An optional parameter became required.",
+        why: "Calls that leave it out are rejected.",
+        safely: "Keep it optional and give it a default.",
+        before: "properties:\n  reason: {type: string}",
+        after: "properties:\n  reason: {type: string}\nrequired: [reason]",
+    }
+    ParamNowOptional "param-now-optional" Risky {
+        what: "A required parameter became optional.",
+        why: "The model may now leave it out, and code that counts on it gets nothing.",
+        safely: "Make sure that the handler copes without it, and say in the description what happens \
+                 then.",
+        before: "properties:\n  amount: {type: integer}\nrequired: [amount]",
+        after: "properties:\n  amount: {type: integer}",
+    }
+    EnumNarrowed "enum-narrowed" Breaking {
+        what: "An enum lost a value, whether or not it gained others, or an enum was imposed.",
+        why: "Calls that send a lost value are rejected.",
+        safely: "Keep the old value beside the new one, and map it in the handler.",
+        before: "properties:\n  encoding: {enum: [utf-8, latin1]}",
+        after: "properties:\n  encoding: {enum: [utf-8]}",
+    }
+    EnumBroadened "enum-broadened" Additive {
+        what: "An enum only gained values, or was lifted.",
+        why: "Old calls still pass.",
+        safely: "Make sure that the handler knows the new values.",
+        before: "properties:\n  encoding: {enum: [utf-8]}",
+        after: "properties:\n  encoding: {enum: [utf-8, base64]}",
+    }
+    ImperativeRemoved "imperative-removed" Risky {
+        what: "A tool's or a parameter's description lost an order: must, never, always, mandatory, do \
+               not, or an only, before, after, first or required that instructs.",
+        why: "The description is all that tells the model when and how to use the tool. Without the \
+              order, calls still pass, at the wrong moment.",
+        safely: "Keep the order when you shorten the text, or enforce it in the handler first.",
+        before: "description: Refund an order. ONLY after the customer confirms.",
+        after: "description: Refund an order.",
+    }
+    DescriptionEdited "description-edited" Neutral {
+        what: "A description's words changed in any other way. White space is no change.",
+        why: "Wording can shift which tool the model picks, but no call fails.",
+        safely: "Run your evaluations if the meaning moved.",
+        before: "description: Check the line.",
+        after: "description: Check that the line is up.",
+    }
+    ConstraintTightened "constraint-tightened" Breaking {
+        what: "A bound, length, count, `multipleOf` or `uniqueItems` is stricter, a `pattern` was \
+               added, or a `format` was added or changed. One finding a parameter.",
+        why: "Calls with values between the old limit and the new one are rejected.",
+        safely: "Clamp the value in the handler, and tighten the schema once callers stay inside it.",
+        before: "properties:\n  limit: {type: integer, maximum: 100}",
+        after: "properties:\n  limit: {type: integer, maximum: 50}",
+    }
+    ConstraintRelaxed "constraint-relaxed" Additive {
+        what: "A constraint is looser or gone and none is stricter, or an object was opened.",
+        why: "Old calls still pass.",
+        safely: "Make sure that the handler copes with the wider range.",
+        before: "properties:\n  limit: {type: integer, maximum: 50}",
+        after: "properties:\n  limit: {type: integer, maximum: 100}",
+    }
+    ObjectClosed "object-closed" Risky {
+        what: "`additionalProperties` became `false`.",
+        why: "Calls with a key of their own, which used to be ignored, are rejected.",
+        safely: "Log unknown keys first, and close the object when there are none.",
+        before: "properties: {}",
+        after: "properties: {}\nadditionalProperties: false",
+    }
+    DefaultChanged "default-changed" Risky {
+        what: "The default of an optional parameter changed or was removed.",
+        why: "Calls that leave the parameter out still pass, and do something else.",
+        safely: "Keep the default, and have the callers that want the new behaviour ask for it.",
+        before: "properties:\n  dry_run: {type: boolean, default: true}",
+        after: "properties:\n  dry_run: {type: boolean, default: false}",
+    }
+    VariantRemoved "variant-removed" Breaking {
+        what: "A branch of a union is gone while its types stay. Branches are matched by discriminator \
+               or shape, not by position.",
+        why: "Calls in the form of that branch are rejected.",
+        safely: "Keep the branch, marked as deprecated, until no caller uses it.",
+        before: "properties:\n  method:\n    anyOf:\n      - properties: {kind: {const: card}}\n      - properties: {kind: {const: wire}}",
+        after: "properties:\n  method:\n    anyOf:\n      - properties: {kind: {const: card}}",
+    }
+    VariantAdded "variant-added" Additive {
+        what: "A union gained a branch while its types stay.",
+        why: "Old calls still pass.",
+        safely: "Give the branch a discriminator of its own.",
+        before: "properties:\n  method:\n    anyOf:\n      - properties: {kind: {const: card}}",
+        after: "properties:\n  method:\n    anyOf:\n      - properties: {kind: {const: card}}\n      - properties: {kind: {const: wire}}",
+    }
+    UnprovenChange "unproven-change" Risky {
+        what: "Something else that bears on validity changed: an edited `pattern`, `not`, `if`, \
+               `dependentRequired`, `patternProperties`, a union of `required` lists, a `$ref` to \
+               another file, a `oneOf` whose branches may now overlap, or parameters that the file no \
+               longer states.",
+        why: "toolwatch cannot show that old calls still pass, and does not guess.",
+        safely: "Check the change against calls that you have recorded, then accept the finding.",
+        before: "properties:\n  slug: {type: string, pattern: '^[a-z]+$'}",
+        after: "properties:\n  slug: {type: string, pattern: '^[a-f]+$'}",
+    }
+    OutputRemoved "output-removed" Breaking {
+        what: "A field of the output schema, or the schema itself, is gone. Output fields are not \
+               paired as renames.",
+        why: "Code and prompts that read the field get nothing.",
+        safely: "Return the old field beside the new one for a while.",
+        before: "outputSchema:\n  properties:\n    size: {type: integer}",
+        after: "outputSchema:\n  properties: {}",
+    }
+    OutputTypeChanged "output-type-changed" Breaking {
+        what: "An output field may now have a type that it could not have.",
+        why: "Consumers that parse the old type fail.",
+        safely: "Return the new type in a new field.",
+        before: "outputSchema:\n  properties:\n    size: {type: integer}",
+        after: "outputSchema:\n  properties:\n    size: {type: [integer, 'null']}",
+    }
+    OutputNowOptional "output-now-optional" Breaking {
+        what: "An output field is no longer promised.",
+        why: "Consumers that count on the field fail when it is missing.",
+        safely: "Keep returning it, with an empty value where there is nothing to say.",
+        before: "outputSchema:\n  properties:\n    size: {type: integer}\n  required: [size]",
+        after: "outputSchema:\n  properties:\n    size: {type: integer}",
+    }
+    OutputWidened "output-widened" Risky {
+        what: "An output enum gained a value, an output union gained a branch, or a bound was relaxed.",
+        why: "Consumers that handle each known case may meet one that they do not know.",
+        safely: "Teach the consumers the new case first.",
+        before: "outputSchema:\n  properties:\n    state: {enum: [open]}",
+        after: "outputSchema:\n  properties:\n    state: {enum: [open, locked]}",
+    }
+    OutputExtended "output-extended" Additive {
+        what: "An output field or schema is new, or a promise is stricter.",
+        why: "Consumers get all that they got before.",
+        safely: "Make sure that the handler keeps the new promise.",
+        before: "outputSchema:\n  properties: {}",
+        after: "outputSchema:\n  properties:\n    size: {type: integer}",
+    }
+    SafetyHintWeakened "safety-hint-weakened" Risky {
+        what: "By MCP's annotations and their defaults, the tool is no longer read-only or idempotent, \
+               or is now destructive or open-world. One finding a tool.",
+        why: "Clients decide by these hints whether to ask the user and whether to retry. Approvals \
+              given under the old ones no longer fit.",
+        safely: "If the tool really does more now, put that part in a tool of its own.",
+        before: "annotations: {readOnlyHint: true}",
+        after: "annotations: {readOnlyHint: false}",
+    }
+    MarkedDeprecated "marked-deprecated" Neutral {
+        what: "`deprecated: true` is new.",
+        why: "Calls still pass.",
+        safely: "Say in the description what to use instead.",
+        before: "properties:\n  page: {type: integer}",
+        after: "properties:\n  page: {type: integer, deprecated: true}",
+    }
+    MetadataEdited "metadata-edited" Neutral {
+        what: "A `title`, `examples`, a first default or any other annotation changed. Titles that a \
+               generator derives from names are ignored when the name moved with them.",
+        why: "Annotations do not decide whether a call passes.",
+        safely: "Keep examples valid, since models copy them.",
+        before: "properties:\n  page: {type: integer}",
+        after: "properties:\n  page: {type: integer, examples: [1]}",
+    }
+    StaleReference "stale-reference" Risky {
+        what: "A description or prompt still names a tool or parameter that this edit removed or \
+               renamed. Only names that cannot be ordinary words count: in backticks, or with `_`, `-` \
+               or an inner capital.",
+        why: "The model is told to use something that is not there.",
+        safely: "Put in the new name, or drop the sentence.",
+        before: "system: Call find_user to get an id.\ntools:\n  - {name: ping, inputSchema: {}}\n  - {name: find_user, inputSchema: {}}",
+        after: "system: Call find_user to get an id.\ntools:\n  - {name: ping, inputSchema: {}}",
+    }
+}
