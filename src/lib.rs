@@ -1,8 +1,59 @@
-pub mod contract;
-pub mod dialects;
-pub mod diff;
-pub mod error;
-pub mod limits;
-pub mod rules;
-pub mod syntax;
-pub mod text;
+//! Finds the changes to LLM tool definitions that break or endanger their callers.
+//!
+//! [`compare`] takes two tool files, and [`compare_schemas`] two input schemas. Both give a
+//! [`Report`] of [`Change`]s, which can be rendered in any [`Format`].
+//!
+//! ```
+//! use toolwatch::{Format, Severity};
+//!
+//! let old = "
+//! tools:
+//!   - name: refund
+//!     description: Refund an order. ONLY after the customer confirms.
+//!     input_schema: {properties: {order: {type: string}}}
+//! ";
+//! let new = old.replace(" ONLY after the customer confirms.", "");
+//!
+//! let report = toolwatch::compare(old, &new)?;
+//! assert_eq!(report.worst(), Some(Severity::Risky));
+//! println!("{}", report.render(Format::Terminal));
+//! # Ok::<(), toolwatch::Error>(())
+//! ```
+//!
+//! The default feature `cli` holds the language server, git and the commands. With
+//! `default-features = false` none of them is built.
+
+#![forbid(unsafe_code)]
+// Reverts, positions and file discovery have no caller but the binary.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod acceptance;
+mod analysis;
+mod change;
+mod compare;
+mod contract;
+mod dialects;
+mod diff;
+mod error;
+mod limits;
+mod report;
+mod rules;
+mod settings;
+mod syntax;
+mod text;
+mod witness;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod git;
+#[cfg(feature = "cli")]
+mod workspace;
+
+pub use change::{Change, Location};
+pub use compare::{compare, compare_schemas, compare_with};
+pub use error::{Error, ErrorKind};
+pub use report::{Format, Report};
+pub use rules::{Rule, Severity};
+pub use settings::Settings;

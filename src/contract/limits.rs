@@ -59,6 +59,13 @@ impl Bound {
         (self != Self::NONE).then_some(if upper { -self.signed } else { self.signed } + 0.0)
     }
 
+    /// JSON Schema's keyword for the bound, and its value or null.
+    pub fn stated(self, measure: Measure, upper: bool) -> (&'static str, Value) {
+        let keywords =
+            if self.exclusive { ["exclusiveMinimum", "exclusiveMaximum"] } else { measure.keywords() };
+        (keywords[usize::from(upper)], self.value(upper).map_or(Value::Null, crate::syntax::number))
+    }
+
     /// The same bound on whole numbers: above 0 is at least 1.
     pub fn on_integers(self) -> Self {
         let signed = if self.exclusive { self.signed.floor() + 1.0 } else { self.signed.ceil() };

@@ -27,12 +27,20 @@ impl ToolFile {
         Ok(file)
     }
 
+    pub fn empty() -> Self {
+        Self { tree: Arc::new(Tree::empty()), tools: Vec::new(), references: Vec::new() }
+    }
+
     pub fn node(&self, id: NodeId) -> Node<'_> {
         self.tree.node(id)
     }
 
     pub fn name_of(&self, tool: &Tool) -> &str {
         self.node(tool.name).text()
+    }
+
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| self.name_of(tool) == name)
     }
 
     /// The file's own version, where it states one.

@@ -8,6 +8,7 @@ use super::level::Level;
 use super::{Delta, Step, Undo};
 use crate::contract::{Bound, Facet, Measure, Shape, Types};
 use crate::rules::Rule;
+use crate::syntax::number;
 use crate::text::clip;
 
 struct LimitChange {
@@ -22,16 +23,6 @@ struct LimitChange {
 /// One finding a parameter, however many of its limits changed.
 #[derive(Default)]
 pub(super) struct LimitChanges(Vec<LimitChange>);
-
-fn number(value: f64) -> Value {
-    if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }
-}
-
-fn stated(bound: Bound, measure: Measure, upper: bool) -> (&'static str, Value) {
-    let keywords =
-        if bound.exclusive { ["exclusiveMinimum", "exclusiveMaximum"] } else { measure.keywords() };
-    (keywords[usize::from(upper)], bound.value(upper).map_or(Value::Null, number))
-}
 
 fn one_or_all<T: Clone + Into<Value>>(values: &[T]) -> Value {
     match values {
@@ -108,7 +99,7 @@ impl Level<'_> {
             let tighter = after > before && !values_fit(old, measure, upper, after);
             let looser = after < before && !values_fit(new, measure, upper, before);
             changed(Facet::Bound(measure, upper), [tighter, looser], &|| {
-                bounds.map(|bound| stated(bound, measure, upper))
+                bounds.map(|bound| bound.stated(measure, upper))
             });
         }
         let steps = [(&was.multiple_of, &is.multiple_of), (&is.multiple_of, &was.multiple_of)];

@@ -86,7 +86,7 @@ impl Side {
             Some(values) => unordered(values.iter().map(|value| hash(&value.key))),
             None => unordered(Types::KINDS.into_iter().filter(|&kind| shape.types.meets(kind)).map(|kind| {
                 match kind {
-                    Types::NULL => hash(&"null".to_owned()),
+                    Types::NULL => hash("null".to_owned()),
                     _ => of_kind(kind),
                 }
             })),

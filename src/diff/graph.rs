@@ -26,6 +26,8 @@ pub(super) struct Graph<'c> {
     steps_listed: usize,
 }
 
+type Trailed = (Arc<Delta>, Vec<Hop>);
+
 struct Visit {
     index: usize,
     from: Option<usize>,
@@ -105,7 +107,7 @@ impl<'c> Graph<'c> {
     }
 
     /// Every delta under `root` with its trail, breadth first. One inside a cycle comes once.
-    pub fn walk(&mut self, root: Pair) -> Result<Vec<(Arc<Delta>, Vec<Hop>)>, Error> {
+    pub fn walk(&mut self, root: Pair) -> Result<Vec<Trailed>, Error> {
         let index = self.indexes[&root];
         let hop = Hop { step: None, old: root.old, new: root.new };
         let mut visits = vec![Visit { index, from: None, hop, path: 0, past_cycle: self.on_cycle[index] }];

@@ -44,11 +44,17 @@ impl Comparison {
 
     /// Every difference between the tools of the two files.
     pub fn differences(&self, pairing: &Pairing) -> Result<Vec<Difference>, Error> {
-        let touched = pairing.pairs.iter().filter(|(old, new)| !self.is_untouched(old, new));
+        let mut found = self.differences_in(&pairing.pairs, &pairing.added)?;
+        self.report_unpaired(pairing, &mut found);
+        Ok(found)
+    }
+
+    /// The differences inside each pair. The `added` tools are only held to the limits.
+    pub fn differences_in(&self, pairs: &[(Tool, Tool)], added: &[Tool]) -> Result<Vec<Difference>, Error> {
+        let touched = pairs.iter().filter(|(old, new)| !self.is_untouched(old, new));
         let touched: Vec<_> =
             touched.map(|(old, new)| (*old, *new, self.old.contract(old), self.new.contract(new))).collect();
-        let added: Vec<_> = pairing
-            .added
+        let added: Vec<_> = added
             .iter()
             .filter(|tool| self.new.node(tool.entry).holds_ref())
             .map(|tool| self.new.contract(tool))
@@ -98,7 +104,6 @@ impl Comparison {
                 }));
             }
         }
-        self.report_unpaired(pairing, &mut found);
         Ok(found)
     }
 

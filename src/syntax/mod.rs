@@ -14,7 +14,7 @@ pub use layout::skip_trivia;
 pub use mirror::Mirror;
 pub use node::Node;
 pub use tree::{Format, Kind, NodeId, Style, Tree};
-pub use value::{canonical, scalar_text};
+pub use value::{canonical, number, scalar_text};
 pub use yaml::reads_as_string;
 
 use crate::error::Error;

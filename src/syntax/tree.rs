@@ -82,6 +82,11 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// The tree of a file with nothing in it.
+    pub fn empty() -> Self {
+        super::builder::Builder::new("", Format::Yaml).finish()
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

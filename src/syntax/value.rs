@@ -22,11 +22,12 @@ pub(super) fn parse_number(text: &str) -> Option<Number> {
     {
         return Some(number);
     }
-    let float = text.parse::<f64>().ok()?;
-    if float.fract() == 0.0 && float.abs() < EXACT_INTEGERS {
-        return Some(Number::from(float as i64));
-    }
-    Number::from_f64(float)
+    number(text.parse().ok()?).as_number().cloned()
+}
+
+/// A float as JSON: a whole one without its `.0`, and null for infinity and NaN.
+pub fn number(float: f64) -> Value {
+    if float.fract() == 0.0 && float.abs() < EXACT_INTEGERS { (float as i64).into() } else { float.into() }
 }
 
 /// A text that is equal for equal values, whatever the order of their keys.

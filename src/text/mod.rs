@@ -4,6 +4,7 @@ mod decode;
 mod edit;
 mod lines;
 mod position;
+mod printable;
 
 pub use decode::decode;
 pub use edit::{Edit, apply_edits, edits_between};
@@ -12,6 +13,7 @@ pub use lines::{
     starts_line,
 };
 pub use position::{Encoding, Position, offset_at, position_at};
+pub use printable::{is_unprintable, printable};
 
 pub const BOM: &str = "\u{feff}";
 

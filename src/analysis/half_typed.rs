@@ -1,0 +1,70 @@
+//! Text that parses, but only by accident of being half typed.
+
+use rustc_hash::FxHashSet;
+
+use crate::dialects::{ToolFile, place_of};
+use crate::diff::{Comparison, Difference};
+use crate::error::{Error, ErrorKind};
+use crate::rules::{Rule, Severity};
+use crate::syntax::{Format, Node, Style};
+use crate::text::{line_end, line_start, split_lines};
+
+/// Refuses a comparison in which things look removed only because the text is unfinished.
+pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Result<(), Error> {
+    let (old, new) = (&*comparison.old.file, &*comparison.new.file);
+    let refuse = |node: Node<'_>, cause: &str| {
+        Err(Error::new(ErrorKind::Ambiguous, cause).at(new.tree.text(), node.span().start))
+    };
+    let is_harm = |difference: &Difference| difference.delta.rule.default_severity() >= Severity::Risky;
+    if differences.iter().any(is_harm)
+        && let Some(scalar) = runaway_string(old, new)
+    {
+        return refuse(scalar, "a quote opens here and swallows the lines after it; close it");
+    }
+    let removed = differences.iter().filter(|difference| difference.delta.rule == Rule::ToolRemoved);
+    let places: FxHashSet<String> =
+        removed.filter_map(|difference| Some(place_of(old.node(difference.old_tool?.entry)))).collect();
+    if places.is_empty() {
+        return Ok(());
+    }
+    match new.tree.nodes().find(|&node| ToolFile::awaits_name(node) && places.contains(&place_of(node))) {
+        Some(entry) => refuse(entry, "this tool has no name"),
+        None => Ok(()),
+    }
+}
+
+/// A quoted scalar that holds, as text, lines that were keys in the baseline.
+fn runaway_string<'f>(old: &ToolFile, new: &'f ToolFile) -> Option<Node<'f>> {
+    if new.tree.format() == Format::Json {
+        return None;
+    }
+    let later_lines = |scalar: Node<'f>| {
+        let (text, span) = (new.tree.text(), scalar.span());
+        split_lines(&text[span.start..line_end(text, span.end)]).skip(1).map(|(_, line)| line)
+    };
+    let spans_lines = |node: &Node<'_>| {
+        node.style() == Style::Quoted && memchr::memchr2(b'\n', b'\r', node.source().as_bytes()).is_some()
+    };
+    let suspects: Vec<_> = new
+        .tree
+        .nodes()
+        .filter(spans_lines)
+        .filter(|&scalar| later_lines(scalar).any(|line| line.contains(':')))
+        .collect();
+    if suspects.is_empty() {
+        return None;
+    }
+    let text = old.tree.text();
+    let mut structure = FxHashSet::default();
+    let mut seen_to = 0;
+    for start in old.tree.nodes().filter(|node| node.is_key()).map(|key| key.span().start) {
+        if start >= seen_to {
+            seen_to = line_end(text, start);
+            structure.insert(&text[line_start(text, start)..seen_to]);
+        }
+    }
+    let old_strings: FxHashSet<&str> = old.tree.nodes().filter(spans_lines).map(Node::text).collect();
+    suspects.into_iter().find(|&scalar| {
+        !old_strings.contains(scalar.text()) && later_lines(scalar).any(|line| structure.contains(line))
+    })
+}

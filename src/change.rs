@@ -1,0 +1,140 @@
+//! One change to one tool, as reports and library users see it.
+
+use serde_json::{Map, Value};
+
+use crate::acceptance::Target;
+use crate::rules::{Rule, Severity};
+
+/// One change to a tool's contract.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// The tool, by its old name.
+    pub tool: String,
+    /// The parameter's dotted path by its old names, such as `files[].path`. `None` for the tool itself.
+    pub param: Option<String>,
+    /// The whole path, such as `tools.read_file.properties.encoding.enum`.
+    pub path: String,
+    /// The kind of change.
+    pub rule: Rule,
+    /// How much it matters, after the settings.
+    pub severity: Severity,
+    /// One line for people, without the tool's name.
+    pub summary: String,
+    /// A remark to show under the summary.
+    pub note: Option<String>,
+    /// The old value, or null.
+    pub before: Value,
+    /// The new value, or null.
+    pub after: Value,
+    /// Further facts, which depend on the rule.
+    pub details: Map<String, Value>,
+    /// What tells this copy of the tool from others of the same name.
+    pub scope: Option<String>,
+    /// The file that holds the change.
+    pub file: Option<String>,
+    /// Where the change is in the new text.
+    pub location: Option<Location>,
+    /// Arguments that worked and now fail.
+    pub witness: Option<Value>,
+    /// The reason given, if the change has been accepted. Such a change is listed, but not counted.
+    pub accepted: Option<String>,
+    /// What to call the old and the new version, where that is not what the report calls them.
+    pub labels: Option<(String, String)>,
+    /// The tool's name in the new version, if it has another.
+    pub(crate) new_tool: Option<String>,
+    /// The file as the settings name it, where that is not `file`.
+    pub(crate) settings_path: Option<String>,
+    /// Whether the file can hold an acceptance as a comment.
+    pub(crate) takes_comments: bool,
+}
+
+/// A range on one line. Lines and columns count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The line.
+    pub line: usize,
+    /// The first column.
+    pub column: usize,
+    /// The column after the last.
+    pub end_column: usize,
+}
+
+impl Location {
+    /// One character.
+    pub fn new(line: usize, column: usize) -> Self {
+        Self { line, column, end_column: column.saturating_add(1) }
+    }
+}
+
+impl Change {
+    /// A change of your own, with the rule's default severity. Set the other fields as needed.
+    pub fn new(rule: Rule, tool: impl Into<String>, summary: impl Into<String>) -> Self {
+        let tool = tool.into();
+        Self {
+            path: format!("tools.{tool}"),
+            tool,
+            param: None,
+            rule,
+            severity: rule.default_severity(),
+            summary: summary.into(),
+            note: None,
+            before: Value::Null,
+            after: Value::Null,
+            details: Map::new(),
+            scope: None,
+            file: None,
+            location: None,
+            witness: None,
+            accepted: None,
+            labels: None,
+            new_tool: None,
+            settings_path: None,
+            takes_comments: true,
+        }
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        Target { rule: self.rule, tool: self.tool.clone(), param: self.param.clone() }
+    }
+
+    /// The tool with its scope.
+    pub(crate) fn subject(&self) -> String {
+        subject(&self.tool, self.scope.as_deref())
+    }
+
+    /// `file:line:column`, as far as they are known.
+    pub(crate) fn place(&self) -> Option<String> {
+        match (&self.file, self.location) {
+            (Some(file), Some(at)) => Some(format!("{file}:{}:{}", at.line, at.column)),
+            (None, Some(at)) => Some(format!("line {}", at.line)),
+            (file, None) => file.clone(),
+        }
+    }
+
+    /// The witness as a call.
+    pub(crate) fn failing_call(&self) -> Option<String> {
+        self.witness.as_ref().map(|arguments| format!("{}({arguments})", self.tool))
+    }
+}
+
+pub(crate) fn subject(tool: &str, scope: Option<&str>) -> String {
+    let tool = crate::text::clip(tool, 200);
+    match scope {
+        Some(scope) => format!("{tool} ({})", crate::text::clip(scope, 80)),
+        None => tool,
+    }
+}
+
+impl std::fmt::Display for Change {
+    /// `breaking execute_sql: parameter renamed …`, safe to print on a terminal.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::text::printable(&format!(
+            "{} {}: {}",
+            self.severity,
+            self.subject(),
+            self.summary
+        )))
+    }
+}

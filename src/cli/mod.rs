@@ -1,0 +1,81 @@
+//! The commands. Public only for the binary: nothing here is part of the library's API.
+
+mod check;
+mod completions;
+mod demo;
+mod diff;
+mod explain;
+mod gate;
+mod list;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  toolwatch demo                        See it work, in a scratch repository
+  toolwatch check                       What have I changed since HEAD?
+  toolwatch check --base origin/main    Gate a pull request
+  toolwatch diff old.yaml new.json      Compare any two files
+  toolwatch list                        Which tools does it see here?
+  toolwatch explain param-renamed       Why a change matters, and the safe way
+
+Exit status: 0 passed, 1 a finding at or above --fail-on, 2 could not compare.";
+
+/// The limit on nesting is safe on this much, on every platform and in debug builds.
+pub(crate) const STACK_BYTES: usize = 32 * 1024 * 1024;
+
+/// Catch breaking changes to LLM tool definitions, as you type and in CI.
+#[derive(Parser)]
+#[command(name = "toolwatch", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    #[command(visible_alias = "schema-watch")]
+    Diff(diff::Args),
+    List(list::Args),
+    Explain(explain::Args),
+    Demo(demo::Args),
+    Completions(completions::Args),
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Passed = 0,
+    Failed = 1,
+    NotCompared = 2,
+}
+
+fn run(command: Command) -> Result<Status, Error> {
+    match command {
+        Command::Check(args) => check::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::List(args) => list::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Demo(args) => demo::run(&args),
+        Command::Completions(args) => completions::run(&args),
+    }
+}
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        run(command).unwrap_or_else(|error| {
+            output::complain(&error);
+            Status::NotCompared
+        })
+    });
+    // A panic must not look like a finding, or like a pass.
+    let status = worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(Status::NotCompared);
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,92 @@
+//! Which commit to compare with.
+
+use git2::{ErrorCode, Oid};
+
+use super::{Repo, failure};
+use crate::error::Error;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Baseline {
+    /// Nothing before the first commit.
+    pub commit: Option<String>,
+    pub head: Option<String>,
+    /// `HEAD`, or the revision that was asked for.
+    pub label: String,
+}
+
+impl Baseline {
+    pub fn is_head(&self) -> bool {
+        self.commit == self.head
+    }
+
+    pub fn description(&self) -> String {
+        match (self.commit.as_deref().and_then(|commit| commit.get(..7)), self.label.as_str()) {
+            (None, _) => "HEAD (no commits yet)".to_owned(),
+            (Some(short), "HEAD") => format!("HEAD ({short})"),
+            (Some(short), base) => format!("the merge base of {base} and HEAD ({short})"),
+        }
+    }
+}
+
+impl Repo {
+    /// HEAD, or its merge base with `base`.
+    pub fn baseline(&self, base: Option<&str>) -> Result<Baseline, Error> {
+        let head = self.head()?;
+        let Some(base) = base.filter(|base| *base != "HEAD") else {
+            return Ok(Baseline { commit: head.clone(), head, label: "HEAD".to_owned() });
+        };
+        let other =
+            self.commit(base)?.ok_or_else(|| self.missing(format!("unknown revision `{base}`"), base))?;
+        let tip =
+            head.as_deref().ok_or_else(|| failure(format!("HEAD has no commit to compare with `{base}`")))?;
+        let found = self.ask(|library| library.merge_base(Oid::from_str(&other)?, Oid::from_str(tip)?));
+        let commit = match found {
+            Some(commit) => Some(commit.to_string()),
+            None => self.git_lookup(&["merge-base", &other, tip])?,
+        };
+        let commit = commit
+            .ok_or_else(|| self.missing(format!("`{base}` and HEAD have no commit in common"), base))?;
+        Ok(Baseline { commit: Some(commit), head, label: base.to_owned() })
+    }
+
+    fn head(&self) -> Result<Option<String>, Error> {
+        let known = self.ask(|library| match library.head() {
+            Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(None),
+            head => Ok(Some(head?.peel_to_commit()?.id().to_string())),
+        });
+        match known {
+            Some(head) => Ok(head),
+            None => match self.git_lookup(&["rev-parse", "--quiet", "--verify", "HEAD"])? {
+                Some(head) => Ok(Some(head)),
+                // Fails for a damaged ref, which is not the same as a branch with no commits.
+                None => self.git(&["symbolic-ref", "HEAD"]).map(|_| None),
+            },
+        }
+    }
+
+    fn commit(&self, revision: &str) -> Result<Option<String>, Error> {
+        match self.ask(|library| Ok(library.revparse_single(revision)?.peel_to_commit()?.id())) {
+            Some(commit) => Ok(Some(commit.to_string())),
+            None => {
+                let commit = format!("{revision}^{{commit}}");
+                let found =
+                    self.git_lookup(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit]);
+                found.or_else(|error| if self.library.is_some() { Ok(None) } else { Err(error) })
+            }
+        }
+    }
+
+    fn missing(&self, what: String, base: &str) -> Error {
+        if !self.git_dirs[1].join("shallow").exists() {
+            return failure(what);
+        }
+        let refspec = match base.strip_prefix("origin/") {
+            Some(branch) => format!(" {branch}:refs/remotes/origin/{branch}"),
+            None => String::new(),
+        };
+        failure(format!(
+            "{what}. This clone is shallow: run `git fetch --unshallow origin{refspec}`, or in GitHub Actions \
+             check out with `fetch-depth: 0`"
+        ))
+    }
+}

@@ -1,0 +1,115 @@
+//! Which files differ from the baseline.
+
+use std::collections::BTreeMap;
+
+use git2::{Oid, Status, StatusOptions};
+
+use super::{Baseline, Entry, Repo, program};
+use crate::error::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compared {
+    WorkTree,
+    Index,
+}
+
+/// Where a changed file's current text is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Current {
+    OnDisk,
+    Untracked,
+    Staged(Option<Entry>),
+    /// It changed between the baseline and HEAD only. A sparse checkout may not have it on disk.
+    AtHead,
+}
+
+type Changes = BTreeMap<String, Current>;
+
+impl Repo {
+    pub fn changes(&self, baseline: &Baseline, compared: Compared) -> Result<Changes, Error> {
+        let mut changes = self
+            .status(compared)
+            .or_else(|error| self.ask(|library| library_status(library, compared)).ok_or(error))?;
+        if let (Some(base), Some(head), false) = (&baseline.commit, &baseline.head, baseline.is_head()) {
+            for path in self.changed_between(base, head)? {
+                changes.entry(path).or_insert(Current::AtHead);
+            }
+        }
+        Ok(changes)
+    }
+
+    fn status(&self, compared: Compared) -> Result<Changes, Error> {
+        let untracked = if compared == Compared::Index { "-uno" } else { "-uall" };
+        let mut command = self.command(&[
+            "status",
+            "--porcelain=v2",
+            "-z",
+            untracked,
+            "--no-renames",
+            "--ignore-submodules=all",
+        ]);
+        // During `git commit -a`, a hook is given the index that will be committed.
+        if let Some(index) = std::env::var_os("GIT_INDEX_FILE").filter(|_| compared == Compared::Index) {
+            command.env("GIT_INDEX_FILE", index);
+        }
+        let listing = program::stdout_of(program::run(command)?)?;
+        let listing = String::from_utf8_lossy(&listing);
+        let read = |line: &str| {
+            let fields = |count| line.splitn(count, ' ').collect::<Vec<_>>();
+            let (path, current) = match (line.as_bytes().first()?, compared) {
+                (b'?', _) => (*fields(2).get(1)?, Current::Untracked),
+                (b'u', _) => (*fields(11).get(10)?, Current::OnDisk),
+                (b'1', Compared::WorkTree) => (*fields(9).get(8)?, Current::OnDisk),
+                (b'1', Compared::Index) if !line.starts_with("1 .") => {
+                    let [_, _, _, _, mode, _, _, id, path] = fields(9)[..] else { return None };
+                    (path, Current::Staged(Entry::new(u32::from_str_radix(mode, 8).ok()?, id.to_owned())))
+                }
+                _ => return None,
+            };
+            Some((path.to_owned(), current))
+        };
+        Ok(listing.split('\0').filter_map(read).collect())
+    }
+
+    fn changed_between(&self, old: &str, new: &str) -> Result<Vec<String>, Error> {
+        let known = self.ask(|library| {
+            let tree = |commit| library.find_commit(Oid::from_str(commit)?)?.tree();
+            let diff = library.diff_tree_to_tree(Some(&tree(old)?), Some(&tree(new)?), None)?;
+            let paths = diff.deltas().filter_map(|delta| delta.new_file().path_bytes());
+            Ok(paths.map(|path| String::from_utf8_lossy(path).into_owned()).collect())
+        });
+        known.map_or_else(
+            || {
+                let listing =
+                    self.git_text(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new])?;
+                Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+            },
+            Ok,
+        )
+    }
+}
+
+/// For a machine without the `git` program.
+fn library_status(library: &git2::Repository, compared: Compared) -> Result<Changes, git2::Error> {
+    let mut options = StatusOptions::new();
+    options.exclude_submodules(true).recurse_untracked_dirs(true);
+    match compared {
+        Compared::WorkTree => options.include_untracked(true),
+        Compared::Index => options.show(git2::StatusShow::Index),
+    };
+    let index = library.index()?;
+    let statuses = library.statuses(Some(&mut options))?;
+    let read = |listed: git2::StatusEntry<'_>| {
+        let path = String::from_utf8_lossy(listed.path_bytes()).into_owned();
+        let staged = || {
+            index.get_path(path.as_ref(), 0).and_then(|entry| Entry::new(entry.mode, entry.id.to_string()))
+        };
+        let current = match (compared, listed.status()) {
+            (_, Status::WT_NEW) => Current::Untracked,
+            (Compared::Index, status) if !status.is_conflicted() => Current::Staged(staged()),
+            _ => Current::OnDisk,
+        };
+        (path, current)
+    };
+    Ok(statuses.iter().map(read).collect())
+}

@@ -1,0 +1,66 @@
+//! GitHub Actions annotations.
+
+use super::{Report, acceptance_line, standing, tally_text};
+use crate::change::Change;
+use crate::rules::Severity;
+use crate::text::{clip, printable};
+
+fn data(lines: &[String]) -> String {
+    lines.iter().map(|line| printable(line).replace('%', "%25")).collect::<Vec<_>>().join("%0A")
+}
+
+fn command(level: &str, properties: &[(&str, Option<String>)], lines: &[String]) -> String {
+    let stated = properties.iter().filter_map(|(key, value)| {
+        let value = data(std::slice::from_ref(value.as_ref()?)).replace(':', "%3A").replace(',', "%2C");
+        Some(format!("{key}={value}"))
+    });
+    format!("::{level} {}::{}\n", stated.collect::<Vec<_>>().join(","), data(lines))
+}
+
+fn annotation(report: &Report, change: &Change) -> String {
+    let level = match change.severity {
+        _ if change.accepted.is_some() => "notice",
+        Severity::Breaking => "error",
+        Severity::Risky => "warning",
+        _ => "notice",
+    };
+    let mut lines = vec![format!("{}: {}", change.subject(), change.summary)];
+    lines.extend(change.note.clone());
+    lines.extend(change.failing_call().map(|call| format!("{} now fails", clip(&call, 400))));
+    match &change.accepted {
+        Some(reason) => lines.push(format!("Accepted: {reason}")),
+        None if report.fail_on.is_some_and(|least| change.severity >= least) => {
+            let (place, line) = acceptance_line(change);
+            lines.extend([format!("If this is intended, add to {place}:"), line]);
+        }
+        None => {}
+    }
+    let at = change.location.filter(|_| change.file.is_some());
+    let properties = [
+        ("file", change.file.clone()),
+        ("line", at.map(|at| at.line.to_string())),
+        ("col", at.map(|at| at.column.to_string())),
+        ("endColumn", at.map(|at| at.end_column.to_string())),
+        ("title", Some(format!("{} ({})", change.rule, change.severity))),
+    ];
+    command(level, &properties, &lines)
+}
+
+pub(super) fn render(report: &Report) -> String {
+    let mut text = String::new();
+    for error in &report.errors {
+        let line = error.line.map(|line| line.to_string());
+        let properties =
+            [("file", error.file.clone()), ("line", line), ("title", Some("not compared".to_owned()))];
+        text += &command("error", &properties, std::slice::from_ref(&error.message));
+    }
+    text.extend(report.cards().into_iter().flatten().map(|change| annotation(report, change)));
+    for note in &report.notes {
+        text += &command("notice", &[("title", Some("toolwatch".to_owned()))], std::slice::from_ref(note));
+    }
+    let totals = match tally_text(report.changes.iter().map(standing)) {
+        totals if totals.is_empty() => report.when_empty().to_owned(),
+        totals => totals + ".",
+    };
+    text + &printable(&format!("toolwatch: {totals} {}", report.coverage())) + "\n"
+}

@@ -1,0 +1,77 @@
+//! The JSON report: a superset of `shadow schema-watch --format json`.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::Report;
+use crate::change::Change;
+use crate::rules::Severity;
+use crate::text::is_unprintable;
+
+fn change(report: &Report, change: &Change) -> Value {
+    let (before_label, after_label) = report.labels_of(change);
+    json!({
+        "tool": change.tool,
+        "param": change.param,
+        "rule": change.rule.id(),
+        "severity": change.severity.id(),
+        "kind": change.rule.kind(),
+        "path": change.path,
+        "summary": change.summary,
+        "rationale": change.rule.rationale(),
+        "note": change.note,
+        "details": change.details,
+        "before": change.before,
+        "after": change.after,
+        "before_label": before_label,
+        "after_label": after_label,
+        "scope": change.scope,
+        "file": change.file,
+        "line": change.location.map(|at| at.line),
+        "column": change.location.map(|at| at.column),
+        "witness": change.witness,
+        "accepted": change.accepted.is_some(),
+        "reason": change.accepted,
+    })
+}
+
+pub(crate) fn error_json(error: &crate::Error) -> Value {
+    json!({"file": error.file, "line": error.line, "message": error.message})
+}
+
+pub(super) fn render(report: &Report) -> String {
+    let mut changes: Vec<&Change> = report.changes.iter().collect();
+    changes.sort_by_key(|change| (Reverse(change.severity), &change.tool, &change.path));
+    let mut document = json!({
+        "tools_old": report.tools_old,
+        "tools_new": report.tools_new,
+        "breaking": report.count(Severity::Breaking),
+        "risky": report.count(Severity::Risky),
+        "additive": report.count(Severity::Additive),
+        "neutral": report.count(Severity::Neutral),
+        "baseline": report.baseline,
+        "files_compared": report.files_compared,
+        "notes": report.notes,
+    });
+    // Moved in, since `json!` would copy them.
+    document["changes"] = changes.into_iter().map(|one| change(report, one)).collect();
+    document["errors"] = report.errors.iter().map(error_json).collect();
+    inert(&document)
+}
+
+/// Indented JSON that does nothing to a terminal or a CI log that it is printed in.
+pub(crate) fn inert(document: &Value) -> String {
+    let text = serde_json::to_string_pretty(document).unwrap_or_default();
+    let mut safe = String::with_capacity(text.len() + 1);
+    for c in text.chars() {
+        // These stand only inside strings, where an escape means the same.
+        if (c != '\n' && is_unprintable(c)) || (c == '#' && safe.ends_with('#')) {
+            let _ = write!(safe, "\\u{:04x}", c as u32);
+        } else {
+            safe.push(c);
+        }
+    }
+    safe + "\n"
+}

@@ -1,0 +1,266 @@
+//! A list of changes, and its five formats. In each, text from the user's file stays text.
+
+mod github;
+mod json;
+pub(crate) mod markdown;
+pub(crate) mod rule_text;
+mod sarif;
+mod side_by_side;
+mod terminal;
+
+pub(crate) use json::{error_json, inert};
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Analysis;
+use crate::change::Change;
+use crate::error::Error;
+use crate::rules::Severity;
+use crate::text::count;
+
+/// How a [`Report`] is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A card for each tool, without colour. See also [`Report::render_terminal`].
+    #[default]
+    Terminal,
+    /// A GitHub table for each tool, with each rationale folded away.
+    Markdown,
+    /// For scripts.
+    Json,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
+    /// GitHub Actions annotations.
+    Github,
+}
+
+/// The changes between two versions, and what was compared.
+///
+/// ```
+/// use toolwatch::{Change, Format, Report, Rule};
+///
+/// let report = Report::from(vec![Change::new(Rule::ToolRemoved, "refund", "tool removed")]);
+/// assert!(report.render(Format::Terminal).contains("✖ BREAKING  refund: tool removed"));
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// Every change, in all four severities.
+    pub changes: Vec<Change>,
+    /// What could not be compared.
+    pub errors: Vec<Error>,
+    /// Remarks on the run as a whole.
+    pub notes: Vec<String>,
+    /// How many tools the old side has.
+    pub tools_old: usize,
+    /// How many tools the new side has.
+    pub tools_new: usize,
+    /// How many files were compared.
+    pub files_compared: usize,
+    /// What the old side is: a revision or a file.
+    pub baseline: String,
+    /// What to call the old and the new side, for changes with no labels of their own.
+    pub labels: (String, String),
+    /// The severity at which a gate fails. A failing report says how to accept each change.
+    pub fail_on: Option<Severity>,
+    /// The one tool that the report is limited to.
+    pub only_tool: Option<String>,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        let (changes, errors, notes, tools_old, tools_new, files_compared, fail_on, only_tool) =
+            Default::default();
+        let (baseline, labels) = ("the old version".to_owned(), ("before".to_owned(), "after".to_owned()));
+        Self {
+            changes,
+            errors,
+            notes,
+            tools_old,
+            tools_new,
+            files_compared,
+            baseline,
+            labels,
+            fail_on,
+            only_tool,
+        }
+    }
+}
+
+impl From<Vec<Change>> for Report {
+    fn from(changes: Vec<Change>) -> Self {
+        let files: rustc_hash::FxHashSet<_> = changes.iter().map(|change| &change.file).collect();
+        Self { files_compared: files.len(), changes, ..Self::default() }
+    }
+}
+
+impl Report {
+    /// How many changes have this severity and are not accepted.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.counted().filter(|change| change.severity == severity).count()
+    }
+
+    /// The highest severity among the changes that are not accepted.
+    pub fn worst(&self) -> Option<Severity> {
+        self.counted().map(|change| change.severity).max()
+    }
+
+    /// The whole report as text.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Terminal => self.render_terminal(None, false),
+            Format::Markdown => markdown::render(self),
+            Format::Json => json::render(self),
+            Format::Sarif => sarif::render(self),
+            Format::Github => github::render(self),
+        }
+    }
+
+    /// The terminal format, wrapped to `width` columns if one is given, with or without colour.
+    pub fn render_terminal(&self, width: Option<usize>, color: bool) -> String {
+        terminal::render(self, width, color)
+    }
+
+    pub(crate) fn add(&mut self, analysis: &Analysis) {
+        self.changes.extend(analysis.changes());
+        self.tools_old += analysis.tool_counts[0];
+        self.tools_new += analysis.tool_counts[1];
+        self.files_compared += 1;
+        for remark in &analysis.remarks {
+            let place = remark.span.map_or(crate::settings::FILE_NAME.to_owned(), |span| {
+                format!(
+                    "{}:{}",
+                    analysis.versions.path,
+                    crate::text::line_number(analysis.text(), span.start)
+                )
+            });
+            self.notes.push(format!("{place}: {}", remark.message));
+        }
+    }
+
+    fn counted(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| change.accepted.is_none())
+    }
+
+    /// The changes that fail the gate.
+    pub(crate) fn failures(&self) -> impl Iterator<Item = &Change> {
+        self.counted().filter(|change| self.fail_on.is_some_and(|least| change.severity >= least))
+    }
+
+    /// The changes of each tool, worst first, and the tools likewise.
+    fn cards(&self) -> Vec<Vec<&Change>> {
+        let mut positions = FxHashMap::default();
+        let mut cards: Vec<Vec<&Change>> = Vec::new();
+        for change in &self.changes {
+            let position =
+                *positions.entry((&change.file, &change.tool, &change.scope)).or_insert(cards.len());
+            cards.resize_with(cards.len().max(position + 1), Vec::new);
+            cards[position].push(change);
+        }
+        let weight = |change: &Change| change.accepted.is_none().then_some(change.severity);
+        cards.iter_mut().for_each(|card| card.sort_by_key(|change| Reverse(weight(change))));
+        cards.sort_by_cached_key(|card| {
+            Reverse((weight(card[0]), card.iter().filter(|change| weight(change) == weight(card[0])).count()))
+        });
+        cards
+    }
+
+    fn labels_of<'a>(&'a self, change: &'a Change) -> &'a (String, String) {
+        change.labels.as_ref().unwrap_or(&self.labels)
+    }
+
+    /// What to say in place of counts. Errors must never read as "no changes".
+    fn when_empty(&self) -> &'static str {
+        match (self.errors.is_empty(), &self.only_tool) {
+            (false, _) => "The comparison is incomplete.",
+            (true, Some(_)) => UNCHANGED,
+            (true, None) => "No contract changes.",
+        }
+    }
+
+    fn coverage(&self) -> String {
+        let compared = format!("{} compared with {}", count(self.files_compared, "file"), self.baseline);
+        match self.errors.len() {
+            0 => format!("{compared}."),
+            errors => format!("{compared}; {}.", count(errors, "error")),
+        }
+    }
+
+    /// For a failing gate: each place, and the lines that would accept its changes there.
+    fn acceptance_lines(&self) -> Vec<(String, Vec<String>)> {
+        let mut places: Vec<(String, Vec<String>)> = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut failures: Vec<&Change> = self.failures().collect();
+        failures.sort_by_key(|change| !change.takes_comments);
+        for (place, line) in
+            failures.into_iter().map(acceptance_line).filter(|entry| seen.insert(entry.clone()))
+        {
+            match places.last_mut() {
+                Some(last) if last.0 == place => last.1.push(line),
+                _ => places.push((place, vec![line])),
+            }
+        }
+        places
+    }
+}
+
+pub(crate) const UNCHANGED: &str = "This tool's contract is unchanged.";
+
+/// Where to write a change's acceptance, and what.
+fn acceptance_line(change: &Change) -> (String, String) {
+    let file = change.file.as_deref().unwrap_or("the file");
+    match change.takes_comments {
+        true => (file.to_owned(), change.target().comment()),
+        false => (
+            format!("`accept:` in {}", crate::settings::FILE_NAME),
+            format!("- {}", change.target().setting(change.settings_path.as_deref().unwrap_or(file))),
+        ),
+    }
+}
+
+/// `3 breaking`, `1 risky` and so on, for each kind that there is. Accepted changes have no severity.
+pub(crate) fn tally(
+    changes: impl Iterator<Item = (Severity, bool)> + Clone,
+) -> Vec<(Option<Severity>, String)> {
+    let kinds = Severity::ALL.iter().copied().map(Some).chain([None]);
+    let counted = kinds.map(|kind| {
+        (
+            kind,
+            changes.clone().filter(|&(severity, accepted)| (!accepted).then_some(severity) == kind).count(),
+        )
+    });
+    let present = counted.filter(|&(_, number)| number > 0);
+    present
+        .map(|(kind, number)| (kind, format!("{number} {}", kind.map_or("accepted", Severity::id))))
+        .collect()
+}
+
+/// `3 breaking · 1 risky`.
+pub(crate) fn tally_text(changes: impl Iterator<Item = (Severity, bool)> + Clone) -> String {
+    tally(changes).into_iter().map(|part| part.1).collect::<Vec<_>>().join(" · ")
+}
+
+pub(crate) fn standing(change: &Change) -> (Severity, bool) {
+    (change.severity, change.accepted.is_some())
+}
+
+/// A value on one line: text as it is, nothing as a dash, and the rest as compact JSON.
+pub(crate) fn value_text(value: &serde_json::Value) -> String {
+    use serde_json::Value;
+    match value {
+        Value::String(text) if !text.trim().is_empty() => {
+            text.split_whitespace().collect::<Vec<_>>().join(" ")
+        }
+        Value::Array(items) if !items.is_empty() => {
+            format!("[{}]", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(entries) if !entries.is_empty() => {
+            entries.iter().map(|(key, value)| format!("{key}: {value}")).collect::<Vec<_>>().join(", ")
+        }
+        Value::Number(_) | Value::Bool(_) | Value::Array(_) => value.to_string(),
+        _ => "—".to_owned(),
+    }
+}

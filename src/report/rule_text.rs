@@ -1,0 +1,62 @@
+//! The rule catalogue as text: for `explain`, and for docs/rules.md.
+
+use crate::rules::{Rule, Severity};
+
+fn example(rule: Rule) -> Vec<String> {
+    let (before, after) = rule.example();
+    let [before, after] = [before, after].map(|text| format!("{text}\n"));
+    let diff = similar::TextDiff::from_lines(&before, &after);
+    diff.iter_all_changes().map(|line| format!("{} {}", line.tag(), line.value().trim_end())).collect()
+}
+
+fn filled(text: &str) -> String {
+    let words = super::side_by_side::words(anstyle::Style::new(), text);
+    let lines = super::side_by_side::wrap(&words, 78).into_iter();
+    lines
+        .map(|line| line.into_iter().fold(" ".to_owned(), |text, word| text + " " + &word.1) + "\n")
+        .collect()
+}
+
+pub fn explanation(rule: Rule) -> String {
+    let example: String = example(rule).iter().map(|line| format!("  {line}\n")).collect();
+    format!(
+        "{rule} ({})\n\nWhat\n{}\nWhy it matters\n{}\nExample\n{example}\nHow to do it safely\n{}",
+        rule.default_severity(),
+        filled(rule.description()),
+        filled(rule.rationale()),
+        filled(rule.advice())
+    )
+}
+
+pub fn listing() -> String {
+    let line = |rule: &Rule| {
+        let first_sentence = rule.description().split(". ").next().unwrap_or_default().trim_end_matches('.');
+        format!("{rule:<22}{:<10}{}\n", rule.default_severity(), crate::text::clip(first_sentence, 66))
+    };
+    Rule::ALL.iter().map(line).collect::<String>() + "\nFor one rule in full: toolwatch explain RULE\n"
+}
+
+/// All of docs/rules.md.
+pub fn page() -> String {
+    let mut text = "<!-- Generated from src/rules/catalogue.rs: UPDATE_DOCS=1 cargo test docs -->\n\n\
+                    # Rules\n\n\
+                    `toolwatch explain RULE` prints the same. [What counts as a change](changes.md) has the \
+                    principles behind them.\n\n| Severity | Rules |\n|---|---|\n"
+        .to_owned();
+    for severity in Severity::ALL {
+        let rules = Rule::ALL.iter().filter(|rule| rule.default_severity() == *severity);
+        let links: Vec<String> = rules.map(|rule| format!("[{rule}](#{rule})")).collect();
+        text += &format!("| {severity} | {} |\n", links.join(", "));
+    }
+    for &rule in Rule::ALL {
+        text += &format!(
+            "\n## {rule}\n\n**{}.** {}\n\n{}\n\n{}\nSafely: {}\n",
+            rule.default_severity(),
+            rule.description(),
+            rule.rationale(),
+            super::markdown::block("diff", &example(rule)),
+            rule.advice()
+        );
+    }
+    text
+}

@@ -1,0 +1,83 @@
+//! The jsonschema crate's verdict on a call, before and after.
+
+use jsonschema::error::ValidationErrorKind as Fault;
+use jsonschema::{ValidationError, Validator};
+use serde_json::Value;
+
+use super::export::{Doubt, export};
+use crate::dialects::Tool;
+use crate::diff::{Comparison, Side};
+
+/// How a call must fail, to be the witness of one difference and not of another.
+#[derive(Clone, Copy)]
+pub(super) enum Blame<'a> {
+    /// It carries a parameter that is no longer declared; nothing need reject it.
+    Undeclared,
+    Missing(&'a str),
+    Value,
+    /// The value, or anything in it.
+    Inside,
+}
+
+pub(super) struct Judge {
+    old: Validator,
+    new: Validator,
+    /// A schema that names its draft is also held to that draft, as it is written.
+    as_written: [Option<Validator>; 2],
+}
+
+fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
+    let node = side.node(side.contract(tool).input_node?);
+    node.str("$schema").filter(|draft| !draft.contains("2020-12"))?;
+    jsonschema::options().offline().should_validate_formats(false).build(&node.to_value()).ok()
+}
+
+impl Judge {
+    pub fn new(comparison: &Comparison, [old, new]: [&Tool; 2], budget: &mut usize) -> Option<Self> {
+        // Validators differ on formats, so a witness has to hold for both kinds.
+        let mut build = |side, tool, doubt| {
+            let options =
+                jsonschema::draft202012::options().offline().should_validate_formats(doubt == Doubt::Rejects);
+            options.build(&export(side, tool, doubt, budget)?).ok()
+        };
+        Some(Self {
+            old: build(&comparison.old, old, Doubt::Rejects)?,
+            new: build(&comparison.new, new, Doubt::Accepts)?,
+            as_written: [as_written(&comparison.old, old), as_written(&comparison.new, new)],
+        })
+    }
+
+    pub fn accepted(&self, call: &Value) -> bool {
+        self.old.is_valid(call) && self.as_written[0].as_ref().is_none_or(|old| old.is_valid(call))
+    }
+
+    /// `pointer` leads to the value that the difference is about.
+    pub fn fails_now(&self, call: &Value, pointer: &str, blame: Blame<'_>) -> bool {
+        if let Blame::Undeclared = blame {
+            return true;
+        }
+        !self.new.is_valid(call)
+            && self.new.iter_errors(call).any(|error| is_to_blame(&error, pointer, blame))
+            && self.as_written[1].as_ref().is_none_or(|new| !new.is_valid(call))
+    }
+}
+
+fn is_under(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+fn is_to_blame(error: &ValidationError<'_>, pointer: &str, blame: Blame<'_>) -> bool {
+    let at = error.instance_path().as_str();
+    match (error.kind(), blame) {
+        (Fault::BacktrackLimitExceeded { .. }, _) => false,
+        (Fault::AnyOf { context } | Fault::OneOfNotValid { context }, _) if is_under(pointer, at) => {
+            context.iter().flatten().any(|inner| is_to_blame(inner, pointer, blame))
+        }
+        // These name the parent of the value that they reject.
+        (Fault::UnevaluatedProperties { .. } | Fault::UnevaluatedItems { .. }, _) => is_under(pointer, at),
+        (Fault::Required { property }, Blame::Missing(name)) => at == pointer && property == name,
+        (Fault::Required { .. }, Blame::Value) | (_, Blame::Missing(_)) => false,
+        (Fault::FalseSchema, _) | (_, Blame::Inside) => is_under(at, pointer),
+        _ => at == pointer,
+    }
+}
