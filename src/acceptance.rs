@@ -67,9 +67,13 @@ impl Target {
         format!("# {MARKER} accept {self} -- {DEFAULT_REASON}")
     }
 
+    pub fn setting_words(&self, file: &str) -> String {
+        format!("{} {self} -- {DEFAULT_REASON}", word(file))
+    }
+
     /// An item for `accept:` in the settings, as YAML.
     pub fn setting(&self, file: &str) -> String {
-        let words = format!("{} {self} -- {DEFAULT_REASON}", word(file));
+        let words = self.setting_words(file);
         let is_plain = words.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_')
             && words.chars().all(|c| c.is_alphanumeric() || " _-./".contains(c));
         if is_plain { words } else { serde_json::Value::from(words).to_string() }

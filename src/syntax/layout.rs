@@ -23,6 +23,28 @@ impl<'t> Node<'t> {
         Span::new(first.data().lead as usize, self.span().end.max(first.span().end))
     }
 
+    /// Where the value starts, with its anchor and tag but without its dash or `---`.
+    pub fn value_start(self) -> usize {
+        let (text, lead) = (self.tree.text(), self.data().lead as usize);
+        let indicator = match self.parent().map(|parent| (parent.kind(), parent.style())) {
+            Some((Kind::Stream, _)) if text[lead..].starts_with("---") => 3,
+            Some((Kind::List, Style::Block)) => 1,
+            _ => 0,
+        };
+        skip_trivia(text, lead + indicator).min(self.span().start)
+    }
+
+    /// Whether an anchor or a tag stands before the value.
+    pub fn has_properties(self) -> bool {
+        self.tree.text()[self.value_start()..self.span().start].starts_with(['&', '!'])
+    }
+
+    pub fn anchor(self) -> Option<&'t str> {
+        let properties =
+            self.is_anchored().then(|| &self.tree.text()[self.value_start()..self.span().start])?;
+        properties.split_whitespace().find_map(|property| property.strip_prefix('&'))
+    }
+
     /// Whether this is a collection with brackets.
     pub fn is_flow_collection(self) -> bool {
         self.style() == Style::Flow && !self.is_scalar()

@@ -10,7 +10,6 @@ mod tree;
 mod value;
 mod yaml;
 
-pub use layout::skip_trivia;
 pub use mirror::Mirror;
 pub use node::Node;
 pub use tree::{Format, Kind, NodeId, Style, Tree};

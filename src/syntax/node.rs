@@ -236,11 +236,6 @@ impl<'t> Node<'t> {
         self.key().map_or("", Node::text)
     }
 
-    /// The value that this is the key of.
-    pub fn value_of_key(self) -> Option<Node<'t>> {
-        (self.is_key() && (self.is_scalar() || self.is_alias())).then(|| self.at(self.id.0 + 1))
-    }
-
     /// This node and all that is written inside it, keys too.
     pub fn descendants(self) -> impl Iterator<Item = Node<'t>> {
         let inside = (self.id.0 + 1..self.tree.nodes.len() as u32).map(move |index| self.at(index));

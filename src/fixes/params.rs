@@ -1,0 +1,261 @@
+//! Parameters that came, went, were renamed or changed their status, undone.
+
+use std::sync::Arc;
+
+use similar::{DiffTag, TextDiff};
+
+use super::plan::{Plan, Reach};
+use super::write::Content;
+use crate::contract::{Declaration, Facet, Property, Shape};
+use crate::dialects::placeholders;
+use crate::diff::{Difference, Holders, ParamEdit};
+use crate::syntax::{Node, NodeId};
+use crate::text::Edit;
+
+fn is_listed(property: &Property) -> bool {
+    matches!(property.declaration, Declaration::Schema | Declaration::Leftover)
+}
+
+fn has_sorted_keys(map: Option<Node<'_>>) -> bool {
+    map.is_some_and(|map| map.entries().len() > 1 && map.entries().map(|(key, _)| key).is_sorted())
+}
+
+impl<'t> Plan<'_, 't> {
+    pub(super) fn undo_param(
+        &mut self,
+        difference: &Difference,
+        edit: ParamEdit,
+        [old, new]: [Option<&Property>; 2],
+        shapes: &[Arc<Shape>; 2],
+    ) {
+        let spelling = difference.new_tool.map(|tool| tool.dialect.spelling());
+        let hidden = |shape: &Shape, name: &str| {
+            shape.hidden.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+        };
+        let visibility = spelling.and_then(|spelling| spelling.visibility).unwrap_or_default();
+        match (edit, old, new) {
+            (ParamEdit::Removed, Some(old), _) => match hidden(&shapes[1], &old.name) {
+                Some(entry) => self.sync_hidden(old.node, entry, visibility),
+                None => self.bring_param(difference, old, shapes),
+            },
+            (ParamEdit::Added, _, Some(new)) => match hidden(&shapes[0], &new.name) {
+                Some(entry) => self.sync_hidden(entry, new.node, visibility),
+                None => self.remove_param(difference, new, &shapes[0]),
+            },
+            (ParamEdit::Renamed, Some(old), Some(new)) => self.rename_param(difference, old, new, shapes),
+            (ParamEdit::Required, Some(old), Some(new)) => self.restore_status(old, new, shapes),
+            _ => {}
+        }
+    }
+
+    /// What else changed in an entry while it was hidden gave no finding, so it may have to go back too.
+    fn sync_hidden(&mut self, old: NodeId, new: NodeId, visibility: &str) {
+        let (old, new) = (self.old().node(old), self.new_side().node(new));
+        match self.reach {
+            Reach::Generous => self.sync_key(old, new, visibility),
+            _ => {
+                self.sync_except(old, new, &|entry| matches!(entry.key_text(), "label" | "human_description"))
+            }
+        }
+    }
+
+    /// Brings an entry of `properties` or `required` to the one that the new shape has, if it has one.
+    fn bring_to_site(&mut self, old: Node<'t>, facet: Facet, shapes: &[Arc<Shape>; 2]) {
+        let Some(home) = old.parent() else { return };
+        let sites: Vec<Node<'t>> =
+            shapes[1].sites_of(facet).map(|id| self.new_side().node(id).target()).collect();
+        let own = self.now(home).map(Node::target).filter(|own| sites.contains(own) || home.is_anchored());
+        let same_layout = shapes[0].sources.len() == shapes[1].sources.len();
+        match own.or(sites.into_iter().find(|site| {
+            site.key_text() == home.key_text() && (!same_layout || shapes[0].sources.len() == 1)
+        })) {
+            Some(site) => {
+                self.know(home, site);
+                self.bring(old);
+            }
+            None => self.bring_to(old, &Holders::of(&shapes[0], &shapes[1])),
+        }
+    }
+
+    fn bring_param(&mut self, difference: &Difference, old: &Property, shapes: &[Arc<Shape>; 2]) {
+        if old.declaration != Declaration::Placeholder {
+            self.bring_to_site(self.old().node(old.node), Facet::Properties, shapes);
+        }
+        if is_listed(old) && shapes[1].property(&old.name).is_none() {
+            old.required_sites
+                .iter()
+                .for_each(|&item| self.bring_to_site(self.old().node(item), Facet::Required, shapes));
+        }
+        if old.template.is_some() {
+            self.undo_in_template(difference, &old.name);
+        }
+    }
+
+    fn remove_param(&mut self, difference: &Difference, new: &Property, old_shape: &Shape) {
+        if new.declaration != Declaration::Placeholder {
+            self.remove(self.new_side().node(new.node));
+        }
+        if is_listed(new) && old_shape.property(&new.name).is_none() {
+            new.required_sites.iter().for_each(|&item| self.remove(self.new_side().node(item)));
+        }
+        if new.template.is_some() {
+            self.undo_in_template(difference, &new.name);
+        }
+    }
+
+    fn rename_param(
+        &mut self,
+        difference: &Difference,
+        old: &Property,
+        new: &Property,
+        shapes: &[Arc<Shape>; 2],
+    ) {
+        let (was, is) = (self.old().node(old.node), self.new_side().node(new.node));
+        let old_name = self.old().node(old.name_node);
+        match (old.declaration, new.declaration) {
+            (_, Declaration::Placeholder) => {}
+            (Declaration::Placeholder, _) => {
+                self.script.splices.push(Edit::new(new.name_span.start, new.name_span.end, &old.name))
+            }
+            // A generator that sorts keys moved it as part of the rename.
+            _ if self.reach == Reach::Generous && was.same_data(is) && has_moved_in_order(was, is) => {
+                is.parent().into_iter().for_each(|into| self.bring_into(was, into));
+                self.remove(is);
+            }
+            _ => {
+                self.replace(old_name, self.new_side().node(new.name_node));
+                if self.reach == Reach::Generous {
+                    self.sync_key(was, is, "title");
+                }
+            }
+        }
+        let is_still_listed = shapes[1].property(&old.name).is_some();
+        let old_item = old
+            .required_sites
+            .first()
+            .filter(|_| is_listed(old))
+            .map_or(old_name, |&item| self.old().node(item));
+        for &item in new.required_sites.iter().filter(|_| is_listed(new)) {
+            let item = self.new_side().node(item);
+            if is_still_listed { self.remove(item) } else { self.replace(old_item, item) }
+        }
+        match new.template.map(|id| self.new_side().node(id)) {
+            Some(_) if self.reach == Reach::Generous => self.undo_in_template(difference, &new.name),
+            Some(template) => {
+                let (start, source) = (template.span().start, template.source());
+                let uses = placeholders(source).filter(|span| span.of(source) == new.name);
+                self.script
+                    .splices
+                    .extend(uses.map(|span| Edit::new(start + span.start, start + span.end, &old.name)));
+            }
+            None => {}
+        }
+    }
+
+    fn restore_status(&mut self, old: &Property, new: &Property, shapes: &[Arc<Shape>; 2]) {
+        let (was, is) = (self.old().node(old.node), self.new_side().node(new.node));
+        self.know(was, is);
+        match (old.declaration, new.declaration) {
+            (Declaration::Entry, Declaration::Placeholder) => {
+                return self.bring_to_site(was, Facet::Properties, shapes);
+            }
+            (Declaration::Placeholder, Declaration::Entry) if self.reach == Reach::Generous => {
+                return self.remove(is);
+            }
+            (_, Declaration::Entry) => {
+                let holders = Holders { old: vec![was.target().id], new: vec![is.target().id] };
+                self.undo_entries(
+                    if is_listed(old) { &[] } else { &old.required_sites },
+                    &new.required_sites,
+                    &holders,
+                );
+            }
+            _ if !old.required => {
+                let leftover = shapes[1].property(&old.name).filter(|other| !other.is_declared());
+                let items = new
+                    .required_sites
+                    .iter()
+                    .chain(leftover.into_iter().flat_map(|other| &other.required_sites));
+                items.for_each(|&item| self.remove(self.new_side().node(item)));
+            }
+            _ if old.name == new.name && is_listed(old) => {
+                old.required_sites
+                    .iter()
+                    .for_each(|&item| self.bring_to_site(self.old().node(item), Facet::Required, shapes));
+            }
+            _ => match shapes[1].sites_of(Facet::Required).next() {
+                Some(list) => self.insert(self.new_side().node(list), Content::made(None, new.name.as_str())),
+                None => is
+                    .ancestors()
+                    .nth(1)
+                    .into_iter()
+                    .for_each(|object| self.put(object, "required", vec![new.name.as_str()])),
+            },
+        }
+        // A default that came or went with the status is part of the same change.
+        let [old_default, new_default] = [(self.old(), old), (self.new_side(), new)]
+            .map(|(side, p)| side.schemas.get(p.schema).notes.default);
+        if let (Some(default), None, false) = (
+            old_default,
+            new_default,
+            old.required || old.required_sites.iter().any(|&id| Some(id) == old_default),
+        ) {
+            let sources = |side: &crate::diff::Side, property: &Property| {
+                side.schemas.get(property.schema).sources.clone()
+            };
+            self.bring_to(
+                self.old().node(default),
+                &Holders { old: sources(self.old(), old), new: sources(self.new_side(), new) },
+            );
+        }
+    }
+
+    /// Undoes the edits to a command that name a placeholder, and leaves the rest of the command.
+    fn undo_in_template(&mut self, difference: &Difference, name: &str) {
+        let Some((old, new)) = difference.old_tool.zip(difference.new_tool) else { return };
+        let (old, new) = (self.old().node(old.body), self.new_side().node(new.body));
+        let keys = ["command", "script"];
+        let [was, is] = [old, new].map(|body| keys.iter().find_map(|key| body.get(key)).map(Node::target));
+        let Some((was, is)) =
+            was.zip(is).filter(|(was, is)| self.reach == Reach::Generous && was.style() == is.style())
+        else {
+            return keys.iter().for_each(|key| self.sync_key(old, new, key));
+        };
+        let texts = [was.source().replace("\r\n", "\n"), is.source().to_owned()];
+        let before =
+            if is.source().contains("\r\n") { texts[0].replace('\n', "\r\n") } else { texts[0].clone() };
+        let diff = TextDiff::configure()
+            .timeout(std::time::Duration::from_millis(100))
+            .diff_words(&before, &texts[1]);
+        let names =
+            |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+        // Edits that only a word or two keep apart are one.
+        let mut offset = is.span().start;
+        let mut hunks: Vec<(Edit, bool)> = Vec::new();
+        for (index, op) in diff.ops().iter().enumerate() {
+            let old_text: String = op.old_range().filter_map(|word| diff.old_slice(word)).collect();
+            let new_text: String = op.new_range().filter_map(|word| diff.new_slice(word)).collect();
+            let edit = Edit::new(offset, offset + new_text.len(), &old_text);
+            offset = edit.span.end;
+            let is_named = op.tag() != DiffTag::Equal && (names(&old_text) || names(&new_text));
+            let joins = op.tag() != DiffTag::Equal
+                || (index > 0 && op.old_range().len() <= 3 && !new_text.contains('\n'));
+            match hunks.last_mut().filter(|last| joins && last.0.span.end == edit.span.start) {
+                Some((last, was_named)) => {
+                    (last.span.end, last.text, *was_named) =
+                        (offset, last.text.clone() + &old_text, *was_named || is_named)
+                }
+                None if joins => hunks.push((edit, is_named)),
+                None => {}
+            }
+        }
+        let named = hunks.into_iter().filter(|hunk| hunk.1).filter_map(|hunk| hunk.0.minimal(is.tree.text()));
+        self.script.splices.extend(named);
+    }
+}
+
+fn has_moved_in_order(old: Node<'_>, new: Node<'_>) -> bool {
+    let position =
+        |entry: Node<'_>| entry.parent().and_then(|map| map.children().position(|other| other == entry));
+    has_sorted_keys(old.parent()) && has_sorted_keys(new.parent()) && position(old) != position(new)
+}

@@ -1,0 +1,91 @@
+//! One value in the place of another.
+
+use super::entry::Place;
+use super::gaps::{extent, line_tail};
+use super::outline::scalar;
+use super::{Content, Output};
+use crate::syntax::{Node, Style};
+use crate::text::{Span, column_of, indent_of, line_end};
+
+fn is_one_piece(node: Node<'_>) -> bool {
+    let whole = extent(node).of(node.tree.text());
+    node.style() != Style::Block && !node.source().is_empty() && !whole.contains(['\n', '\r'])
+}
+
+impl<'t> Output<'_, 't> {
+    pub(super) fn replace(&mut self, node: Node<'t>, content: &Content<'t>) {
+        let Some(collection) = node.parent() else { return };
+        let (text, format) = (self.text(), self.writer.new.format());
+        let place = Place { collection, offset: node.span().start, replaces: Some(node) };
+        let old = content.old();
+        if node.is_key() {
+            let written = old.map(|old| scalar(old, format, node.in_flow()));
+            return written
+                .into_iter()
+                .for_each(|key| self.edit(node, node.span().start, node.span().end, &key));
+        }
+        // The key, the anchor and the spaces around them stay as they are.
+        if let Some(old) = old.filter(|old| old.is_scalar() && is_one_piece(*old) && is_one_piece(node))
+            && !(old.is_alias() || old.has_custom_tag() || node.has_custom_tag())
+        {
+            let written = match old.anchor() {
+                Some(_) if old.tree.format() == format && old.in_flow() == node.in_flow() => {
+                    old.source().to_owned()
+                }
+                _ => scalar(old, format, node.in_flow()),
+            };
+            self.edit(node, node.span().start, node.span().end, &written);
+            return self.restore_tail(node, old);
+        }
+        let span = extent(node);
+        let (mut written, is_copy) = match collection.is_flow_collection() {
+            true => self.flow_entry(content, place, indent_of(text, span.start), self.has_lines(collection)),
+            false => self.block_entry(content, place, column_of(text, span.start)),
+        };
+        keep_anchor(node, &mut written);
+        let tail = line_tail(node).filter(|tail| !tail.of(text).trim().is_empty());
+        let last_value = old.and_then(|old| old.descendants().last());
+        match tail.filter(|_| is_copy && last_value.is_some_and(|last| last.style() == Style::Block)) {
+            // After a block scalar the comment would be text, so it moves up.
+            Some(tail) => {
+                self.hoist(node, &[tail.of(text).trim()]);
+                self.edit(node, span.start, tail.end, &written);
+            }
+            None => {
+                self.edit(node, span.start, span.end, &written);
+                let is_whole = matches!(content, Content::Old { only, .. } if only.is_empty() || only.last() == old.and_then(|old| old.children().next_back()).as_ref());
+                old.filter(|_| is_copy && is_whole).into_iter().for_each(|old| self.restore_tail(node, old));
+            }
+        }
+    }
+
+    /// Brings back the comment at the end of the line, unless the line has one.
+    fn restore_tail(&mut self, node: Node<'t>, old: Node<'t>) {
+        let (Some(was), Some(is)) = (line_tail(old), line_tail(node)) else { return };
+        let comment = was.of(self.writer.old.text());
+        let is_missing = !comment.trim().is_empty() && is.of(self.text()).trim().is_empty();
+        let has_moved = || {
+            self.text().matches(comment.trim()).count()
+                >= self.writer.old.text().matches(comment.trim()).count()
+        };
+        if is_missing && self.writer.old.format() == self.writer.new.format() && !has_moved() {
+            self.edit(node.parent().unwrap_or(node), is.start, is.end, comment);
+        }
+    }
+}
+
+/// Aliases elsewhere need the anchor of the value that is replaced.
+fn keep_anchor(node: Node<'_>, written: &mut String) {
+    let Some(anchor) = node.anchor().map(|name| format!("&{name}")) else { return };
+    let first_line = Span::new(0, line_end(written, 0)).of(written);
+    let after_key = node
+        .key()
+        .map(|key| key.source().len())
+        .and_then(|end| Some(end + first_line.get(end..)?.find(':')? + 1));
+    match after_key {
+        _ if first_line.contains(&anchor) => {}
+        Some(at) => written.insert_str(at, &format!(" {anchor}")),
+        None if node.in_flow() => written.insert_str(0, &format!("{anchor} ")),
+        None => {}
+    }
+}
