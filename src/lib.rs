@@ -35,6 +35,7 @@ mod contract;
 mod dialects;
 mod diff;
 mod error;
+mod fixes;
 mod limits;
 mod report;
 mod rules;
@@ -48,6 +49,10 @@ mod witness;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod git;
+#[cfg(feature = "cli")]
+mod server;
+#[doc(hidden)]
+pub mod unstable;
 #[cfg(feature = "cli")]
 mod workspace;
 

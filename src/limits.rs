@@ -5,6 +5,8 @@ use crate::error::{Error, ErrorKind};
 pub const MAX_FILE_BYTES: usize = 16 * 1024 * 1024;
 pub const MAX_DEPTH: usize = 128;
 pub const MAX_EXPANDED_NODES: usize = 2_000_000;
+/// The limit on nesting is safe on this much, on every platform and in debug builds.
+pub const STACK_BYTES: usize = 32 * 1024 * 1024;
 
 pub fn too_large() -> Error {
     Error::new(ErrorKind::Limit, "the file is larger than the limit of 16 MiB")

@@ -7,6 +7,7 @@ mod diff;
 mod explain;
 mod gate;
 mod list;
+mod lsp;
 mod output;
 
 use std::process::ExitCode;
@@ -14,6 +15,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::Error;
+use crate::limits::STACK_BYTES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,9 +27,6 @@ Examples:
   toolwatch explain param-renamed       Why a change matters, and the safe way
 
 Exit status: 0 passed, 1 a finding at or above --fail-on, 2 could not compare.";
-
-/// The limit on nesting is safe on this much, on every platform and in debug builds.
-pub(crate) const STACK_BYTES: usize = 32 * 1024 * 1024;
 
 /// Catch breaking changes to LLM tool definitions, as you type and in CI.
 #[derive(Parser)]
@@ -45,6 +44,7 @@ enum Command {
     List(list::Args),
     Explain(explain::Args),
     Demo(demo::Args),
+    Lsp(lsp::Args),
     Completions(completions::Args),
 }
 
@@ -63,6 +63,7 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Demo(args) => demo::run(&args),
+        Command::Lsp(_) => lsp::run(),
         Command::Completions(args) => completions::run(&args),
     }
 }

@@ -19,7 +19,7 @@ const LINK: u32 = 0o120_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub id: String,
-    is_link: bool,
+    pub is_link: bool,
 }
 
 impl Entry {

@@ -1,0 +1,79 @@
+//! `initialize`.
+
+use std::sync::Arc;
+
+use tower_lsp::lsp_types::*;
+
+use super::configuration;
+use crate::server::session::{Abilities, Session};
+use crate::server::watch;
+use crate::text::Encoding;
+
+fn abilities(client: &ClientCapabilities) -> Abilities {
+    let workspace = client.workspace.as_ref();
+    let edits = workspace.and_then(|workspace| workspace.workspace_edit.as_ref());
+    let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
+    let hover_formats =
+        client.text_document.as_ref().and_then(|text| text.hover.as_ref()?.content_format.as_ref());
+    let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
+    Abilities {
+        encoding: match encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8)) {
+            true => Encoding::Utf8,
+            false => Encoding::Utf16,
+        },
+        versioned_edits: edits.and_then(|edits| edits.document_changes) == Some(true),
+        creates_files: operations
+            .is_some_and(|operations| operations.contains(&ResourceOperationKind::Create)),
+        refreshes_lenses: workspace.and_then(|all| all.code_lens.as_ref()?.refresh_support) == Some(true),
+        answers_configuration: workspace.and_then(|workspace| workspace.configuration) == Some(true),
+        only_plain_text: hover_formats.is_some_and(|formats| !formats.contains(&MarkupKind::Markdown)),
+        has_changes_view: false,
+    }
+}
+
+pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> InitializeResult {
+    let options = params.initialization_options.unwrap_or_default();
+    let abilities =
+        Abilities { has_changes_view: options["changesView"] == true, ..abilities(&params.capabilities) };
+    let _ = session.abilities.set(abilities);
+    configuration::apply(session, &options);
+    let folders =
+        params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri);
+    session.folders.lock().extend(folders.filter_map(|uri| uri.to_file_path().ok()));
+    params.process_id.into_iter().for_each(watch::client);
+    tokio::spawn(watch::repositories(session.clone()));
+
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+        ..Default::default()
+    };
+    let actions =
+        CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
+    InitializeResult {
+        capabilities: ServerCapabilities {
+            position_encoding: Some(match abilities.encoding {
+                Encoding::Utf8 => PositionEncodingKind::UTF8,
+                _ => PositionEncodingKind::UTF16,
+            }),
+            text_document_sync: Some(sync.into()),
+            code_action_provider: Some(actions.into()),
+            hover_provider: Some(true.into()),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(folders),
+                file_operations: None,
+            }),
+            ..Default::default()
+        },
+        server_info: Some(ServerInfo {
+            name: "toolwatch".to_owned(),
+            version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+        }),
+    }
+}

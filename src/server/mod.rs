@@ -1,0 +1,42 @@
+//! The language server. One thread reads the input, one runs the handlers in order, and all that
+//! parses or asks git runs on a pool, so that a slow file delays no other.
+
+mod buffer;
+mod diagnostics;
+mod document;
+mod drift;
+mod methods;
+mod project;
+mod review;
+mod reviewer;
+mod session;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod transport;
+mod watch;
+
+use std::io::{Read, Write};
+
+use crate::limits::STACK_BYTES;
+
+/// Each reserves a large stack, and the address space may be capped.
+const POOL_THREADS: usize = 8;
+
+/// Serves until `exit` or the end of the input. Says whether `shutdown` came first.
+pub fn serve(
+    input: impl Read + Send + 'static,
+    output: impl Write + Send + 'static,
+) -> std::io::Result<bool> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .max_blocking_threads(POOL_THREADS)
+        .thread_stack_size(STACK_BYTES)
+        .build()?;
+    let was_shut_down = runtime.block_on(async {
+        let (service, socket) = methods::service();
+        transport::run(service, socket, input, output).await
+    });
+    runtime.shutdown_background();
+    was_shut_down
+}

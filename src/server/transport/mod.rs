@@ -1,0 +1,105 @@
+//! Drives tower-lsp's service. Its own loop ends on a bad frame or a panic, and not on `exit`.
+
+mod frames;
+mod mend;
+mod uris;
+
+use std::io::{Read, Write};
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::Duration;
+
+use futures::{FutureExt, SinkExt, StreamExt};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::task::JoinSet;
+use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+use tower_service::Service;
+
+use self::frames::Frames;
+use self::uris::Spellings;
+
+/// How long the requests in hand get once the input has ended.
+const LAST_ANSWERS: Duration = Duration::from_secs(1);
+
+struct Outbox {
+    output: Box<dyn Write + Send>,
+    spellings: Spellings,
+}
+
+impl Outbox {
+    /// A client that has gone shows as the end of the input, so a failed write is let pass.
+    fn send(&mut self, message: &impl serde::Serialize) {
+        let body = self.spellings.write(message);
+        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        let _ = self.output.write_all(frame.as_bytes()).and_then(|()| self.output.flush());
+    }
+}
+
+pub(super) async fn run(
+    mut service: LspService<impl LanguageServer>,
+    socket: ClientSocket,
+    input: impl Read + Send + 'static,
+    output: impl Write + Send + 'static,
+) -> std::io::Result<bool> {
+    let (sender, mut inbox) = tokio::sync::mpsc::unbounded_channel();
+    std::thread::Builder::new()
+        .spawn(move || Frames::new(input).try_for_each(|frame| sender.send(frame).ok()))?;
+    let outbox = Arc::new(Mutex::new(Outbox { output: Box::new(output), spellings: Spellings::default() }));
+    let (to_client, mut from_client) = socket.split();
+    let forward = outbox.clone();
+    tokio::spawn(to_client.for_each(move |message| std::future::ready(forward.lock().send(&message))));
+
+    let (mut in_hand, mut was_shut_down) = (JoinSet::new(), false);
+    while let Some(frame) = inbox.recv().await {
+        while in_hand.try_join_next().is_some() {}
+        let request = match frame.and_then(|message| read(message, &outbox)) {
+            Ok(Message::Request(request)) if request.method() == "exit" => break,
+            Ok(Message::Request(request)) => request,
+            Ok(Message::Response(response)) => {
+                let _ = from_client.send(response).await;
+                continue;
+            }
+            Err(refusal) => {
+                tracing::warn!("a message could not be read: {:?}", refusal.error().map(|e| &e.message));
+                outbox.lock().send(&refusal);
+                continue;
+            }
+        };
+        was_shut_down |= request.method() == "shutdown";
+        let (id, outbox) = (request.id().cloned(), outbox.clone());
+        let mut handling =
+            Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| {
+                let response = match outcome {
+                    Ok(response) => response.ok().flatten(),
+                    Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
+                };
+                response.iter().for_each(|response| outbox.lock().send(response));
+            }));
+        // A handler runs up to its first `await` before the next message is looked at, which keeps edits in order.
+        if std::future::poll_fn(|context| Poll::Ready(handling.poll_unpin(context))).await.is_pending() {
+            in_hand.spawn(handling);
+        }
+    }
+    let _ = tokio::time::timeout(LAST_ANSWERS, in_hand.join_all()).await;
+    Ok(was_shut_down)
+}
+
+enum Message {
+    Request(Request),
+    Response(Response),
+}
+
+fn read(mut message: Value, outbox: &Mutex<Outbox>) -> Result<Message, Box<Response>> {
+    let is_request = message.get("method").is_some();
+    let id = message.get("id").filter(|_| is_request).and_then(|id| serde_json::from_value(id.clone()).ok());
+    mend::message(&mut message);
+    outbox.lock().spellings.learn(&message);
+    let read = match is_request {
+        true => serde_json::from_value(message).map(Message::Request),
+        false => serde_json::from_value(message).map(Message::Response),
+    };
+    read.map_err(|_| Box::new(Response::from_error(id.unwrap_or(Id::Null), Error::invalid_request())))
+}
