@@ -1,0 +1,21 @@
+//! The language server, over real standard input and output, on real repositories.
+
+mod actions;
+mod baselines;
+mod faults;
+mod hover;
+mod reports;
+mod settings;
+mod typing;
+
+use crate::TOOLS;
+use crate::support::editor::Editor;
+use crate::support::repo::Repo;
+
+/// A committed file, opened with no edit yet.
+fn opened() -> (Repo, Editor, String) {
+    let (repo, mut editor) = (Repo::with(&[("tools.yaml", TOOLS)]), Editor::start());
+    let uri = repo.uri("tools.yaml");
+    assert!(editor.open(&uri, TOOLS).is_empty());
+    (repo, editor, uri)
+}
