@@ -5,7 +5,6 @@ use ropey::Rope;
 use super::{Analysis, Finding};
 use crate::change::{Change, Location};
 use crate::rules::{Rule, Severity};
-use crate::syntax::Format;
 use crate::text::{Encoding, position_at};
 use crate::witness::Witnesses;
 
@@ -40,7 +39,7 @@ impl Analysis {
         let mut findings = findings.into_iter().peekable();
         let rope = Rope::from_str(if findings.peek().is_some() { self.text() } else { "" });
         let mut witnesses: Vec<_> = self.comparisons.iter().map(Witnesses::new).collect();
-        let (labels, new) = (self.versions.labels(), &self.versions.new);
+        let labels = self.versions.labels();
         let change = |finding: &Finding| {
             let (difference, delta) = (&finding.difference, &finding.difference.delta);
             let [start, end] =
@@ -65,7 +64,7 @@ impl Analysis {
                 accepted: finding.accepted.clone(),
                 labels: labels.clone(),
                 new_tool: new_name.filter(|name| *name != finding.target.tool).map(str::to_owned),
-                takes_comments: new.tree.format() == Format::Yaml && !self.versions.is_deleted(),
+                takes_comments: self.versions.takes_comments(),
                 ..Change::new(finding.rule(), finding.target.tool.as_str(), finding.summary())
             }
         };

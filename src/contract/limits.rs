@@ -77,7 +77,7 @@ impl Bound {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Limits {
     bounds: [[Bound; 2]; 4],
     pub multiple_of: Vec<f64>,

@@ -96,15 +96,41 @@ fn notes_of(schemas: &Schemas, parts: &[Scoped]) -> Notes {
     notes
 }
 
+/// The branches of a union, each behind any `$ref` that is all it says.
+pub(super) fn resolved_branches(
+    schemas: &Schemas,
+    list: Scoped,
+) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+    schemas.node(list.node).items().map(move |branch| {
+        let targets = std::iter::successors(Some(branch), |node| {
+            let reference = node
+                .str("$ref")
+                .filter(|_| node.entries().all(|entry| entry.0 == "$ref" || is_idle(entry)))?;
+            Some(schemas.node(schemas.refs.resolve(reference, schemas.node(list.root))?.node))
+        });
+        (branch, targets.take(8).last().unwrap_or(branch))
+    })
+}
+
+/// Whether a keyword demands nothing.
+fn is_idle((keyword, value): (&str, Node<'_>)) -> bool {
+    match (keyword, value.text()) {
+        ("additionalProperties", "true") | ("minItems" | "minLength" | "minProperties", "0") => true,
+        ("properties" | "required", _) if !value.is_scalar() => value.size() == 1,
+        _ => Draft::is_annotation(keyword, value),
+    }
+}
+
 /// Whether every branch only says which keys must be there, or must not.
-fn only_lists_keys(branches: Node<'_>) -> bool {
+fn only_lists_keys(schemas: &Schemas, list: Scoped) -> bool {
     let says_only_that = |branch: Node<'_>| {
         branch.entries().all(|(keyword, value)| {
-            matches!((keyword, value.text()), ("required" | "not", _) | ("type", "object"))
-                || Draft::is_annotation(keyword, value)
+            let is_object = keyword == "type" && value.text().eq_ignore_ascii_case("object");
+            matches!(keyword, "required" | "not") || is_object || is_idle((keyword, value))
         })
     };
-    branches.items().all(says_only_that) && branches.items().any(|branch| branch.list("required").is_some())
+    let branches = || resolved_branches(schemas, list).map(|branch| branch.1);
+    branches().all(says_only_that) && branches().any(|branch| branch.items_of("required").next().is_some())
 }
 
 impl Conjunction {
@@ -143,7 +169,7 @@ impl Conjunction {
                         match value.items().len() {
                             1 => open.extend(value.items().map(inside)),
                             0 => self.kept_whole.push(union),
-                            _ if only_lists_keys(value) => self.kept_whole.push(union),
+                            _ if only_lists_keys(schemas, union.list) => self.kept_whole.push(union),
                             _ => self.unions.push(union),
                         }
                     }

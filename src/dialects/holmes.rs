@@ -55,7 +55,10 @@ impl Dialect for Holmes {
         let Some(toolsets) = document.get("toolsets") else { return Vec::new() };
         let toolsets = toolsets.items().chain(toolsets.entries().map(|(_, toolset)| toolset));
         let runs = |entry: &Node<'t>| entry.entry("command").or(entry.entry("script")).is_some();
-        toolsets.flat_map(|toolset| toolset.items_of("tools")).filter(runs).collect()
+        // Beside one that runs, a described entry is a tool whose command is being rewritten.
+        let lists = toolsets.filter(|toolset| toolset.items_of("tools").any(|entry| runs(&entry)));
+        let entries = lists.flat_map(|toolset| toolset.items_of("tools"));
+        entries.filter(|entry| runs(entry) || entry.has("description")).collect()
     }
 
     fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {

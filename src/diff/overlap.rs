@@ -8,20 +8,27 @@ use super::unions::constants;
 use super::{Delta, Side, Undo};
 use crate::contract::{Measure, Schema, SchemaId, Shape, Types};
 use crate::rules::Rule;
+use crate::syntax::NodeId;
 
 /// Past this many branches without a discriminator, they are taken to overlap.
 const MAX_CHECKED_BRANCHES: usize = 100;
 /// How far into two branches a difference is looked for.
 const DEPTH: u8 = 2;
 
+fn count_one_ofs(schema: &Schema) -> usize {
+    let choices = schema.shapes.iter().flat_map(|shape| &shape.choices);
+    choices.filter(|choice| choice.exclusive).map(|choice| choice.union).collect::<FxHashSet<_>>().len()
+}
+
 fn is_exclusive(schema: &Schema) -> bool {
     schema.shapes.iter().flat_map(|shape| &shape.choices).any(|choice| choice.exclusive)
 }
 
-fn exclude_each_other(a: &Shape, b: &Shape) -> bool {
-    a.choices
-        .iter()
-        .any(|x| x.exclusive && b.choices.iter().any(|y| x.union == y.union && x.branch != y.branch))
+/// The two branches of one `oneOf` that the shapes lie in, if there are such.
+fn rival_branches(a: &Shape, b: &Shape) -> Option<[NodeId; 2]> {
+    a.choices.iter().filter(|x| x.exclusive).find_map(|x| {
+        b.choices.iter().find(|y| x.union == y.union && x.branch != y.branch).map(|y| [x.branch, y.branch])
+    })
 }
 
 fn bounds_meet(a: &Shape, b: &Shape, measure: Measure) -> bool {
@@ -135,20 +142,23 @@ fn count_overlaps(schema: &Schema, types: Types, side: &Side) -> usize {
         .iter()
         .enumerate()
         .flat_map(|(index, a)| schema.shapes[..index].iter().map(move |b| (a, b)));
-    pairs.filter(|(a, b)| exclude_each_other(a, b) && may_overlap(a, b, types, side, DEPTH)).count()
+    // By branch and not by shape, so that it does not matter how a branch spells its own union.
+    let overlaps =
+        pairs.filter_map(|(a, b)| rival_branches(a, b).filter(|_| may_overlap(a, b, types, side, DEPTH)));
+    overlaps.collect::<FxHashSet<_>>().len()
 }
 
 /// The kinds of which no value passes, since two branches take every one. Untyped object branches do that to strings.
 fn saturated(schema: &Schema) -> Types {
+    let outermost = schema.shapes.first().and_then(|shape| shape.choices.first()).map(|choice| choice.union);
+    let is_one_flat_union = schema.shapes.iter().all(|shape| {
+        shape.choices.iter().all(|choice| choice.exclusive == (Some(choice.union) == outermost))
+    });
     let takes_all = |kind: Types| {
-        let open: Vec<_> = schema
-            .shapes
-            .iter()
-            .filter(|shape| shape.types.covers(kind) && shape.is_open_for(kind))
-            .take(2)
-            .collect();
-        matches!(open[..], [a, b] if exclude_each_other(a, b))
-            && schema.shapes.iter().all(|shape| shape.choices.len() == 1)
+        let mut open =
+            schema.shapes.iter().filter(|shape| shape.types.covers(kind) && shape.is_open_for(kind));
+        is_one_flat_union
+            && open.next().is_some_and(|first| open.any(|other| rival_branches(first, other).is_some()))
     };
     Types::KINDS.into_iter().filter(|&kind| takes_all(kind)).collect()
 }
@@ -172,9 +182,16 @@ impl Level<'_> {
         if after > before || !(dead_now - dead_before - Types::CUSTOM).is_empty() {
             self.report(delta);
         } else if after > 0 {
-            self.guard(itself, Effects::LOOSENS, delta);
+            // An inner `oneOf` takes more when one of its branches takes less.
+            let is_nested = count_one_ofs(&self.old) > 1;
+            self.guard(
+                itself,
+                if is_nested { Effects::LOOSENS | Effects::TIGHTENS } else { Effects::LOOSENS },
+                delta,
+            );
         }
-        if before > 0 && !is_exclusive(&self.new) && self.new.shapes.len() > 1 {
+        if before > after && count_one_ofs(&self.new) < count_one_ofs(&self.old) && self.new.shapes.len() > 1
+        {
             self.report(
                 Delta::says(Rule::ConstraintRelaxed, "relaxed: oneOf → anyOf")
                     .values("oneOf", "anyOf")

@@ -25,7 +25,8 @@ fn missing_from(this: &Schema, other: &Schema) -> Types {
     // A declared null counts beside an enum that forgets it, since the model is shown it.
     let declared_null = if states_type(other) { Types::NULL } else { Types::NONE };
     let used = this.shapes.iter().map(|shape| match shape.live_types() {
-        Types::NONE => shape.types,
+        Types::NONE if shape.values.as_ref().is_some_and(|values| !values.is_empty()) => shape.types,
+        Types::NONE => Types::NONE,
         live => live | (shape.types & declared_null),
     });
     let missing = used.collect::<Types>() - other.types();
@@ -126,11 +127,19 @@ impl Level<'_> {
             alone.filter_map(|shape| shape.choices.last()).map(|choice| choice.branch).collect()
         };
         let into = self.new.shapes.iter().find_map(|shape| shape.choices.first()).map(|choice| choice.union);
-        let mut undo = vec![Undo::Items {
-            lost: only_in(&self.old, &self.new),
-            gained: only_in(&self.new, &self.old),
-            into,
-        }];
+        let (lost, gained) = (only_in(&self.old, &self.new), only_in(&self.new, &self.old));
+        // A branch was given a type that another already has.
+        let width = |schema: &Schema, side: &super::Side| {
+            schema
+                .shapes
+                .iter()
+                .find_map(|shape| shape.choices.first())
+                .map(|at| side.node(at.union).items().len())
+        };
+        if lost.len() != gained.len() && width(&self.old, self.old_side) == width(&self.new, self.new_side) {
+            return vec![Undo::Layout];
+        }
+        let mut undo = vec![Undo::Items { lost, gained, into }];
         for old in self.old.shapes.iter().take(64) {
             let mut related = self.new.shapes.iter().filter(|new| new.types.meets(old.types));
             if let (Some(new), None) = (related.next(), related.next())

@@ -45,25 +45,42 @@ fn branches_for(schema: &Schema, kind: Types, overlapping: bool) -> Vec<Branch> 
     {
         return vec![first.clone()];
     }
-    let (lists, mut others): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|shape| shape.values.is_some() && shape.only_lists(kind) && !overlapping);
-    if let [first, ..] = &lists[..] {
-        let mut merged = Shape::clone(first);
-        merged.types = lists.iter().map(|shape| shape.types).collect();
-        let values = lists.iter().flat_map(|shape| {
-            let values = shape.values.as_deref().unwrap_or_default();
-            // A constant comes and goes with its whole branch.
-            let branch = shape
-                .choices
-                .last()
-                .filter(|_| values.len() == 1 && lists.len() > 1)
-                .map(|choice| choice.branch);
-            values.iter().map(move |value| EnumValue { node: branch.unwrap_or(value.node), ..value.clone() })
-        });
-        merged.values = Some(values.collect());
-        others.insert(0, if lists.len() == 1 { first.clone() } else { Arc::new(merged) });
+    let mut seen = FxHashSet::default();
+    let mut values = all.iter().flat_map(|shape| shape.values.iter().flatten());
+    // A value that two branches of a `oneOf` list is in neither.
+    if overlapping && !values.all(|value| seen.insert(&value.key)) {
+        return all;
     }
-    others
+    let same_demands = |a: &Shape, b: &Shape| match has_parts || (a.only_lists(kind) && b.only_lists(kind)) {
+        true => a.only_lists(kind) && b.only_lists(kind),
+        false => {
+            a.limits == b.limits && a.opaque.iter().map(|o| &o.nodes).eq(b.opaque.iter().map(|o| &o.nodes))
+        }
+    };
+    let (mut enums, mut others): (Vec<Vec<Branch>>, _) = (Vec::new(), Vec::new());
+    for shape in all {
+        match enums.iter_mut().take(16).find(|lists| same_demands(&lists[0], &shape)) {
+            _ if shape.values.is_none() => others.push(shape),
+            Some(lists) => lists.push(shape),
+            None => enums.push(vec![shape]),
+        }
+    }
+    enums.iter().map(|lists| one_enum(lists)).chain(others).collect()
+}
+
+/// Joins branches that differ only in the values that they list.
+fn one_enum(lists: &[Branch]) -> Branch {
+    if let [only] = lists {
+        return only.clone();
+    }
+    let values = lists.iter().flat_map(|shape| {
+        let values = shape.values.as_deref().unwrap_or_default();
+        // A constant comes and goes with its whole branch.
+        let branch = shape.choices.last().filter(|_| values.len() == 1).map(|choice| choice.branch);
+        values.iter().map(move |value| EnumValue { node: branch.unwrap_or(value.node), ..value.clone() })
+    });
+    let types = lists.iter().map(|shape| shape.types).collect();
+    Arc::new(Shape { types, values: Some(values.collect()), ..Shape::clone(&lists[0]) })
 }
 
 /// How alike two branches are. Nothing if they are different variants.

@@ -5,7 +5,7 @@ use super::verify::outcome;
 use super::write::{Content, Script, Writer, extent};
 use crate::analysis::{Analysis, Finding};
 use crate::settings::Settings;
-use crate::syntax::{self, Format};
+use crate::syntax;
 use crate::text::{Edit, apply_edits, indent_of, line_ending, line_start, starts_line};
 
 pub fn accept_title(finding: &Finding) -> String {
@@ -15,7 +15,7 @@ pub fn accept_title(finding: &Finding) -> String {
 /// A comment above the tool, or above what is left of its place. Nothing for JSON.
 pub fn accept_in_comment(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
     let (text, file) = (analysis.text(), &analysis.versions.new);
-    (file.tree.format() == Format::Yaml).then_some(())?;
+    analysis.versions.takes_comments().then_some(())?;
     let tool = finding
         .difference
         .new_tool

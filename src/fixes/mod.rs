@@ -5,6 +5,7 @@ mod accept;
 mod compatible;
 mod params;
 mod plan;
+mod remains;
 mod revert;
 mod undo;
 mod verify;

@@ -65,6 +65,17 @@ impl<'t> Plan<'_, 't> {
         let sites: Vec<Node<'t>> =
             shapes[1].sites_of(facet).map(|id| self.new_side().node(id).target()).collect();
         let own = self.now(home).map(Node::target).filter(|own| sites.contains(own) || home.is_anchored());
+        // Each site that is left stands for another member of an `allOf`, which may be a shared one.
+        let is_anothers = |site: &Node<'t>| {
+            self.then(*site).is_some_and(|was| shapes[0].sites_of(facet).any(|id| id == was.id))
+        };
+        if own.is_none()
+            && !sites.is_empty()
+            && sites.iter().all(is_anothers)
+            && self.reach != Reach::Unaliased
+        {
+            return self.bring(old);
+        }
         let same_layout = shapes[0].sources.len() == shapes[1].sources.len();
         match own.or(sites.into_iter().find(|site| {
             site.key_text() == home.key_text() && (!same_layout || shapes[0].sources.len() == 1)

@@ -120,6 +120,9 @@ impl<'b, 't> Plan<'b, 't> {
     }
 
     fn graft(&mut self, wanted: Node<'t>, top: Node<'t>, into: Node<'t>) {
+        if self.reach == Reach::Generous && self.mend_remains(top, into) {
+            return;
+        }
         let all = self.grafts.entry((top.id, into.id)).or_default();
         if all.last() != Some(&wanted) && all.first() != Some(&wanted) {
             all.push(wanted);

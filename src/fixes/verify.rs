@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::acceptance::Target;
 use crate::analysis::{Analysis, Finding};
+use crate::rules::Rule;
 use crate::syntax::{Node, Tree};
 use crate::text::{Edit, apply_edits};
 
@@ -58,8 +59,10 @@ impl<'a> Shift<'a> {
         for (analysis, step) in [(before, -1), (after, 1)] {
             analysis.findings.iter().for_each(|finding| *counts.entry(&finding.target).or_default() += step);
         }
-        let gained: Vec<&Finding> =
-            after.findings.iter().filter(|finding| counts[&finding.target] > 0).collect();
+        // Text that comes back may name something else that is still gone. That is no fault of the edit.
+        let is_gained =
+            |finding: &&Finding| counts[&finding.target] > 0 && finding.rule() != Rule::StaleReference;
+        let gained: Vec<&Finding> = after.findings.iter().filter(is_gained).collect();
         Self {
             gained: gained.len(),
             gained_problems: gained.iter().filter(|f| f.is_problem()).count(),

@@ -66,6 +66,9 @@ impl<'s> Builder<'s> {
             self.tree.decoded.push_str(value);
             node.to = self.tree.decoded.len() as u32;
         }
+        if style == Style::Block {
+            node.flags |= flag::REACHES_OUT;
+        }
         if value == "$ref" {
             node.flags |= flag::HOLDS_REF;
         }
@@ -83,7 +86,7 @@ impl<'s> Builder<'s> {
             return Err(limits::too_deep().at(self.source, span.start));
         }
         self.push(NodeData {
-            flags: anchored.flags & flag::HOLDS_REF,
+            flags: anchored.flags & flag::HOLDS_REF | flag::REACHES_OUT,
             depth: anchored.depth,
             size: anchored.size,
             from: target,
@@ -107,7 +110,7 @@ impl<'s> Builder<'s> {
         let mut node = self.tree.nodes[id as usize];
         for &child in &self.pending[first..] {
             let child = &self.tree.nodes[child as usize];
-            node.flags |= child.flags & flag::HOLDS_REF;
+            node.flags |= child.flags & (flag::HOLDS_REF | flag::REACHES_OUT);
             node.depth = node.depth.max(child.depth);
             node.size += child.size;
             node.end = node.end.max(child.end);

@@ -47,6 +47,8 @@ pub(super) mod flag {
     pub const HOLDS_REF: u8 = 8;
     pub const CUSTOM_TAG: u8 = 16;
     pub const ANCHORED: u8 = 32;
+    /// Its data may depend on text outside its span: an alias, or the lines after a block scalar.
+    pub const REACHES_OUT: u8 = 64;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +91,10 @@ impl Tree {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.trim_start_matches(crate::text::BOM).trim().is_empty()
     }
 
     pub fn format(&self) -> Format {

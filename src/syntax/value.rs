@@ -2,6 +2,7 @@
 
 use serde_json::{Number, Value};
 
+use super::tree::flag;
 use super::{Kind, Node};
 
 /// The largest float below which every whole number is exact.
@@ -61,12 +62,23 @@ impl Node<'_> {
         }
     }
 
+    /// The quick way to know that two collections are the same. The counts tell apart the same
+    /// lines under a first line that stands at another column.
+    fn is_written_as(self, other: Node<'_>) -> bool {
+        let (own, others) = (self.data(), other.data());
+        (own.flags | others.flags) & flag::REACHES_OUT == 0
+            && (own.size, own.to - own.from, self.tree.format())
+                == (others.size, others.to - others.from, other.tree.format())
+            && self.source() == other.source()
+    }
+
     /// Whether two nodes, of any trees, hold the same data with keys in the same order.
     pub fn same_data(self, other: Node<'_>) -> bool {
         if self.kind() != other.kind() {
             return false;
         }
         match self.kind() {
+            Kind::Map | Kind::List if self.is_written_as(other) => true,
             Kind::Null => true,
             Kind::Bool => self.as_bool() == other.as_bool(),
             Kind::String => self.text() == other.text(),

@@ -12,6 +12,7 @@ mod formats;
 mod git;
 mod limits;
 mod lsp;
+mod properties;
 mod saved;
 
 /// Two tools, with the comments and styles that a revert has to keep.

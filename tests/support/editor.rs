@@ -19,6 +19,8 @@ pub struct Editor {
     /// What came while something else was waited for.
     pub backlog: Vec<Value>,
     pub capabilities: Value,
+    /// What `workspace/configuration` is answered from, by section.
+    pub settings: Value,
     /// Each open document's version and text.
     pub documents: HashMap<String, (i64, String)>,
     next_id: i64,
@@ -91,8 +93,8 @@ impl Editor {
         std::thread::spawn(move || {
             std::iter::from_fn(|| read_message(&mut output)).try_for_each(|m| sender.send(m).ok())
         });
-        let (backlog, capabilities, documents, next_id) = Default::default();
-        let mut editor = Self { process, messages, backlog, capabilities, documents, next_id };
+        let (backlog, capabilities, settings, documents, next_id) = Default::default();
+        let mut editor = Self { process, messages, backlog, capabilities, settings, documents, next_id };
         let edits = json!({"documentChanges": true, "resourceOperations": ["create"]});
         let mut params = json!({"capabilities": {"workspace": {"workspaceEdit": edits, "codeLens": {"refreshSupport": true}}}});
         params.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
@@ -122,7 +124,11 @@ impl Editor {
             let message =
                 self.messages.recv_timeout(PATIENCE).unwrap_or_else(|e| panic!("{e}: {:#?}", self.backlog));
             if message.get("method").is_some() && message.get("id").is_some() {
-                self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": null}).to_string());
+                let section = |item: &Value| self.settings[item["section"].as_str().unwrap_or("")].clone();
+                let result = message["params"]["items"]
+                    .as_array()
+                    .map(|items| Value::from_iter(items.iter().map(section)));
+                self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": result}).to_string());
             }
             if fits(&message) {
                 return message;

@@ -80,14 +80,12 @@ pub fn read_back(text: &str) -> Result<Vec<serde_yaml::Value>, serde_yaml::Error
     documents.map(serde_yaml::Value::deserialize).collect()
 }
 
-/// Fails with all that went wrong, and not only the first.
+/// Fails with the shortest of all that went wrong, and not only the first.
 pub fn assert_none(failures: &[String]) {
-    assert!(
-        failures.is_empty(),
-        "{}\n\n{} failures",
-        failures[..failures.len().min(25)].join("\n\n"),
-        failures.len()
-    );
+    let mut shown = failures.to_vec();
+    shown.sort_by_key(String::len);
+    shown.truncate(20);
+    assert!(failures.is_empty(), "{}\n\n{} failures", shown.join("\n\n"), failures.len());
 }
 
 pub fn text_diff(from: &str, to: &str) -> String {

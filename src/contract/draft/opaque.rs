@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::Draft;
+use crate::contract::reader::resolved_branches;
 use crate::contract::{Opaque, SchemaId, Scoped, Types};
 use crate::syntax::{Node, NodeId, canonical};
 
@@ -55,11 +56,11 @@ impl Draft<'_> {
     }
 
     pub(in crate::contract) fn whole_union(&mut self, list: Scoped, exclusive: bool) {
-        let mut branches: Vec<_> = self.schemas.node(list.node).items().collect();
-        branches.sort_by_cached_key(|branch| names(branch.list("required")));
+        let mut branches: Vec<_> = resolved_branches(self.schemas, list).collect();
+        branches.sort_by_cached_key(|(_, target)| names(target.list("required")));
         let schemas = branches
             .iter()
-            .map(|&branch| self.schemas.all_of(vec![Scoped::new(branch, list.root)]))
+            .map(|&(branch, _)| self.schemas.all_of(vec![Scoped::new(branch, list.root)]))
             .collect();
         self.opaque(
             if exclusive { "oneOf" } else { "anyOf" },

@@ -48,7 +48,7 @@ impl<'t> Output<'_, 't> {
         };
         let defined = |name: &str| writer.anchors.get(name).copied().filter(|&anchored| !is_gone(anchored));
         let in_reach = |anchored: &Node<'t>| anchored.document() == place.collection.document();
-        writer.old.format() == writer.new.format()
+        writer.old.format() == writer.format
             && node.descendants().all(|inner| match inner.anchor() {
                 Some(name) => defined(name).filter(in_reach).is_none(),
                 None if inner.is_alias() && !inner.target().is_inside(node) => {
@@ -62,7 +62,7 @@ impl<'t> Output<'_, 't> {
 
     /// The key that `content` needs in this collection.
     fn key_for(&self, content: &Content<'t>, place: Place<'t>) -> Option<String> {
-        let (format, in_flow) = (self.writer.new.format(), place.collection.is_flow_collection());
+        let (format, in_flow) = (self.writer.format, place.collection.is_flow_collection());
         let key = match (place.replaces, content) {
             (Some(replaced), _) => replaced.key().map(|key| key.source().to_owned()),
             (None, Content::Old { node, .. }) => node.key().map(|key| scalar(key, format, in_flow)),
@@ -73,7 +73,7 @@ impl<'t> Output<'_, 't> {
 
     /// Writes the value afresh. Its comments go above.
     fn outline(&mut self, content: &Content<'t>, place: Place<'t>, is_flow: Option<bool>) -> Outline {
-        let format = self.writer.new.format();
+        let format = self.writer.format;
         match content {
             Content::Made { value, .. } => Outline::of_value(value, format, is_flow.unwrap_or(false)),
             Content::Old { node, only } => {
@@ -91,7 +91,7 @@ impl<'t> Output<'_, 't> {
     pub(super) fn hoist_missing(&mut self, near: Node<'t>, mut comments: Vec<&'t str>, offset: usize) {
         let (old, new) = (self.writer.old, self.writer.new);
         comments.retain(|comment| {
-            old.format() == new.format()
+            old.format() == self.writer.format
                 && new.text().matches(comment).count() < old.text().matches(comment).count()
         });
         let below =
@@ -149,9 +149,9 @@ impl<'t> Output<'_, 't> {
             // Its collection was opened up into block style, and its neighbours show how far.
             is_flow = (node.in_flow() && neighbours_flow != Some(true) && place.replaces.is_none())
                 .then_some(false);
-            is_flow = is_flow.or((writer.old.format() != writer.new.format()).then_some(false));
+            is_flow = is_flow.or((writer.old.format() != writer.format).then_some(false));
         }
-        if writer.new.format() == Format::Json {
+        if writer.format == Format::Json {
             return (self.outline(content, place, Some(true)).flow(&writer.look, Some("")), false);
         }
         let (key, outline) = (self.key_for(content, place), self.outline(content, place, is_flow));

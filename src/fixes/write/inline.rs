@@ -81,7 +81,7 @@ impl<'t> Output<'_, 't> {
             == (slot.old_before.is_some(), slot.old_after.is_some());
         let is_alike = padding(old) == padding(slot.collection)
             && writer.old_look.is_minified == writer.look.is_minified;
-        (has_neighbours && is_alike && writer.old.format() == writer.new.format()).then_some(())?;
+        (has_neighbours && is_alike && writer.old.format() == writer.format).then_some(())?;
         let span = between(old, slot.old_before, slot.old_after);
         let held = old.children().filter(|&entry| span.contains(extent(entry).start));
         let brought = slot.brought.iter().map(|content| match content {

@@ -101,7 +101,7 @@ impl<'t> Output<'_, 't> {
         last: Option<Node<'t>>,
     ) -> Vec<Line<'t>> {
         let (text, format) = (self.writer.old.text(), self.writer.old.format());
-        let is_same_format = format == self.writer.new.format();
+        let is_same_format = format == self.writer.format;
         let gap = |span: Span, entry: Node<'t>, wants: &dyn Fn(usize, &str) -> bool| -> Vec<Line<'t>> {
             let old_indent = " ".repeat(column_of(text, extent(entry).start));
             let old_indent = if starts_line(text, extent(entry).start) {
@@ -190,7 +190,7 @@ impl<'t> Output<'_, 't> {
     /// The gaps of the slot as they are now. What came with a dropped entry goes with it, and so
     /// does a commented-out copy of one that comes back.
     fn new_lines(&self, slot: &Slot<'_, 't>, region: Span, column: usize) -> Vec<Line<'t>> {
-        let (text, old_text, format) = (self.text(), self.writer.old.text(), self.writer.new.format());
+        let (text, old_text, format) = (self.text(), self.writer.old.text(), self.writer.format);
         let own_lines = |node| lines_in(Span::new(gap_before(node).start, lines_end(node)), old_text);
         let brought = slot.brought.iter().filter_map(|content| content.old()).flat_map(own_lines);
         let brought: FxHashSet<&str> = brought.map(str::trim).collect();

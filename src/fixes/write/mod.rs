@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use self::look::Look;
-use crate::syntax::{Mirror, Node, NodeId, Tree};
+use crate::syntax::{Format, Mirror, Node, NodeId, Tree};
 use crate::text::{Edit, Span, indent_of, line_start, starts_line};
 
 /// What goes into the new text.
@@ -64,6 +64,8 @@ pub(super) struct Script<'t> {
 pub(super) struct Writer<'t> {
     old: &'t Tree,
     new: &'t Tree,
+    /// An emptied file shows no format of its own, and takes the old one's.
+    format: Format,
     mirror: Mirror<'t>,
     old_look: Look,
     look: Look,
@@ -86,7 +88,16 @@ impl<'t> Writer<'t> {
             anchors.entry(name).or_insert(node);
         }
         let old_look = Look::of(old, None);
-        Self { old, new, mirror: Mirror::new(new), look: Look::of(new, Some(&old_look)), old_look, anchors }
+        let format = if new.is_blank() { old.format() } else { new.format() };
+        Self {
+            old,
+            new,
+            format,
+            mirror: Mirror::new(new),
+            look: Look::of(new, Some(&old_look)),
+            old_look,
+            anchors,
+        }
     }
 
     /// Edits in order. One that would overlap an earlier one is left out.

@@ -1,11 +1,11 @@
 //! One value in the place of another.
 
 use super::entry::Place;
-use super::gaps::{extent, line_tail};
+use super::gaps::{extent, gap_after, line_tail, lines_in};
 use super::outline::scalar;
 use super::{Content, Output};
 use crate::syntax::{Node, Style};
-use crate::text::{Span, column_of, indent_of, line_end};
+use crate::text::{Span, column_of, indent_of, line_end, next_line_start};
 
 fn is_one_piece(node: Node<'_>) -> bool {
     let whole = extent(node).of(node.tree.text());
@@ -15,7 +15,7 @@ fn is_one_piece(node: Node<'_>) -> bool {
 impl<'t> Output<'_, 't> {
     pub(super) fn replace(&mut self, node: Node<'t>, content: &Content<'t>) {
         let Some(collection) = node.parent() else { return };
-        let (text, format) = (self.text(), self.writer.new.format());
+        let (text, format) = (self.text(), self.writer.format);
         let place = Place { collection, offset: node.span().start, replaces: Some(node) };
         let old = content.old();
         if node.is_key() {
@@ -52,7 +52,8 @@ impl<'t> Output<'_, 't> {
                 self.edit(node, span.start, tail.end, &written);
             }
             None => {
-                self.edit(node, span.start, span.end, &written);
+                let end = old.filter(|_| is_copy).map_or(span.end, |old| end_with_spare_blanks(node, old));
+                self.edit(node, span.start, end, &written);
                 let is_whole = matches!(content, Content::Old { only, .. } if only.is_empty() || only.last() == old.and_then(|old| old.children().next_back()).as_ref());
                 old.filter(|_| is_copy && is_whole).into_iter().for_each(|old| self.restore_tail(node, old));
             }
@@ -68,10 +69,21 @@ impl<'t> Output<'_, 't> {
             self.text().matches(comment.trim()).count()
                 >= self.writer.old.text().matches(comment.trim()).count()
         };
-        if is_missing && self.writer.old.format() == self.writer.new.format() && !has_moved() {
+        if is_missing && self.writer.old.format() == self.writer.format && !has_moved() {
             self.edit(node.parent().unwrap_or(node), is.start, is.end, comment);
         }
     }
+}
+
+/// Deleting the last paragraph of a block scalar leaves the blank line above it behind, outside the value.
+fn end_with_spare_blanks(node: Node<'_>, old: Node<'_>) -> usize {
+    let blanks = |entry: Node<'_>| {
+        lines_in(gap_after(entry), entry.tree.text()).iter().take_while(|line| line.trim().is_empty()).count()
+    };
+    let are_texts = [node, old].iter().all(|one| one.is_scalar() && one.style() == Style::Block);
+    let spare = if are_texts { blanks(node).saturating_sub(blanks(old)) } else { 0 };
+    let text = node.tree.text();
+    (0..spare).fold(extent(node).end, |end, _| line_end(text, next_line_start(text, end)))
 }
 
 /// Aliases elsewhere need the anchor of the value that is replaced.

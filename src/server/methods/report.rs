@@ -152,8 +152,10 @@ fn repository(
     params: &Params,
 ) -> Value {
     let standing = session.standing(project);
+    // A view is told when a late survey has caught up; a client that asks once is not.
+    let is_final = params.markdown || !session.abilities().has_changes_view;
     let survey =
-        if params.markdown { project.surveyor.fresh(&standing) } else { project.surveyor.prompt(&standing) };
+        if is_final { project.surveyor.fresh(&standing) } else { project.surveyor.prompt(&standing) };
     let is_compared = |review: &Review| {
         review.is_in(&project.root) && (review.old_path.is_some() || review.fault.is_some())
     };

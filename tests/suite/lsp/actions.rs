@@ -39,6 +39,16 @@ fn an_emptied_buffer_comes_back_whole() {
 }
 
 #[test]
+fn an_emptied_json_file_comes_back_as_json() {
+    let (repo, mut editor) = (Repo::with(&[("tools.json", JSON)]), Editor::start());
+    let uri = repo.uri("tools.json");
+    let found = editor.open(&uri, "");
+    titled(&editor.actions(&uri, &found[0]), "Accept removal of `find` (in .toolwatch.yaml)");
+    editor.choose(&uri, &found[0], "Revert");
+    assert_eq!(editor.text(&uri), JSON);
+}
+
+#[test]
 fn actions_are_offered_for_a_diagnostic_in_the_context_and_not_on_other_lines() {
     let (_repo, mut editor, uri) = opened();
     let found = editor.type_over(&uri, "database", "db");

@@ -1,0 +1,84 @@
+//! Whole processes.
+
+use std::process::{Command, Stdio};
+
+use crate::support::repo::Repo;
+use crate::support::{BINARY, Run, isolated};
+use crate::{Target, in_turns, inputs, needed, print_row, row};
+
+fn running(mut command: Command, status: i32) -> impl FnMut() {
+    command.stdout(Stdio::null());
+    move || assert_eq!(command.status().unwrap().code(), Some(status))
+}
+
+fn folder_with([old, new]: [String; 2]) -> Repo {
+    let folder = Repo::folder();
+    folder.write("old.yaml", old);
+    folder.write("new.yaml", new);
+    folder
+}
+
+const DIFF: &str = "schema-watch old.yaml new.yaml --format json";
+
+pub fn against_shadow() {
+    let folder = folder_with([inputs::config(50), inputs::edited(50)]);
+    let mut shadow = isolated(&needed("SHADOW"), &folder.root);
+    shadow.args(DIFF.split(' '));
+    let times = in_turns(21, [&mut running(folder.command(DIFF), 1), &mut running(shadow, 1)]);
+    row("`diff`, 50 tools, against `shadow schema-watch`", times, Target::FasterBy(100.0));
+}
+
+fn peak_kilobytes(folder: &Repo) -> f64 {
+    let run =
+        Run::of(isolated("/usr/bin/time", &folder.root).args(["-qf", "%M", BINARY]).args(DIFF.split(' ')));
+    run.stderr.trim().parse().unwrap()
+}
+
+pub fn scale() {
+    type Edit = fn(usize) -> [String; 2];
+    let edits: [(&str, Edit); 5] = [
+        ("3,000 tools against 300, one change", |n| [inputs::config(n), inputs::edited(n)]),
+        ("the same, every tool renamed", |n| [inputs::config(n), inputs::config(n).replace("job_", "task_")]),
+        ("the same, every parameter renamed", |n| {
+            let renames = [("account_", "owner_"), ("region:", "area:"), ("limit:", "rows:")];
+            [
+                inputs::config(n),
+                renames.iter().fold(inputs::config(n), |text, (old, new)| text.replace(old, new)),
+            ]
+        }),
+        ("3,000 changes against 300, in 3,000 tools", |n| {
+            [inputs::config(3000), inputs::config(3000).replacen(", west", "", n)]
+        }),
+        ("one tool, 3,000 renamed parameters against 300", |n| {
+            [inputs::wide_tool(n, "old"), inputs::wide_tool(n, "new")]
+        }),
+    ];
+    for (measure, edit) in edits {
+        let folders = [3000, 300].map(edit).map(folder_with);
+        let [mut large, mut small] = folders.each_ref().map(|folder| running(folder.command(DIFF), 1));
+        row(
+            &format!("`diff`, {measure}: time"),
+            in_turns(11, [&mut large, &mut small]),
+            Target::AtMost(12.0),
+        );
+        let peaks = folders.each_ref().map(peak_kilobytes);
+        let (shown, ratio) = (peaks.map(|peak| format!("{:.0} MB", peak / 1000.0)), peaks[0] / peaks[1]);
+        print_row("and peak memory", shown, &format!("{ratio:.2}×"), "≤ 12×", ratio <= 12.0);
+    }
+}
+
+pub fn check() {
+    let repo = Repo::new();
+    (0..49_997).for_each(|n| repo.write(&format!("part-{}/file-{n}.yaml", n / 100), format!("value: {n}\n")));
+    let write = |text: String| (0..3).for_each(|n| repo.write(&format!("tools-{n}.yaml"), &text));
+    write(inputs::config(50));
+    repo.git("config gc.auto 0");
+    repo.commit();
+    // Git reads again every file that is as new as its index.
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    write(inputs::edited(50));
+    let mut status = isolated("git", &repo.root);
+    status.arg("status");
+    let times = in_turns(21, [&mut running(repo.command("check"), 1), &mut running(status, 0)]);
+    row("`check`, 3 changed files among 50,000, against `git status`", times, Target::AtMost(2.0));
+}

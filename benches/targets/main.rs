@@ -1,0 +1,81 @@
+//! Prints the table of docs/performance.md: `cargo bench --bench targets [-- PART…]`. Linux only.
+//! Each row is a ratio of two things that are timed in turns, so that load falls on both alike.
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod commands;
+mod engine;
+mod inputs;
+mod server;
+
+use std::time::{Duration, Instant};
+
+const PARTS: [(&str, fn()); 7] = [
+    ("edit", engine::edit),
+    ("stdio", server::against_yaml_language_server),
+    ("diff", commands::against_shadow),
+    ("scale", commands::scale),
+    ("other", engine::other_files),
+    ("check", commands::check),
+    ("memory", server::memory),
+];
+
+/// The median time of each.
+fn in_turns(rounds: usize, mut works: [&mut dyn FnMut(); 2]) -> [Duration; 2] {
+    let mut times = [Vec::new(), Vec::new()];
+    // The first round warms the caches.
+    for _ in 0..=rounds {
+        for (work, times) in works.iter_mut().zip(&mut times) {
+            let started = Instant::now();
+            work();
+            times.push(started.elapsed());
+        }
+    }
+    times.map(|mut times| *times[1..].select_nth_unstable(rounds / 2).1)
+}
+
+enum Target {
+    AtMost(f64),
+    FasterBy(f64),
+}
+
+fn print_row(measure: &str, [own, other]: [String; 2], result: &str, target: &str, is_met: bool) {
+    println!(
+        "| {measure} | {own} | {other} | {result} | {target} | {} |",
+        if is_met { "met" } else { "**missed**" }
+    );
+}
+
+fn row(measure: &str, times: [Duration; 2], target: Target) {
+    let shown = times.map(|time| format!("{:.2} ms", time.as_secs_f64() * 1000.0));
+    let ratio = times[0].div_duration_f64(times[1]);
+    match target {
+        Target::AtMost(most) => {
+            print_row(measure, shown, &format!("{ratio:.2}×"), &format!("≤ {most}×"), ratio <= most)
+        }
+        Target::FasterBy(least) => {
+            print_row(
+                measure,
+                shown,
+                &format!("{:.0}× faster", 1.0 / ratio),
+                &format!("≥ {least}×"),
+                1.0 / ratio >= least,
+            );
+        }
+    }
+}
+
+fn needed(variable: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| panic!("set {variable}; see docs/performance.md"))
+}
+
+fn main() {
+    let chosen: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    println!("| Measure | toolwatch | Against | Result | Target | |\n|---|--:|--:|--:|--:|---|");
+    PARTS
+        .iter()
+        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|own| own == name))
+        .for_each(|part| part.1());
+}
