@@ -84,6 +84,8 @@ fn body_of(entry: Node<'_>) -> Node<'_> {
 
 /// The tool at `entry`, if it has a schema or the evidence says that it needs none.
 pub(super) fn recognise(entry: Node<'_>, evidence: Evidence) -> Option<Tool> {
+    // Every mapping of a file is asked, and few have any of these.
+    entry.entries().any(|(key, _)| matches!(key, "name" | "function" | "toolSpec" | "spec")).then_some(())?;
     let body = body_of(entry);
     let name = body
         .get("name")

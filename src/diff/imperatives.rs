@@ -1,5 +1,7 @@
 //! The words by which a description gives an order.
 
+use crate::text::Edit;
+
 const ALWAYS_ORDERS: [&str; 5] = ["must", "never", "always", "mandatory", "do not"];
 /// Orders in capitals, or beside one of the verbs below.
 const SEQUENCE_WORDS: [&str; 4] = ["only", "before", "after", "first"];
@@ -109,8 +111,28 @@ fn is_order(sentence: &[Word<'_>], index: usize, has_verb: bool, of_tool: bool) 
     }
 }
 
+/// The part of `old` that the edit touched, with the words on either side of it.
+fn touched<'a>(old: &'a str, new: &str) -> &'a str {
+    let Some(edit) = Edit::new(0, old.len(), new).minimal(old) else { return "" };
+    let (mut before, mut after) = (&old[..edit.span.start], &old[edit.span.end..]);
+    for _ in 0..3 {
+        before =
+            before.trim_end_matches(|c: char| !c.is_alphanumeric()).trim_end_matches(char::is_alphanumeric);
+        after = after
+            .trim_start_matches(|c: char| !c.is_alphanumeric())
+            .trim_start_matches(char::is_alphanumeric);
+    }
+    &old[before.len()..old.len() - after.len()]
+}
+
 /// The orders of `old`, as written, whose word stands nowhere in `new`.
 pub(super) fn lost_imperatives(old: &str, new: &str, of_tool: bool) -> Vec<String> {
+    // Most edits of a long text are far from any such word.
+    let near = touched(old, new).to_lowercase();
+    if !ALWAYS_ORDERS.iter().chain(&SEQUENCE_WORDS).chain(&["do", "required"]).any(|word| near.contains(word))
+    {
+        return Vec::new();
+    }
     let mut accounted: rustc_hash::FxHashSet<String> =
         sentences(new).into_iter().flatten().map(|word| word.plain).collect();
     let mut lost = Vec::new();

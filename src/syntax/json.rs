@@ -6,7 +6,7 @@ use jsonc_parser::{Scanner, ScannerOptions};
 use super::builder::Builder;
 use super::tree::{Format, Kind, Style, Tree};
 use crate::error::{Error, ErrorKind};
-use crate::text::{BOM, Span};
+use crate::text::{BOM, Span, line_end};
 
 const STRICT: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: false,
@@ -36,6 +36,7 @@ pub(super) fn parse(text: &str) -> Result<Tree, Error> {
     let mut adapter = Adapter {
         text,
         shift: text.len() - body.len(),
+        line_end: 0,
         scanner: Scanner::new(body, &STRICT),
         builder: Builder::new(text, Format::Json),
     };
@@ -52,6 +53,8 @@ struct Adapter<'s> {
     text: &'s str,
     /// The length of the BOM, which the scanner does not take.
     shift: usize,
+    /// Where the line of the last string ends.
+    line_end: usize,
     scanner: Scanner<'s>,
     builder: Builder<'s>,
 }
@@ -87,7 +90,10 @@ impl<'s> Adapter<'s> {
             Some(Token::OpenBracket) => return self.collection(Kind::List),
             Some(Token::String(value)) => {
                 // The scanner lets a string run over lines, where it would swallow what follows.
-                if memchr::memchr2(b'\n', b'\r', span.of(self.text).as_bytes()).is_some() {
+                if self.line_end <= span.start {
+                    self.line_end = line_end(self.text, span.start);
+                }
+                if self.line_end < span.end {
                     return Err(self.expected("a closing quote on this line"));
                 }
                 self.builder.scalar(Kind::String, Style::Quoted, span.start, span, &value);

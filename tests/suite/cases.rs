@@ -1,6 +1,8 @@
 //! Every case, through `diff`, `check` and the editor.
 
 use serde_json::{Value, json};
+use toolwatch::unstable::Baseline;
+use toolwatch::{Rule, Severity};
 
 use crate::support::cases::{self, Case};
 use crate::support::editor::Editor;
@@ -60,18 +62,27 @@ fn the_editor_and_check_agree_on_rules_severities_and_places() {
 }
 
 /// Cases whose edit also changes what is no contract, which a revert leaves alone.
-const WITH_OTHER_EDITS: &[&str] =
-    &["examples", "report-one-set-of-hints-for-every-tool", "report-required-beside-allof"];
+const WITH_OTHER_EDITS: &[&str] = &[
+    "examples",
+    "report-one-set-of-hints-for-every-tool",
+    "report-required-beside-allof",
+    "dialect-anthropic-to-openai",
+    "dialect-toolbox-map-to-flat",
+];
 /// One rewrite of a whole schema gives several findings, which can only be undone together.
-const ONE_REWRITE: &[&str] = &["report-object-split-into-overlapping-oneof"];
+const ONE_REWRITE: &[&str] = &["report-object-split-into-overlapping-oneof", "inner-oneof-becomes-anyof"];
+
+/// Cases in which old and new callers cannot both be served by a small edit.
+const WITHOUT_A_WAY: &[&str] = &["dialect-holmes-placeholder-renamed"];
 
 fn judge_revert(case: &Case, diagnostic: &Value, reverted: &str) -> Result<(), String> {
     read_back(reverted).map_err(|error| error.to_string())?;
     let (before, after) = (findings(&case.before, &case.after), findings(&case.before, reverted));
     let mut gone = before.clone();
-    // Putting in a new name is itself a rewording.
-    let is_expected =
-        |line: &&String| diagnostic["code"] == "stale-reference" && line.contains("description-edited");
+    // Putting in a new name is itself a rewording, and text that comes back may name what is still gone.
+    let side_effect =
+        if diagnostic["code"] == "stale-reference" { "description-edited" } else { "stale-reference" };
+    let is_expected = |line: &&String| line.contains(side_effect);
     for line in after.iter().filter(|line| !is_expected(line) || before.contains(line)) {
         gone.remove(gone.iter().position(|own| own == line).ok_or(format!("gained {line}"))?);
     }
@@ -127,4 +138,51 @@ fn each_revert_clears_its_own_finding_and_no_other() {
 #[test]
 fn each_revert_holds_with_crlf() {
     check_reverts("\r\n");
+}
+
+#[test]
+fn each_compatible_way_and_each_acceptance_clears_its_break() {
+    let mut failures = Vec::new();
+    for case in cases::all() {
+        let baseline = Baseline::new(&case.file, case.before.as_str());
+        let breaks = |text: &str| {
+            let changes = baseline.review(text).unwrap().unwrap().changes(false).into_iter();
+            changes
+                .filter(|change| change.severity == Severity::Breaking && change.accepted.is_none())
+                .count()
+        };
+        let review = baseline.review(&case.after).unwrap().unwrap();
+        for (index, change) in
+            review.changes(false).iter().enumerate().filter(|(_, one)| one.severity == Severity::Breaking)
+        {
+            let holds = |text: Option<String>| {
+                text.is_some_and(|text| read_back(&text).is_ok() && breaks(&text) < breaks(&case.after))
+            };
+            let has_a_way =
+                matches!(change.rule, Rule::RequiredParamAdded | Rule::ParamRenamed | Rule::ToolRenamed)
+                    || change.summary.contains("enum lost");
+            if has_a_way && !holds(review.compatible(index)) && !WITHOUT_A_WAY.contains(&case.name.as_str()) {
+                failures.push(format!("{}: no compatible way for {change}", case.name));
+            }
+            if case.file.ends_with(".yaml") && !holds(review.accept(index)) {
+                failures.push(format!("{}: no acceptance for {change}", case.name));
+            }
+        }
+    }
+    assert_none(&failures);
+}
+
+#[test]
+fn list_knows_each_dialect_by_its_shape() {
+    let folder = Repo::folder();
+    for case in cases::all().iter().filter(|case| case.name.starts_with("dialect-")) {
+        folder.write("file", &case.before);
+        let listing = folder.run("list file").stdout;
+        let dialect = case.name.split('-').nth(1).unwrap();
+        assert!(
+            listing.contains(dialect) || ["one", "schema"].contains(&dialect),
+            "{}: {listing}",
+            case.name
+        );
+    }
 }
