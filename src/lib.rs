@@ -51,6 +51,8 @@ pub mod cli;
 mod git;
 #[cfg(feature = "cli")]
 mod server;
+#[cfg(feature = "cli")]
+mod snapshot;
 #[doc(hidden)]
 pub mod unstable;
 #[cfg(feature = "cli")]

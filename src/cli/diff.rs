@@ -46,12 +46,13 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     if is_stdin(&args.old) && is_stdin(&args.new) {
         return Err(Error::new(ErrorKind::Io, "only one side can be standard input"));
     }
-    compare(
+    let (report, outcome) = compare(
         &args.gate,
         (&read(&args.old), &name_of(&args.old)),
         (&read(&args.new), &name_of(&args.new)),
         &args.new,
-    )
+    );
+    args.gate.finish(report, outcome)
 }
 
 /// Reports on two named texts. `accepted_for` is the file that acceptances in the settings name.
@@ -60,7 +61,7 @@ pub(super) fn compare(
     (old, old_name): (&Source, &str),
     (new, new_name): (&Source, &str),
     accepted_for: &Path,
-) -> Result<Status, Error> {
+) -> (Report, Result<(), Error>) {
     let short = |name: &str| {
         Path::new(name).file_name().map_or(name.to_owned(), |n| n.to_string_lossy().into_owned())
     };
@@ -83,5 +84,5 @@ pub(super) fn compare(
         Ok(())
     };
     let outcome = fill();
-    gate.finish(report, outcome)
+    (report, outcome)
 }

@@ -9,6 +9,7 @@ mod gate;
 mod list;
 mod lsp;
 mod output;
+mod snapshot;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ Examples:
   toolwatch check                       What have I changed since HEAD?
   toolwatch check --base origin/main    Gate a pull request
   toolwatch diff old.yaml new.json      Compare any two files
+  toolwatch snapshot -o t.yaml -- CMD   Write down a live MCP server's tools
   toolwatch list                        Which tools does it see here?
   toolwatch explain param-renamed       Why a change matters, and the safe way
 
@@ -41,6 +43,7 @@ enum Command {
     Check(check::Args),
     #[command(visible_alias = "schema-watch")]
     Diff(diff::Args),
+    Snapshot(snapshot::Args),
     List(list::Args),
     Explain(explain::Args),
     Demo(demo::Args),
@@ -60,6 +63,7 @@ fn run(command: Command) -> Result<Status, Error> {
     match command {
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Snapshot(args) => snapshot::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Demo(args) => demo::run(&args),

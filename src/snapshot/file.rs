@@ -1,0 +1,85 @@
+//! The snapshot on disk.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::Snapshot;
+use super::document::{FORMAT, FORMAT_KEY};
+use crate::analysis::Source;
+use crate::error::{Error, ErrorKind};
+use crate::git::real_path;
+use crate::workspace::read_file;
+
+pub struct SnapshotFile {
+    /// As the user wrote it.
+    pub name: String,
+    /// What the file holds now, if it exists.
+    pub stored: Option<Source>,
+    /// Past symbolic links, so that a link stays a link.
+    path: PathBuf,
+    is_json: bool,
+}
+
+fn later_format(stored: &Source) -> Option<u32> {
+    let file = stored.parsed().ok()?;
+    let format = file.tree.stream().items().next()?.get(FORMAT_KEY)?.text().parse().ok()?;
+    (format > FORMAT).then_some(format)
+}
+
+impl SnapshotFile {
+    /// Finds what is wrong with the path before a server is started for nothing.
+    pub fn open(given: &Path) -> Result<Self, Error> {
+        let name = given.to_string_lossy().into_owned();
+        let refuse = |cause: &str| Error::new(ErrorKind::Io, cause).in_file(&name);
+        let is_json = match given.extension().map(|end| end.to_string_lossy().to_lowercase()).as_deref() {
+            Some("json") => true,
+            Some("yaml" | "yml") => false,
+            _ => return Err(refuse("the name of a snapshot ends in .yaml, .yml or .json")),
+        };
+        let path = real_path(given);
+        if !path.parent().is_some_and(Path::is_dir) {
+            return Err(refuse("its folder does not exist"));
+        }
+        let stored = read_file(&path).map_err(|error| error.in_file(&name))?;
+        if stored.is_none() && path.exists() {
+            return Err(refuse("it is not a regular file"));
+        }
+        if let Some(format) = stored.as_ref().and_then(later_format) {
+            return Err(refuse(&format!(
+                "it is a snapshot of format {format}, which needs a newer toolwatch"
+            )));
+        }
+        Ok(Self { name, stored, path, is_json })
+    }
+
+    /// Says whether the file changed.
+    pub fn save(&self, snapshot: &Snapshot) -> Result<bool, Error> {
+        let refuse = |kind, cause: String| Error::new(kind, cause).in_file(&self.name);
+        let fresh =
+            Source::new(if self.is_json { snapshot.to_json() } else { snapshot.to_yaml() }, &self.name);
+        // A file past one of the limits would be of no use to the editor or the gate.
+        fresh.parsed().map_err(|error| refuse(error.kind, format!("not written: {}", error.message)))?;
+        if self.stored.as_ref().is_some_and(|stored| stored.text() == fresh.text()) {
+            return Ok(false);
+        }
+        let written = self.replace(fresh.text());
+        written
+            .map(|()| true)
+            .map_err(|error| refuse(ErrorKind::Io, format!("cannot write the file: {error}")))
+    }
+
+    /// By renaming, so that a reader or a crash finds the old file or the new, and never a part.
+    fn replace(&self, text: &str) -> std::io::Result<()> {
+        let folder = self.path.parent().unwrap_or(Path::new("."));
+        // `File::create_new` heeds the umask, where a temporary file would be private.
+        let mut draft = tempfile::Builder::new()
+            .prefix(".toolwatch-")
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
+        if let Ok(old) = std::fs::metadata(&self.path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&self.path).map(drop).map_err(|failed| failed.error)
+    }
+}

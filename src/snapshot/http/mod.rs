@@ -1,0 +1,123 @@
+//! A server behind streamable HTTP.
+
+mod sealing;
+
+use std::error::Error;
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Url, redirect};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
+
+use super::failure::root_cause;
+use super::secrets::Secrets;
+use super::session::{Handshake, Patience, converse};
+use super::{Failure, Snapshot};
+use crate::text::clip;
+use sealing::SealingClient;
+
+const MAX_REDIRECTS: usize = 5;
+
+pub struct Endpoint {
+    url: Url,
+    headers: HeaderMap,
+    secrets: Secrets,
+}
+
+fn parse_header(header: &str) -> Option<(HeaderName, HeaderValue)> {
+    let (name, value) = header.split_once(':')?;
+    let mut value = HeaderValue::from_str(value.trim()).ok()?;
+    value.set_sensitive(true);
+    Some((name.trim().parse().ok()?, value))
+}
+
+/// Another origin would get the user's headers.
+fn within_origin(attempt: redirect::Attempt<'_>) -> redirect::Action {
+    let origin = attempt.url().origin();
+    if attempt.previous().iter().any(|url| url.origin() != origin) {
+        let origin = origin.ascii_serialization();
+        attempt.error(format!("it redirects to {origin}; give that as --url if you trust it"))
+    } else if attempt.previous().len() > MAX_REDIRECTS {
+        attempt.error("it redirects in a loop")
+    } else {
+        attempt.follow()
+    }
+}
+
+impl Endpoint {
+    /// Its errors quote neither the URL nor a header, as both can hold tokens.
+    pub fn new(url: &str, headers: &[String]) -> Result<Self, String> {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or("--url is not a URL that starts with http:// or https://")?;
+        let mut endpoint = Self { url, headers: HeaderMap::new(), secrets: Secrets::default() };
+        endpoint.secrets.add_url(&endpoint.url);
+        for (index, header) in headers.iter().enumerate() {
+            let malformed = || format!("--header number {} is not of the form 'Name: value'", index + 1);
+            let (name, value) = parse_header(header).ok_or_else(malformed)?;
+            endpoint.secrets.add(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+            endpoint.headers.append(name, value);
+        }
+        Ok(endpoint)
+    }
+
+    /// The part of the URL that is safe to show.
+    pub fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    fn client(&self) -> reqwest::Result<reqwest::Client> {
+        // It fails only where a provider is installed already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let builder = reqwest::Client::builder()
+            .user_agent(concat!("toolwatch/", env!("CARGO_PKG_VERSION")))
+            .default_headers(self.headers.clone())
+            .redirect(redirect::Policy::custom(within_origin));
+        // Plain HTTP must work on a system with no certificates.
+        if self.url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }.build()
+    }
+
+    pub(super) async fn ask(
+        &self,
+        handshake: Handshake,
+        patience: &mut Patience,
+    ) -> Result<Snapshot, Failure> {
+        let client = self
+            .client()
+            .map_err(|error| Failure::new(format!("cannot set up TLS: {}", root_cause(&error))))?;
+        let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str())
+            // Cursors from the old session could skip tools in a new one.
+            .reinit_on_expired_session(false);
+        let transport = StreamableHttpClientTransport::with_client(SealingClient(client), config);
+        let outcome = tokio::select! {
+            outcome = converse(transport, handshake) => outcome,
+            failure = patience.runs_out() => Err(failure),
+        };
+        outcome.map(|snapshot| snapshot.without(&self.secrets)).map_err(|failure| {
+            // Clipped afterwards, since half a secret would not be found.
+            let cause = clip(&self.secrets.hide_in_message(&failure.cause), 400);
+            Failure { cause, ..failure }
+        })
+    }
+}
+
+/// A transport's error, without the SDK's wrapping.
+pub(super) fn explain(error: &(dyn Error + 'static)) -> String {
+    match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::Client(error)) => format!("cannot reach the server: {}", root_cause(error)),
+        Some(StreamableHttpError::AuthRequired(_)) => {
+            "the server answered HTTP 401 Unauthorized; give it a valid token with --header".to_owned()
+        }
+        Some(StreamableHttpError::InsufficientScope(_)) => {
+            "the server answered HTTP 403 Forbidden; the token may lack a scope".to_owned()
+        }
+        Some(StreamableHttpError::HttpStatus(error)) => format!("the server answered {error}"),
+        Some(StreamableHttpError::UnexpectedServerResponse(answer)) => {
+            format!("unexpected answer: {}", answer.trim_end_matches([':', ' ', '\n']))
+        }
+        Some(StreamableHttpError::UnexpectedContentType(kind)) => format!(
+            "the answer is {}, not MCP; is this the server's streamable HTTP endpoint?",
+            kind.as_deref().unwrap_or("of no content type")
+        ),
+        _ => root_cause(error),
+    }
+}
