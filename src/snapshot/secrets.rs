@@ -18,6 +18,10 @@ fn insert(list: &mut Vec<String>, secret: &str) {
     list.insert(list.partition_point(|other| other.len() > secret.len()), secret.to_owned());
 }
 
+fn looks_random(text: &str) -> bool {
+    text.len() >= 16 && text.contains(|c: char| c.is_ascii_digit())
+}
+
 fn hide(secrets: &[String], text: &str) -> String {
     secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
 }
@@ -30,8 +34,7 @@ impl Secrets {
         let tokens = value.split(';').filter_map(|part| Some(part.trim().split_once([' ', '='])?.1.trim()));
         for secret in std::iter::once(value).chain(tokens).filter(|secret| secret.len() >= 4) {
             insert(&mut self.values, secret);
-            let looks_random = secret.len() >= 16 && secret.contains(|c: char| c.is_ascii_digit());
-            if looks_random || (is_credential && secret.len() >= 8) {
+            if looks_random(secret) || (is_credential && secret.len() >= 8) {
                 insert(&mut self.credentials, secret);
             }
         }
@@ -40,6 +43,9 @@ impl Secrets {
     pub fn add_url(&mut self, url: &Url) {
         url.password().into_iter().for_each(|password| self.add("password", password));
         url.query_pairs().for_each(|(name, value)| self.add(&name, &value));
+        // Some hosts put the token in the path, which a 404 page tends to repeat.
+        let segments = url.path().split('/').filter(|segment| looks_random(segment));
+        segments.for_each(|segment| self.add("path", segment));
     }
 
     pub fn hide_in_message(&self, message: &str) -> String {

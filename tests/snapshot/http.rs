@@ -66,9 +66,8 @@ fn a_token_that_the_server_echoes_reaches_no_output() {
 #[test]
 fn a_token_in_the_url_or_a_malformed_header_is_not_repeated() {
     let server = Server::answering(|request| response("404 Not Found", "", &request.target));
-    let url = format!("{}?key={TOKEN}", server.url);
-    let run = Project::new().run(&["snapshot", "--url", &url]).fails_with("HTTP 404");
-    assert!(!run.stderr.contains(TOKEN), "{run:#?}");
+    let url = format!("{}/1-{TOKEN}-in-path?key=in-query", server.url);
+    Project::new().run(&["snapshot", "--url", &url]).fails_with("Not Found: /mcp/[redacted]?key=[redacted]");
     snapshot(&server.url, &["-H", TOKEN]).fails_with("--header number 2 is not of the form");
 }
 
