@@ -1,0 +1,36 @@
+"""The hooks, under the real pre-commit and real commits."""
+
+import os
+from pathlib import Path
+
+import pytest
+import yaml
+from harness import BINARY, EXTENDED, RENAME_SUMMARY, RENAMED, Repo, documented_yaml, run
+
+
+@pytest.mark.parametrize("hook", ["toolwatch", "toolwatch-system"])
+def test_the_hook_stops_only_a_breaking_commit(
+    hook: str, published: Repo, project: Repo, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("PRE_COMMIT_HOME", os.fspath(tmp_path / "cache"))
+    if hook == "toolwatch-system":
+        monkeypatch.setenv("PATH", os.fspath(BINARY.parent), prepend=os.pathsep)
+    config = documented_yaml(containing="repos:")
+    config["repos"][0].update(repo=published.path.as_uri(), rev=published.head())
+    config["repos"][0]["hooks"][0]["id"] = hook
+    project.commit({".pre-commit-config.yaml": yaml.safe_dump(config)})
+    run("pre-commit", "install", cwd=project.path)
+
+    assert RENAME_SUMMARY in project.commit({"tools.yaml": RENAMED}, status=1)
+    project.git("reset", "--hard")
+
+    # `commit --all` stages into an index of its own.
+    (project.path / "tools.yaml").write_text(RENAMED)
+    assert RENAME_SUMMARY in project.git("commit", "--all", "--message=Rename", status=1)
+
+    (project.path / "tools.yaml").unlink()
+    assert "tool-removed" in project.commit({}, status=1)
+
+    assert "Passed" in project.commit({"tools.yaml": EXTENDED})
+    acceptance = "# toolwatch: accept param-renamed track parcel_id -- callers have moved\n"
+    assert "Passed" in project.commit({"tools.yaml": acceptance + EXTENDED.replace("parcel_id", "parcelId")})
