@@ -3,7 +3,6 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::dialects::ToolFile;
-use crate::syntax::Format;
 
 static ABSENT: LazyLock<Arc<ToolFile>> = LazyLock::new(|| Arc::new(ToolFile::empty()));
 
@@ -39,7 +38,7 @@ impl Versions {
     /// Whether an acceptance can stand in the file itself.
     pub fn takes_comments(&self) -> bool {
         let shown_by = if self.new.tree.is_blank() { &self.old } else { &self.new };
-        shown_by.tree.format() == Format::Yaml && !self.is_deleted()
+        shown_by.keeps_comments() && !self.is_deleted()
     }
 
     /// The files' own versions, where they differ.

@@ -99,7 +99,6 @@ fn check(args: &Args, path: &Path, stderr: &mut Vec<String>) -> Result<Status, E
         let missing = Error::new(ErrorKind::Io, "no such file; run without --check to write it");
         let stored = file.stored.ok_or(missing).and_then(|stored| stored.parsed().and(Ok(stored)));
         let stored = stored.map_err(|error| error.in_file(&name))?;
-        // As JSON, so that the report offers no acceptance comment: a server has no place for one.
         Ok((stored, Source::new(take(args, stderr)?.to_json(), "live.json")))
     });
     let (mut report, outcome) = match sides {

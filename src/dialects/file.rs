@@ -6,8 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Tool, search, wrapped};
 use crate::error::{Error, ErrorKind};
-use crate::syntax::{self, Kind, Node, NodeId, Tree};
+use crate::syntax::{self, Format, Kind, Node, NodeId, Tree};
 use crate::text::{clip, line_number};
+
+/// The root key of a file that `toolwatch snapshot` wrote. Its value is the number of the format.
+pub const SNAPSHOT_KEY: &str = "toolwatchSnapshot";
 
 pub struct ToolFile {
     pub tree: Arc<Tree>,
@@ -52,6 +55,15 @@ impl ToolFile {
             .chain(holders)
             .find_map(|holder| holder.get("version").filter(|v| v.is_scalar()))
             .map(Node::text)
+    }
+
+    pub fn snapshot_format(&self) -> Option<u32> {
+        self.tree.stream().items().next()?.get(SNAPSHOT_KEY)?.text().parse().ok()
+    }
+
+    /// JSON has no comments, and a snapshot loses its own when it is next written.
+    pub fn keeps_comments(&self) -> bool {
+        self.tree.format() == Format::Yaml && self.snapshot_format().is_none()
     }
 
     /// Whether `entry` would be a tool if its name were filled in.

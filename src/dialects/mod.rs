@@ -23,6 +23,8 @@ mod toolbox;
 mod vscode;
 mod wrapped;
 
+#[cfg(feature = "cli")]
+pub use file::SNAPSHOT_KEY;
 pub use file::ToolFile;
 pub use holmes::placeholders;
 pub use scope::{place_of, scope_of};

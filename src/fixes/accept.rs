@@ -12,7 +12,7 @@ pub fn accept_title(finding: &Finding) -> String {
     format!("Accept {}", super::subject(finding))
 }
 
-/// A comment above the tool, or above what is left of its place. Nothing for JSON.
+/// A comment above the tool, or above what is left of its place. Nothing for JSON or a snapshot.
 pub fn accept_in_comment(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
     let (text, file) = (analysis.text(), &analysis.versions.new);
     analysis.versions.takes_comments().then_some(())?;

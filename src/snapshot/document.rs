@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::secrets::Secrets;
 use super::{Failure, yaml};
+use crate::dialects::SNAPSHOT_KEY;
 
-pub(super) const FORMAT_KEY: &str = "toolwatchSnapshot";
 pub(super) const FORMAT: u32 = 1;
 
 /// These come first, for the reader's sake. Changing an order here rewrites every user's file.
@@ -86,7 +86,7 @@ impl Snapshot {
         if let Some(pair) = tools.windows(2).find(|pair| pair[0]["name"] == pair[1]["name"]) {
             return Err(Failure::new(format!("the server lists two tools named {}", pair[0]["name"])));
         }
-        let mut document = json!({ FORMAT_KEY: FORMAT });
+        let mut document = json!({ SNAPSHOT_KEY: FORMAT });
         if let Some((name, version)) = server {
             document["serverInfo"] = json!({ "name": name });
             // An empty version would make an empty label.

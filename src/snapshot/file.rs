@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Snapshot;
-use super::document::{FORMAT, FORMAT_KEY};
+use super::document::FORMAT;
 use crate::analysis::Source;
 use crate::error::{Error, ErrorKind};
 use crate::git::real_path;
@@ -21,9 +21,7 @@ pub struct SnapshotFile {
 }
 
 fn later_format(stored: &Source) -> Option<u32> {
-    let file = stored.parsed().ok()?;
-    let format = file.tree.stream().items().next()?.get(FORMAT_KEY)?.text().parse().ok()?;
-    (format > FORMAT).then_some(format)
+    stored.parsed().ok()?.snapshot_format().filter(|&format| format > FORMAT)
 }
 
 impl SnapshotFile {

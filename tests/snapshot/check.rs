@@ -60,6 +60,15 @@ fn the_acceptance_that_it_prints_passes_the_check() {
 }
 
 #[test]
+fn an_acceptance_is_kept_out_of_the_file_that_the_next_snapshot_replaces() {
+    let project = upgraded();
+    project.write("old.yaml", &project.read("tools.yaml"));
+    project.snapshot(&["-o", "tools.yaml"], SERVE).exits(0);
+    let report = project.run(&["diff", "old.yaml", "tools.yaml"]).exits(1).stdout;
+    assert!(report.contains("`accept:` in .toolwatch.yaml:\n  - tools.yaml param-renamed track"), "{report}");
+}
+
+#[test]
 fn what_cannot_be_compared_never_passes() {
     let lenient = ["--fail-on", "none", "-f", "json"];
     let project = Project::new();
