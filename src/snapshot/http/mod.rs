@@ -67,6 +67,7 @@ impl Endpoint {
 
     fn client(&self) -> reqwest::Result<reqwest::Client> {
         // It fails only where a provider is installed already.
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far quicker to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let builder = reqwest::Client::builder()
             .user_agent(concat!("toolwatch/", env!("CARGO_PKG_VERSION")))
