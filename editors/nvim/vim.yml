@@ -1,0 +1,5 @@
+# Tells selene about Neovim's global.
+base: lua51
+globals:
+  vim:
+    any: true
