@@ -1,0 +1,58 @@
+// Wires the parts together. All judging is the server's.
+
+import * as vscode from "vscode";
+import { openDiff, provideBaselines } from "./baselineDiff";
+import { showCard } from "./card";
+import { ChangesView } from "./changesView";
+import { chooseBase } from "./chooseBase";
+import { applyFix } from "./fixes";
+import { showError } from "./messages";
+import { copyReport, followReport } from "./report";
+import type { Row } from "./rows";
+import { Server } from "./server";
+import { saveSettings } from "./settingsFile";
+import { StatusBar } from "./statusBar";
+
+let active: Server | undefined;
+
+function command(name: string, run: (argument: never) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(`toolwatch.${name}`, async (argument: never) => {
+    try {
+      await run(argument);
+    } catch (error) {
+      void showError(error);
+    }
+  });
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = new Server(context.extensionPath);
+  const [view, statusBar] = [new ChangesView(), new StatusBar()];
+  context.subscriptions.push(
+    view,
+    statusBar,
+    followReport(server, (report) => {
+      view.show(report);
+      statusBar.show(report);
+    }),
+    provideBaselines(server),
+    command("chooseBase", () => chooseBase(server)),
+    command("openDiff", (row?: Row) => openDiff(server, row)),
+    command("copyReport", () => copyReport(server)),
+    command("restart", () => server.restart()),
+    command("showLog", () => {
+      server.log.show();
+    }),
+    command("showCard", showCard),
+    command("saveSettings", saveSettings),
+    ...(["revert", "revertTool", "revertAll", "accept"] as const).map((action) =>
+      command(action, (row: Row) => applyFix(server, action, row)),
+    ),
+  );
+  active = server;
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await active?.close();
+}

@@ -1,0 +1,235 @@
+// The packaged extension in real VS Code. Needs TOOLWATCH_VSIX, and on PATH chromium,
+// code-server and the Node that it came with.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { CodeServer } from "./codeServer";
+import { eventually } from "./eventually";
+import { fixture, Repository } from "./repository";
+import type { Workbench } from "./workbench";
+
+const RENAMED = [/^tools\.yaml ?1 breaking/, /^execute_sql ?1 breaking$/, /^renamed `database` → `db`$/];
+
+const server = new CodeServer();
+let current: Workbench | undefined;
+
+before(() => server.start(process.env.TOOLWATCH_VSIX ?? assert.fail("set TOOLWATCH_VSIX to the package")));
+after(() => server.stop());
+afterEach(async (context) => {
+  await current?.page.screenshot({ path: `out/screens/${context.name.replace(/\W+/g, "-")}.png` });
+  await current?.page.close();
+  current = undefined;
+});
+
+function repository(name: string): Repository {
+  return new Repository(path.join(server.scratch, name));
+}
+
+async function open(repo: Repository, file = "tools.yaml", folder = repo.root): Promise<Workbench> {
+  current = await server.open(folder, repo.path(file));
+  await current.showView();
+  return current;
+}
+
+async function expectUnchanged(window: Workbench): Promise<void> {
+  await window.view.getByText("No tool's contract has changed.").waitFor();
+  await window.status.waitFor({ state: "hidden" });
+  await window.expect(window.errorSquiggles, []);
+}
+
+async function expectOnDisk(repo: Repository, file: string, text: string): Promise<void> {
+  await eventually(() => {
+    assert.equal(repo.read(file), text);
+  });
+}
+
+test("a typed break is shown before saving, and the quick fix brings back the committed bytes", async () => {
+  const repo = repository("typing");
+  const window = await open(repo);
+  await expectUnchanged(window);
+
+  await window.typeOver(8, 9, "database", "db");
+  await window.expect(window.rows, RENAMED);
+  await window.expect(window.errorSquiggles, [/^$/]);
+  await window.expect(window.status, [/^1 breaking$/]);
+  assert.equal(repo.read("tools.yaml"), fixture("tools.yaml"));
+
+  // Saved, so that the bytes on disk at the end can only be the fix's.
+  await window.save();
+  await expectOnDisk(repo, "tools.yaml", fixture("tools.yaml").replace("database:", "db:"));
+  await window.quickFix(/^Revert/);
+  await expectUnchanged(window);
+  await window.save();
+  await expectOnDisk(repo, "tools.yaml", fixture("tools.yaml"));
+});
+
+test("the lens opens the card, a row jumps, and a commit made outside clears them", async () => {
+  const repo = repository("card");
+  repo.replace("tools.yaml", "database:", "db:");
+  const window = await open(repo);
+  await window.expect(window.rows, RENAMED);
+
+  const lenses = window.editor.locator(".codelens-decoration a");
+  await window.expect(lenses, [/^1 breaking$/]);
+  await lenses.click();
+  await window.expect(window.editor.locator(".monaco-hover:visible"), [
+    /execute_sql.*database → db.*now fails/,
+  ]);
+
+  await window.rows.last().click();
+  await window.expectCursor(8, 9);
+
+  repo.commit();
+  await expectUnchanged(window);
+  await window.expect(lenses, []);
+});
+
+test("the view reverts a change, a tool and a file, and accepts a change", async () => {
+  const repo = repository("view");
+  const breakTools = () => {
+    repo.replace("tools.yaml", "database:", "db:");
+    repo.replace("tools.yaml", ", unwanted]", "]");
+    repo.replace("tools.yaml", " ONLY when the customer confirms.", "");
+  };
+  breakTools();
+  // The changed file is not open at first.
+  const window = await open(repo, "tools.json");
+  await window.expect(window.status, [/^2 breaking · 1 risky$/]);
+  await window.clickInline("renamed", /^Revert/);
+  await window.expect(window.status, [/^1 breaking · 1 risky$/]);
+  await window.clickInline("refund_order", /^Revert This Tool/);
+  await expectUnchanged(window);
+
+  await window.run("File: Revert File");
+  await window.expect(window.status, [/^2 breaking · 1 risky$/]);
+  await window.clickInline("tools.yaml", /^Revert This File/);
+  await expectUnchanged(window);
+  await window.save();
+  await expectOnDisk(repo, "tools.yaml", fixture("tools.yaml"));
+
+  await window.typeOver(8, 9, "database", "db");
+  await window.expect(window.rows, RENAMED);
+  await window.clickInline("renamed", /^Accept/);
+  await window.expect(window.status, [/^1 accepted$/]);
+  await window.save();
+  await eventually(() => {
+    assert.match(repo.read("tools.yaml"), /# toolwatch: accept param-renamed execute_sql database/);
+  });
+});
+
+test("accepting in a JSON file saves the settings, from the light bulb and from the view", async () => {
+  const repo = repository("json");
+  repo.replace("tools.json", '"integer"', '"boolean"');
+  repo.replace("tools.json", '"string"', '"integer"');
+  const window = await open(repo, "tools.json");
+  await window.expect(window.status, [/^2 breaking$/]);
+
+  await window.goTo(9, 31);
+  await window.quickFix(/^Accept/);
+  await eventually(() => {
+    assert.match(repo.read(".toolwatch.yaml"), /tools\.json type-changed read_file path/);
+  });
+  await window.expect(window.status, [/^1 breaking$/]);
+
+  await window.clickInline("größe", /^Accept/);
+  await eventually(() => {
+    assert.match(repo.read(".toolwatch.yaml"), /read_file path[^]*read_file größe/);
+  });
+  await window.expect(window.status, [/^2 accepted$/]);
+});
+
+test("another revision is compared, diffed and copied, and a bad one is not taken for no changes", async () => {
+  const repo = repository("revision");
+  repo.git("tag", "released");
+  repo.replace("tools.yaml", "database:", "db:");
+  repo.commit();
+  const window = await open(repo);
+  const compareWith = async (base: string) => {
+    await window.run("toolwatch: Compare with Another Revision");
+    await window.page.getByPlaceholder("Compare tools with").waitFor();
+    await eventually(() => window.pick(base));
+  };
+  await expectUnchanged(window);
+
+  await compareWith("no-such-branch");
+  await window.expect(window.status, [/^not compared$/]);
+  await window.expect(window.rows.first(), [/^Not compared: .*no-such-branch/]);
+
+  await compareWith("released");
+  await window.expect(window.rows, RENAMED);
+
+  await window.run("toolwatch: Copy Report as Markdown");
+  await eventually(async () => {
+    assert.match(await window.page.evaluate(() => navigator.clipboard.readText()), /`database` → `db`/);
+  });
+
+  await window.clickInline("tools.yaml", /^Open Diff/);
+  await window.expect(window.page.locator(".tab.active"), [/^tools\.yaml \(released.* ↔ now\)/]);
+  await window.page.locator(".monaco-diff-editor .view-line", { hasText: "database:" }).first().waitFor();
+});
+
+test("nested repositories, deleted and unparsable files are listed, and a tool's name stays text", async () => {
+  const [first, second] = [repository("nested/first"), repository("nested/second")];
+  first.replace("tools.yaml", "name: refund_order", 'name: "$(bug) **a** [b](command:c)"');
+  first.commit();
+  first.replace("tools.yaml", ", unwanted]", "]");
+  const window = await open(first, "tools.yaml", path.dirname(first.root));
+  await window.expect(window.status, [/^1 breaking$/]);
+
+  // VS Code gives no sign of when its file watcher has started, so the write is repeated.
+  const writer = setInterval(() => {
+    fs.writeFileSync(second.path("tools.yaml"), fixture("tools.yaml").replace("[query]", "[query"));
+  }, 2000);
+  await window.expect(window.status, [/^1 breaking · not compared$/]).finally(() => {
+    clearInterval(writer);
+  });
+
+  fs.rmSync(second.path("tools.json"));
+  await window.expect(window.status, [/^2 breaking · not compared$/]);
+  await window.expect(window.rows, [
+    /^first/,
+    /^tools\.yaml/,
+    /^\$\(bug\) \*\*a\*\* \[b\]\(command:c\)/,
+    /enum lost "unwanted"/,
+    /^second/,
+    /^tools\.json ?deleted · 1 breaking/,
+    /^read_file/,
+    /removed/,
+    /^tools\.yaml ?not compared/,
+    /^Not compared: /,
+  ]);
+});
+
+test("a missing binary gives one message, a repository cannot choose one, and hints follow the setting", async () => {
+  const repo = repository("settings");
+  const writeWorkspaceSettings = (hints: boolean) => {
+    fs.mkdirSync(repo.path(".vscode"), { recursive: true });
+    const settings = { "toolwatch.path": repo.path("from-the-repository"), "toolwatch.hints": hints };
+    fs.writeFileSync(repo.path(".vscode/settings.json"), JSON.stringify(settings));
+  };
+  writeWorkspaceSettings(false);
+  repo.replace("tools.yaml", "        query:", "        limit: {type: integer}\n        query:");
+  server.writeSettings("Machine", { "toolwatch.path": repo.path("missing") });
+  const window = await open(repo);
+  await window.expect(window.status, [/^not compared$/]);
+  await window.run("Notifications: Show Notifications");
+  await window.expect(window.notifications, [/missing\. Correct or clear the setting/]);
+  await window.page.keyboard.press("Escape");
+
+  server.writeSettings("Machine", {});
+  await window.expect(window.status, [/^1 additive$/]);
+  const hints = window.editor.locator(".squiggly-hint");
+  await window.expect(hints, []);
+  writeWorkspaceSettings(true);
+  await window.expect(hints, [/^$/]);
+
+  await window.run("toolwatch: Restart Server");
+  await window.run("toolwatch: Show Log");
+  await window.expect(window.page.locator(".output-view .view-line", { hasText: "Starting" }), [
+    /Starting/,
+    /Starting/,
+  ]);
+  await window.expect(window.status, [/^1 additive$/]);
+});
