@@ -42,23 +42,31 @@ function errorRow(cause: string, command?: vscode.Command): Row {
   return { label, tooltip: label, iconPath: icon("circle-slash", "problemsWarningIcon.foreground"), command };
 }
 
+/** `old → new`, unless the summary has both already. The server spells an absent value as a dash. */
+function values({ summary, before, after }: Change): string | undefined {
+  const isTold = [before, after].every((value) => value === "—" || summary.includes(value));
+  return isTold ? undefined : `${before} → ${after}`;
+}
+
+function explanation(change: Change): string {
+  const paragraphs = [
+    `${change.tool}: ${change.summary}`,
+    values(change) && `Before: ${change.before}\nAfter: ${change.after}`,
+    change.note,
+    `${standingOf(change)} (${change.rule}): ${change.rationale}`,
+  ];
+  return paragraphs.filter(Boolean).join("\n\n");
+}
+
 function changeRow(file: ChangedFile, change: Change): Row {
-  const { summary, before, after, range } = change;
+  const { summary, range } = change;
   const standing = standingOf(change);
   // The side bar is narrow, and most summaries would spend its width on this word.
   const label = summary.replace(/^parameter /, "");
-  const isTold = before === after || summary.replaceAll("`", "").includes(`${before} → ${after}`);
-  const values = isTold ? "" : `${before} → ${after}`;
-  const details = [
-    `${change.tool}: ${summary}`,
-    values,
-    change.note,
-    `${standing} (${change.rule}): ${change.rationale}`,
-  ];
   return {
     label,
-    description: values,
-    tooltip: details.filter(Boolean).join("\n\n"),
+    description: values(change),
+    tooltip: explanation(change),
     accessibilityInformation: { label: `${standing}: ${label}` },
     iconPath: ICONS[standing],
     contextValue: offered(file, "revert", isProblem(change) && "accept"),

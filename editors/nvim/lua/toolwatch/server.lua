@@ -85,9 +85,8 @@ function M.report(root)
   if not client then
     return nil, failure
   end
-  -- Only with `markdown` does the server look at the disk anew, and not at its last survey.
   ---@diagnostic disable-next-line: param-type-mismatch (the annotation lists only standard methods)
-  local response, cause = client:request_sync('toolwatch/report', { markdown = true }, TIMEOUT_MS)
+  local response, cause = client:request_sync('toolwatch/report', { markdown = false }, TIMEOUT_MS)
   if not response or response.err then
     return nil, response and response.err.message or ('no answer from the server: %s'):format(cause)
   end
