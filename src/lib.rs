@@ -64,3 +64,7 @@ pub use error::{Error, ErrorKind};
 pub use report::{Format, Report};
 pub use rules::{Rule, Severity};
 pub use settings::Settings;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

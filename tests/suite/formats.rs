@@ -92,7 +92,25 @@ fn github_annotates_each_break() {
     );
 }
 
-/// `.ci/run` also validates it against the published schema.
+#[test]
+#[ignore = "needs SARIF_SCHEMA, the path of the SARIF 2.1.0 schema; .ci/run sets it"]
+fn sarif_fits_the_published_schema() {
+    let schema = std::fs::read_to_string(std::env::var("SARIF_SCHEMA").unwrap()).unwrap();
+    let schema = serde_json::from_str(&schema).unwrap();
+    let schema = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
+    let folder = upgrade();
+    let accepted = folder.read("new.yaml") + "# toolwatch: accept param-renamed read_file max_bytes -- meant\n";
+    folder.write("é[1]#.yaml", accepted);
+    folder.write("bad.yaml", "tools: [{name: a, inputSchema: {");
+    for new in ["new.yaml", "old.yaml", "é[1]#.yaml", "bad.yaml", "missing.yaml"] {
+        let mut log = folder.run(&format!("diff old.yaml {new} -f sarif")).json();
+        let errors = Vec::from_iter(schema.iter_errors(&log).map(|error| error.to_string()));
+        assert!(errors.is_empty(), "{new}: {errors:?}");
+        log["runs"][0]["columnKind"] = json!("bytes");
+        assert!(!schema.is_valid(&log), "the schema accepts anything");
+    }
+}
+
 #[test]
 fn sarif_results_point_at_their_rules_and_regions() {
     let log = report(&upgrade(), "-f sarif").json();

@@ -8,12 +8,14 @@ mod support;
 mod cases;
 mod check;
 mod commands;
+mod docs;
 mod formats;
 mod git;
 mod limits;
 mod lsp;
 mod properties;
 mod saved;
+mod stored;
 
 /// Two tools, with the comments and styles that a revert has to keep.
 const TOOLS: &str = "\

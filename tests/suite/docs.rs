@@ -1,0 +1,121 @@
+//! What is generated from the code, or quotes it, stays true. `UPDATE_DOCS=1` rewrites the generated files.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use toolwatch::{Rule, Settings, Severity};
+
+use crate::support::assert_none;
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn assert_current(path: &str, generated: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(project(path), generated).unwrap();
+    }
+    let stored = std::fs::read_to_string(project(path)).unwrap().replace("\r\n", "\n");
+    assert!(stored == generated, "{path} is stale: run `UPDATE_DOCS=1 cargo test docs`");
+}
+
+fn settings_schema() -> Value {
+    let rule = |rule: &Rule| {
+        let description = format!("{} Default: {}.", rule.description(), rule.default_severity());
+        (rule.id().to_owned(), json!({"description": description, "allOf": [{"$ref": "#/definitions/level"}]}))
+    };
+    let levels = Severity::ALL.iter().map(|severity| json!(severity.id())).chain([json!("off"), json!(false)]);
+    let ids = Vec::from_iter(Rule::ALL.iter().map(|rule| rule.id())).join("|");
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "toolwatch settings",
+        "description": ".toolwatch.yaml, at the root of a repository.",
+        "type": ["object", "null"],
+        "additionalProperties": false,
+        "properties": {
+            "$schema": {"type": "string"},
+            "base": {
+                "description": "Compare with the merge base of this revision and HEAD, such as origin/main.",
+                "type": ["string", "null"],
+            },
+            "exclude": {
+                "description": "Files and folders to leave alone, as patterns in the style of .gitignore.",
+                "type": ["array", "null"],
+                "items": {"type": "string"},
+            },
+            "rules": {
+                "description": "Another severity for a rule, or off.",
+                "type": ["object", "null"],
+                "additionalProperties": false,
+                "properties": Value::Object(Rule::ALL.iter().map(rule).collect()),
+            },
+            "rename-confidence": {
+                "description": "The confidence at which a removed and an added parameter are one rename.",
+                "type": ["number", "null"],
+                "minimum": 0,
+                "maximum": 1,
+                "default": 0.6,
+            },
+            "accept": {
+                "description": "Intended changes, each as: FILE RULE TOOL [PARAM] -- reason",
+                "type": ["array", "null"],
+                "items": {"type": "string", "pattern": format!("\\S\\s+({ids})\\s+\\S")},
+            },
+        },
+        "definitions": {"level": {"enum": Vec::from_iter(levels)}},
+    })
+}
+
+#[test]
+fn the_rules_page_is_current() {
+    assert_current("docs/rules.md", &toolwatch::unstable::rules_page());
+}
+
+#[test]
+fn the_settings_schema_is_current() {
+    assert_current("schemas/toolwatch.schema.json", &format!("{:#}\n", settings_schema()));
+}
+
+#[test]
+fn the_settings_schema_and_the_reader_agree() {
+    let schema = jsonschema::validator_for(&settings_schema()).unwrap();
+    for (text, is_valid) in [
+        (include_str!("../stored/settings-1.yaml"), true),
+        ("", true),
+        ("rules:\naccept:\n", true),
+        ("rules: {tool-added: false}", true),
+        ("excludes: [a]", false),
+        ("exclude: a", false),
+        ("rules: {tool-add: off}", false),
+        ("rules: {tool-added: error}", false),
+        ("rename-confidence: 60", false),
+        ("accept: [tool-removed refund]", false),
+        ("accept: [a.json tool-remove refund]", false),
+    ] {
+        let verdicts = (schema.is_valid(&serde_yaml::from_str(text).unwrap()), Settings::parse(text).is_ok());
+        assert_eq!(verdicts, (is_valid, is_valid), "{text}");
+    }
+}
+
+#[test]
+fn every_link_between_the_pages_leads_somewhere() {
+    let pages = project("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut broken = Vec::new();
+    for page in pages.filter(|page| page.is_file()).chain([project("README.md")]) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_heading = |line: &str| {
+                let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+                line.starts_with('#') && words.replace(|c: char| !c.is_alphanumeric() && c != '-', "") == anchor
+            };
+            let has_anchor = || std::fs::read_to_string(&target).unwrap().lines().any(is_heading);
+            if !(target.exists() && (anchor.is_empty() || has_anchor())) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert_none(&broken);
+}
