@@ -22,9 +22,13 @@ fn assert_current(path: &str, generated: &str) {
 fn settings_schema() -> Value {
     let rule = |rule: &Rule| {
         let description = format!("{} Default: {}.", rule.description(), rule.default_severity());
-        (rule.id().to_owned(), json!({"description": description, "allOf": [{"$ref": "#/definitions/level"}]}))
+        (
+            rule.id().to_owned(),
+            json!({"description": description, "allOf": [{"$ref": "#/definitions/level"}]}),
+        )
     };
-    let levels = Severity::ALL.iter().map(|severity| json!(severity.id())).chain([json!("off"), json!(false)]);
+    let levels =
+        Severity::ALL.iter().map(|severity| json!(severity.id())).chain([json!("off"), json!(false)]);
     let ids = Vec::from_iter(Rule::ALL.iter().map(|rule| rule.id())).join("|");
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -109,7 +113,8 @@ fn every_link_between_the_pages_leads_somewhere() {
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let is_heading = |line: &str| {
                 let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-                line.starts_with('#') && words.replace(|c: char| !c.is_alphanumeric() && c != '-', "") == anchor
+                line.starts_with('#')
+                    && words.replace(|c: char| !c.is_alphanumeric() && c != '-', "") == anchor
             };
             let has_anchor = || std::fs::read_to_string(&target).unwrap().lines().any(is_heading);
             if !(target.exists() && (anchor.is_empty() || has_anchor())) {

@@ -99,7 +99,8 @@ fn sarif_fits_the_published_schema() {
     let schema = serde_json::from_str(&schema).unwrap();
     let schema = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
     let folder = upgrade();
-    let accepted = folder.read("new.yaml") + "# toolwatch: accept param-renamed read_file max_bytes -- meant\n";
+    let accepted =
+        folder.read("new.yaml") + "# toolwatch: accept param-renamed read_file max_bytes -- meant\n";
     folder.write("é[1]#.yaml", accepted);
     folder.write("bad.yaml", "tools: [{name: a, inputSchema: {");
     for new in ["new.yaml", "old.yaml", "é[1]#.yaml", "bad.yaml", "missing.yaml"] {

@@ -7,7 +7,10 @@ use crate::support::{Run, sorted};
 
 fn outcomes(run: &Run) -> Vec<String> {
     let line = |change: &Value| format!("{} {} {}", change["severity"], change["rule"], change["reason"]);
-    sorted(run.json()["changes"].as_array().unwrap().iter().map(line)).iter().map(|l| l.replace('"', "")).collect()
+    sorted(run.json()["changes"].as_array().unwrap().iter().map(line))
+        .iter()
+        .map(|l| l.replace('"', ""))
+        .collect()
 }
 
 fn tool(name: &str, properties: Value) -> Value {
@@ -48,13 +51,18 @@ fn settings_of_format_1() {
 
 #[test]
 fn acceptance_comments_of_format_1() {
-    let filter = json!({"filter": {"properties": {"tags": {"items": {"properties": {"id": {}, "name": {}}}}}}});
-    let tools = json!([tool("legacy_search", json!({})), tool("old search", json!({})), tool("search", filter)]);
+    let filter =
+        json!({"filter": {"properties": {"tags": {"items": {"properties": {"id": {}, "name": {}}}}}}});
+    let tools =
+        json!([tool("legacy_search", json!({})), tool("old search", json!({})), tool("search", filter)]);
     let repo = Repo::with(&[("tools.yaml", &tools.to_string())]);
     repo.write("tools.yaml", include_str!("../stored/comments-1.yaml"));
 
     let run = repo.run("check -f json");
-    let expected =
-        ["breaking param-removed a -- b", "breaking tool-removed ", "breaking tool-removed unused since March"];
+    let expected = [
+        "breaking param-removed a -- b",
+        "breaking tool-removed ",
+        "breaking tool-removed unused since March",
+    ];
     assert_eq!((outcomes(&run), run.status), (expected.map(String::from).to_vec(), 0));
 }
