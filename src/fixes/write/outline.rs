@@ -6,14 +6,12 @@ use serde_json::Value;
 use super::look::Look;
 use crate::syntax::{Format, Node, NodeId, Style, reads_as_string};
 
+/// An entry of a list has no key.
+type Entry = (Option<String>, Outline);
+
 pub(super) enum Outline {
     Scalar(String),
-    /// Each entry's key, unless it is a list.
-    Collection {
-        entries: Vec<(Option<String>, Outline)>,
-        is_map: bool,
-        is_flow: bool,
-    },
+    Collection { entries: Vec<Entry>, is_map: bool, is_flow: bool },
 }
 
 fn quoted(text: &str) -> String {
@@ -122,7 +120,7 @@ impl Outline {
         key.map_or(String::new(), |key| format!("{key}{colon}")) + &self.flow(look, indent)
     }
 
-    fn block_entries(&self) -> Option<(&[(Option<String>, Outline)], bool)> {
+    fn block_entries(&self) -> Option<(&[Entry], bool)> {
         match self {
             Self::Collection { entries, is_map, is_flow: false } if !entries.is_empty() => {
                 Some((entries, *is_map))

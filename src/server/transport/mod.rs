@@ -50,7 +50,10 @@ pub(super) async fn run(
     let outbox = Arc::new(Mutex::new(Outbox { output: Box::new(output), spellings: Spellings::default() }));
     let (to_client, mut from_client) = socket.split();
     let forward = outbox.clone();
-    tokio::spawn(to_client.for_each(move |message| std::future::ready(forward.lock().send(&message))));
+    tokio::spawn(to_client.for_each(move |message| {
+        forward.lock().send(&message);
+        std::future::ready(())
+    }));
 
     let (mut in_hand, mut was_shut_down) = (JoinSet::new(), false);
     while let Some(frame) = inbox.recv().await {

@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let baseline = Baseline::new("tools.yaml", old);
     let Ok(Some(review)) = baseline.review(new) else { return };
     let were_valid = is_valid(old) && is_valid(new);
-    let fixes = (0..review.count().min(4)).flat_map(|at| [review.revert(at), review.compatible(at), review.accept(at)]);
+    let fixes = (0..review.count().min(4))
+        .flat_map(|at| [review.revert(at), review.compatible(at), review.accept(at)]);
     let all = review.revert_all();
     for text in fixes.chain([all.clone()]).flatten() {
         assert!(is_valid(&text) || !were_valid, "{text}");

@@ -51,7 +51,7 @@ fn a_respelling_gives_no_finding() {
         let old = schemas::input(&mut rng);
         let mut new = old.clone();
         respell::respell(&mut rng, &mut new);
-        respelled += usize::from(old.to_string() != new.to_string());
+        respelled += usize::from(old != new);
         for (old, new) in [(&old, &new), (&new, &old)] {
             let found: Vec<_> =
                 compare_schemas("tool", old, new).unwrap().changes.iter().map(ToString::to_string).collect();
