@@ -46,12 +46,10 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     if is_stdin(&args.old) && is_stdin(&args.new) {
         return Err(Error::new(ErrorKind::Io, "only one side can be standard input"));
     }
-    let (report, outcome) = compare(
-        &args.gate,
-        (&read(&args.old), &name_of(&args.old)),
-        (&read(&args.new), &name_of(&args.new)),
-        &args.new,
-    );
+    crate::witness::warm_up();
+    let (old, new) = (read(&args.old), read(&args.new));
+    let (report, outcome) =
+        compare(&args.gate, (&old, &name_of(&args.old)), (&new, &name_of(&args.new)), &args.new);
     args.gate.finish(report, outcome)
 }
 

@@ -83,7 +83,16 @@ impl Side {
             hash((shape.types & kind, bounds, own, unordered(opaque)))
         };
         match &shape.values {
-            Some(values) => unordered(values.iter().map(|value| hash(&value.key))),
+            Some(values) => {
+                let limited = Types::KINDS.into_iter().filter(|&kind| !shape.only_lists(kind));
+                let demands: Vec<_> = limited.map(|kind| (kind, of_kind(kind))).collect();
+                unordered(values.iter().map(|value| {
+                    match demands.iter().find(|(kind, _)| kind.meets(Types::of(&value.value))) {
+                        Some((_, demand)) => hash((&value.key, demand)),
+                        None => hash(&value.key),
+                    }
+                }))
+            }
             None => unordered(Types::KINDS.into_iter().filter(|&kind| shape.types.meets(kind)).map(|kind| {
                 match kind {
                     Types::NULL => hash("null".to_owned()),

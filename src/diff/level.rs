@@ -151,6 +151,9 @@ impl<'c> Level<'c> {
 
     pub fn compare(comparison: &'c Comparison, pair: Pair) -> Findings {
         let mut level = Self::new(comparison, pair);
+        if level.allow_nothing() {
+            return level.found;
+        }
         let retyping = level.find_retyping();
         level.compare_branches();
         if let Some(retyping) = retyping {

@@ -1,5 +1,7 @@
 //! Changes of type.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::level::Level;
@@ -58,6 +60,14 @@ pub(super) fn same_type(old: &Schema, new: &Schema) -> bool {
 }
 
 impl Level<'_> {
+    /// Whether one side's types contradict each other, and the other side allows no value either.
+    pub(super) fn allow_nothing(&self) -> bool {
+        let is_dead = |shape: &Arc<Shape>| shape.live_types().is_empty() && shape.custom.is_none();
+        let sides = [&self.old, &self.new];
+        sides.iter().any(|side| side.types().is_empty())
+            && sides.iter().all(|side| side.shapes.iter().all(is_dead))
+    }
+
     pub(super) fn find_retyping(&mut self) -> Option<Retyping> {
         let (lost, gained) = (missing_from(&self.old, &self.new), missing_from(&self.new, &self.old));
         self.retyped = lost | gained;

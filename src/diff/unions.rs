@@ -45,12 +45,27 @@ fn branches_for(schema: &Schema, kind: Types, overlapping: bool) -> Vec<Branch> 
     {
         return vec![first.clone()];
     }
-    let mut seen = FxHashSet::default();
-    let mut values = all.iter().flat_map(|shape| shape.values.iter().flatten());
-    // A value that two branches of a `oneOf` list is in neither.
-    if overlapping && !values.all(|value| seen.insert(&value.key)) {
-        return all;
+    if !overlapping || !repeats_a_value(&all) {
+        return join_enums(all, kind);
     }
+    // A value that two branches of a `oneOf` list is in neither, so only the parts of one branch are joined.
+    let rival =
+        |shape: &Branch| shape.choices.iter().find(|choice| choice.exclusive).map(|choice| choice.branch);
+    let rivals = all.chunk_by(|a, b| rival(a) == rival(b));
+    rivals
+        .flat_map(
+            |parts| if repeats_a_value(parts) { parts.to_vec() } else { join_enums(parts.to_vec(), kind) },
+        )
+        .collect()
+}
+
+fn repeats_a_value(branches: &[Branch]) -> bool {
+    let mut seen = FxHashSet::default();
+    !branches.iter().flat_map(|shape| shape.values.iter().flatten()).all(|value| seen.insert(&value.key))
+}
+
+fn join_enums(all: Vec<Branch>, kind: Types) -> Vec<Branch> {
+    let has_parts = kind.meets(Types::OBJECT | Types::ARRAY);
     let same_demands = |a: &Shape, b: &Shape| match has_parts || (a.only_lists(kind) && b.only_lists(kind)) {
         true => a.only_lists(kind) && b.only_lists(kind),
         false => {
@@ -300,7 +315,7 @@ impl Level<'_> {
                 .values(stated(gone, self.old_side), ())
                 .undone_by(undo);
         (delta.origin, delta.at) = (gone.node(), into.map(|id| self.new_side.node(id).label_span()));
-        delta.shapes = Some([gone.clone(), wider.unwrap_or(gone).clone()]);
+        delta.shapes = Some([gone.clone(), wider.cloned().unwrap_or_default()]);
         match wider {
             Some(wider) => {
                 let alone = (

@@ -1,5 +1,6 @@
 //! Notices what no editor tells a server: a commit, a checkout, changed settings, its own death.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -13,17 +14,27 @@ use crate::git::root_of;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-pub(super) async fn repositories(session: Arc<Session>) {
-    loop {
-        tokio::time::sleep(INTERVAL).await;
-        let (session, shared) = (session.clone(), session.clone());
-        let Ok(projects) = spawn_blocking(move || projects_in_use(&shared)).await else { continue };
-        // Each on its own, so that a repository on which git hangs holds up no other.
-        for project in projects.into_iter().filter(|one| !one.is_being_polled.swap(true, Ordering::AcqRel)) {
+/// On a thread of its own, since waking threads is most of what an idle server costs.
+pub(super) fn repositories(session: &Arc<Session>) -> std::io::Result<()> {
+    let (session, runtime) = (Arc::downgrade(session), tokio::runtime::Handle::current());
+    let watch = move || {
+        let _entered = runtime.enter();
+        loop {
+            std::thread::sleep(INTERVAL);
+            let Some(session) = session.upgrade() else { return };
+            let _ = catch_unwind(AssertUnwindSafe(|| start_polls(&session)));
+        }
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
+}
+
+/// Each on its own, so that a repository on which git hangs holds up no other.
+fn start_polls(session: &Arc<Session>) {
+    for project in projects_in_use(session) {
+        if !project.is_being_polled.swap(true, Ordering::AcqRel) {
             let session = session.clone();
-            tokio::spawn(async move {
-                let polled = project.clone();
-                let _ = spawn_blocking(move || poll(&session, &polled)).await;
+            spawn_blocking(move || {
+                let _ = catch_unwind(AssertUnwindSafe(|| poll(&session, &project)));
                 project.is_being_polled.store(false, Ordering::Release);
             });
         }

@@ -147,8 +147,15 @@ impl<'t> Node<'t> {
 
     /// The value of `key`, even if it is null.
     pub fn entry(self, key: &str) -> Option<Node<'t>> {
-        let [_, value] = self.pairs().iter().rev().find(|&&[name, _]| self.at(name).text() == key)?;
+        let [_, value] = self.pairs().iter().rev().find(|&&[name, _]| self.at(name).reads(key))?;
         Some(self.at(*value))
+    }
+
+    /// Most keys differ in length, which is known without a look at the text.
+    #[inline]
+    fn reads(self, text: &str) -> bool {
+        let data = self.target().data();
+        data.to.wrapping_sub(data.from) as usize == text.len() && self.is_scalar() && self.text() == text
     }
 
     /// The value of `key`. A null value is an absent key.

@@ -26,6 +26,14 @@ pub(super) struct Judge {
     as_written: [Option<Validator>; 2],
 }
 
+/// The validator's first use takes as long as reading a few dozen tools. This starts it early, on a spare thread.
+#[cfg(feature = "cli")]
+pub fn warm_up() {
+    let first_use =
+        || jsonschema::draft202012::options().offline().build(&serde_json::json!({"type": "object"}));
+    let _ = std::thread::Builder::new().spawn(move || drop(first_use()));
+}
+
 fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
     let node = side.node(side.contract(tool).input_node?);
     node.str("$schema").filter(|draft| !draft.contains("2020-12"))?;

@@ -7,6 +7,9 @@ mod sampler;
 mod strings;
 mod variety;
 
+#[cfg(feature = "cli")]
+pub use judge::warm_up;
+
 use std::rc::Rc;
 use std::sync::Arc;
 

@@ -41,7 +41,9 @@ pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> In
         params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri);
     session.folders.lock().extend(folders.filter_map(|uri| uri.to_file_path().ok()));
     params.process_id.into_iter().for_each(watch::client);
-    tokio::spawn(watch::repositories(session.clone()));
+    if let Err(error) = watch::repositories(session) {
+        tracing::error!(%error, "commits made outside the editor are noticed only at the next edit");
+    }
 
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
