@@ -14,13 +14,13 @@ const DEPTH: u8 = 4;
 #[derive(Default)]
 pub(super) struct Fingerprints(RefCell<FxHashMap<(SchemaId, u8), u64>>);
 
-fn hash(value: impl std::hash::Hash) -> u64 {
+pub(super) fn hash(value: impl std::hash::Hash) -> u64 {
     let bits = FxBuildHasher.hash_one(value);
     // Sums of these must not cancel, and the hasher alone is nearly linear.
     (bits ^ (bits >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(31)
 }
 
-fn unordered(hashes: impl Iterator<Item = u64>) -> u64 {
+pub(super) fn unordered(hashes: impl Iterator<Item = u64>) -> u64 {
     hashes.fold(0, u64::wrapping_add)
 }
 

@@ -3,10 +3,12 @@
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
+use super::branches::{Branch, by_branch, shapes_for};
+use super::fingerprint::{hash, unordered};
 use super::level::{Effects, Level};
 use super::unions::constants;
 use super::{Delta, Side, Undo};
-use crate::contract::{Measure, Schema, SchemaId, Shape, Types};
+use crate::contract::{EnumValue, Measure, Schema, SchemaId, Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::NodeId;
 
@@ -163,7 +165,41 @@ fn saturated(schema: &Schema) -> Types {
     Types::KINDS.into_iter().filter(|&kind| takes_all(kind)).collect()
 }
 
+/// A hash of the shapes of one kind that shows which of them a `oneOf` sets against each other.
+fn arrangement(shapes: &[Branch], kind: Types, side: &Side, depth: usize) -> u64 {
+    if let [only] = shapes {
+        let listed = |all: &Vec<EnumValue>| {
+            all.iter().filter(|one| kind.meets(Types::of(&one.value))).cloned().collect()
+        };
+        let values = only.values.as_ref().map(listed);
+        return side.shape_fingerprint(&Shape { types: only.types & kind, values, ..Shape::clone(only) });
+    }
+    let runs: Vec<&[Branch]> = by_branch(shapes, depth).collect();
+    let meet =
+        |a: &[Branch], b: &[Branch]| a.iter().any(|a| b.iter().any(|b| may_overlap(a, b, kind, side, DEPTH)));
+    let is_contested =
+        shapes.first().and_then(|shape| shape.choices.get(depth)).is_some_and(|choice| choice.exclusive)
+            && (shapes.len() > MAX_CHECKED_BRANCHES
+                || runs.iter().enumerate().any(|(index, a)| runs[..index].iter().any(|b| meet(a, b))));
+    let parts = runs.iter().map(|run| arrangement(run, kind, side, depth + 1));
+    if is_contested { hash(unordered(parts.map(hash))) } else { unordered(parts) }
+}
+
 impl Level<'_> {
+    /// In a union inside a union, a branch that takes every value of a kind may be cancelled by
+    /// another, so it cannot stand for the rest. There, any other arrangement is in doubt.
+    fn rearranges_rivals(&self, kind: Types) -> bool {
+        let [was, is] = [&self.old, &self.new].map(|schema| shapes_for(schema, kind));
+        let any = |test: &dyn Fn(&Branch) -> bool| was.iter().chain(&is).any(test);
+        !was.is_empty()
+            && !is.is_empty()
+            && any(&|shape| shape.choices.len() > 1)
+            && any(&|shape| shape.is_open_for(kind))
+            && count_overlaps(&self.old, kind, self.old_side) + count_overlaps(&self.new, kind, self.new_side)
+                > 0
+            && arrangement(&was, kind, self.old_side, 0) != arrangement(&is, kind, self.new_side, 0)
+    }
+
     /// Reports a `oneOf` whose branches may now overlap. Returns whether either side has such branches.
     pub(super) fn compare_overlaps(&mut self) -> bool {
         if !is_exclusive(&self.old) && !is_exclusive(&self.new) {
@@ -179,7 +215,11 @@ impl Level<'_> {
         delta.note = Some("A value that fits two branches of a `oneOf` is rejected.".to_owned());
         let delta = delta.undone_by(Undo::Layout);
         let itself = [(self.pair.old, self.pair.new)];
-        if after > before || !(dead_now - dead_before - Types::CUSTOM).is_empty() {
+        let is_rearranged = |&kind: &Types| counted.meets(kind) && self.rearranges_rivals(kind);
+        if after > before
+            || !(dead_now - dead_before - Types::CUSTOM).is_empty()
+            || (after > 0 && Types::KINDS.iter().any(is_rearranged))
+        {
             self.report(delta);
         } else if after > 0 {
             // An inner `oneOf` takes more when one of its branches takes less.

@@ -5,17 +5,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
+use super::branches::{Branch, branches_for};
 use super::level::{Effects, Level};
 use super::pairing::pair_by;
 use super::{Delta, Side, Undo};
-use crate::contract::{EnumValue, Schema, SchemaId, Shape, Types};
+use crate::contract::{SchemaId, Shape, Types};
 use crate::rules::Rule;
 use crate::text::clip;
 
 /// Past this many possible pairs of unlike branches, only discriminators match them.
 const MAX_WEIGHED_PAIRS: usize = 2500;
-
-type Branch = Arc<Shape>;
 
 /// The properties that can have only one value, with that value.
 pub(super) fn constants<'a>(shape: &'a Shape, side: &Side) -> Vec<(&'a str, String)> {
@@ -28,74 +27,6 @@ pub(super) fn constants<'a>(shape: &'a Shape, side: &Side) -> Vec<(&'a str, Stri
         .iter()
         .filter_map(|property| Some((property.name.as_str(), constant(property.schema)?)))
         .collect()
-}
-
-/// The branches that decide about values of `kind`: a union of constants is one enum, and a
-/// branch that takes every such value leaves the others nothing to say.
-fn branches_for(schema: &Schema, kind: Types, overlapping: bool) -> Vec<Branch> {
-    let all: Vec<Branch> = schema.shapes.iter().filter(|shape| shape.types.meets(kind)).cloned().collect();
-    if all.len() < 2 {
-        return all;
-    }
-    let has_parts = kind.meets(Types::OBJECT | Types::ARRAY);
-    let takes_all = |shape: &&Branch| shape.is_open_for(kind) && shape.types.covers(schema.types() & kind);
-    let open = all.iter().filter(takes_all).count();
-    if let Some(first) = all.iter().find(takes_all)
-        && (open == all.len() || (!has_parts && (!overlapping || open > 1)))
-    {
-        return vec![first.clone()];
-    }
-    if !overlapping || !repeats_a_value(&all) {
-        return join_enums(all, kind);
-    }
-    // A value that two branches of a `oneOf` list is in neither, so only the parts of one branch are joined.
-    let rival =
-        |shape: &Branch| shape.choices.iter().find(|choice| choice.exclusive).map(|choice| choice.branch);
-    let rivals = all.chunk_by(|a, b| rival(a) == rival(b));
-    rivals
-        .flat_map(
-            |parts| if repeats_a_value(parts) { parts.to_vec() } else { join_enums(parts.to_vec(), kind) },
-        )
-        .collect()
-}
-
-fn repeats_a_value(branches: &[Branch]) -> bool {
-    let mut seen = FxHashSet::default();
-    !branches.iter().flat_map(|shape| shape.values.iter().flatten()).all(|value| seen.insert(&value.key))
-}
-
-fn join_enums(all: Vec<Branch>, kind: Types) -> Vec<Branch> {
-    let has_parts = kind.meets(Types::OBJECT | Types::ARRAY);
-    let same_demands = |a: &Shape, b: &Shape| match has_parts || (a.only_lists(kind) && b.only_lists(kind)) {
-        true => a.only_lists(kind) && b.only_lists(kind),
-        false => {
-            a.limits == b.limits && a.opaque.iter().map(|o| &o.nodes).eq(b.opaque.iter().map(|o| &o.nodes))
-        }
-    };
-    let (mut enums, mut others): (Vec<Vec<Branch>>, _) = (Vec::new(), Vec::new());
-    for shape in all {
-        match enums.iter_mut().take(16).find(|lists| same_demands(&lists[0], &shape)) {
-            _ if shape.values.is_none() => others.push(shape),
-            Some(lists) => lists.push(shape),
-            None => enums.push(vec![shape]),
-        }
-    }
-    enums.iter().map(|lists| one_enum(lists)).chain(others).collect()
-}
-
-/// Joins branches that differ only in the values that they list.
-fn one_enum(lists: &[Branch]) -> Branch {
-    if let [only] = lists {
-        return only.clone();
-    }
-    let values = lists.iter().flat_map(|shape| {
-        let values = shape.values.as_deref().unwrap_or_default();
-        // A constant comes and goes with its whole branch.
-        let branch = shape.choices.last().filter(|_| values.len() == 1).map(|choice| choice.branch);
-        values.iter().map(move |value| EnumValue { node: branch.unwrap_or(value.node), ..value.clone() })
-    });
-    let types = lists.iter().map(|shape| shape.types).collect();
-    Arc::new(Shape { types, values: Some(values.collect()), ..Shape::clone(&lists[0]) })
 }
 
 /// How alike two branches are. Nothing if they are different variants.
@@ -258,7 +189,10 @@ impl Level<'_> {
                 .filter(|_| new.len() <= 50)
                 .filter_map(|is| Some((likeness(gone, is, kind, self, &telling)?, is)))
                 .max_by_key(|found| found.0);
-            self.report_variant_removed(gone, wider.map(|found| found.1), kind);
+            // A parameter that only the other branch declares could have any value in this one.
+            let asks_no_more =
+                |wider: &&Branch| wider.properties.iter().all(|own| gone.property(&own.name).is_some());
+            self.report_variant_removed(gone, wider.map(|found| found.1).filter(asks_no_more), kind);
         }
         for added in is
             .into_iter()

@@ -36,13 +36,17 @@ impl<'s> Builder<'s> {
         (&self.tree.nodes[id as usize], self.pending.len() - first)
     }
 
+    pub fn awaits_key(&self) -> bool {
+        let (parent, siblings) = self.parent();
+        parent.kind == Kind::Map && siblings % 2 == 0
+    }
+
     pub fn mark(&mut self, id: u32, flags: u8) {
         self.tree.nodes[id as usize].flags |= flags;
     }
 
     fn push(&mut self, mut node: NodeData) -> u32 {
-        let (parent, siblings) = self.parent();
-        if parent.kind == Kind::Map && siblings % 2 == 0 {
+        if self.awaits_key() {
             node.flags |= flag::KEY;
         }
         node.parent = self.open.last().map_or(0, |open| open.0);

@@ -43,6 +43,14 @@ fn block_entries_end_with_their_last_value() {
 }
 
 #[test]
+fn an_empty_key_stands_at_its_colon() {
+    assert_eq!(
+        entries("a:\n  # c\n  : x\nb: {c: 1, : y}\n"),
+        ["a:\n  # c\n  : x", ": x", "b: {c: 1, : y}", "c: 1", ": y"]
+    );
+}
+
+#[test]
 fn flow_entries_are_exact_after_wide_characters_and_a_bom() {
     let expected = ["é: {a: '天', b: [1, !t x], c: }", "a: '天'", "b: [1, !t x]", "1", "!t x", "c:"];
     assert_eq!(entries("\u{feff}é: {a: '天', b: [1, !t x], c: } # d\n"), expected);

@@ -186,6 +186,8 @@ impl<'s> Adapter<'s> {
         let lead = self.lead(properties, exact.then_some(span.start));
         let (span, value) = match style {
             Style::Block => (self.block_scalar_span(skip_trivia(self.text, lead.end), span.end), value),
+            // An empty key stands at its colon, and an empty value after it.
+            _ if omitted && self.builder.awaits_key() => (Span::at(lead.end.max(lead.start)), ""),
             _ if omitted => (Span::at(lead.end), ""),
             Style::Plain if value == "_" => (span, span.of(self.text)),
             _ => (span, value),

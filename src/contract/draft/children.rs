@@ -75,8 +75,9 @@ impl<'s> Draft<'s> {
             };
             let has_plain =
                 parts.iter().any(|(map, _)| map.get(plain).is_some_and(|value| is_schema(&value)));
+            let is_outermost = index == 0 && has_any(map, &["$ref", "$dynamicRef", "anyOf", "oneOf"]);
             let sees_all = parts.iter().enumerate().all(|(other, &(sibling, _))| {
-                other >= index && (other == index || index == 0 || map.has("allOf"))
+                other >= index && (other == index || is_outermost || map.has("allOf"))
                     || !has_any(sibling, declares)
             });
             let conditional = ["if", "dependentSchemas", "dependencies", "contains"];
