@@ -84,7 +84,9 @@ impl Document<'_> {
         let at_root = || start == line_start(text, start) || text.trim_start().starts_with('{');
         let in_root_list = || text.trim_start().starts_with(['[', '-', '#', '/', '%']);
         match word {
-            "inputSchema" | "input_schema" | "parametersJsonSchema" => !strict || self.has("name"),
+            "inputSchema" | "input_schema" | "parametersJsonSchema" | "parameters_json_schema" => {
+                !strict || self.has("name")
+            }
             "languageModelTools" | "prompt_targets" => true,
             "parameters" if strict => {
                 let nearby = &value[..value.floor_char_boundary(NEARBY)];

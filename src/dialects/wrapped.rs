@@ -19,7 +19,8 @@ const FLAVOURS: [&Flavour; 7] = [
 ];
 
 /// Any mapping under one of these is a tool's input.
-const CERTAIN_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parametersJsonSchema"];
+const CERTAIN_KEYS: [&str; 4] =
+    ["inputSchema", "input_schema", "parametersJsonSchema", "parameters_json_schema"];
 /// These are a tool's input only in a list of tools.
 const LISTED_KEYS: [&str; 3] = ["schema", "input", "args_schema"];
 
