@@ -7,13 +7,21 @@ use crate::text::Span;
 
 pub(super) struct Holmes;
 
-/// The first run of letters, digits and `_` in each `{{ … }}`.
+/// The first run of letters, digits and `_` in each `{{ … }}`. As in Holmes, a comment line has none.
 pub fn placeholders(template: &str) -> impl Iterator<Item = Span> + '_ {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut searched = 0;
+    let is_comment = |line: &str| line.trim_start().starts_with('#');
+    let (mut searched, mut in_comment) = (0, is_comment(template));
     std::iter::from_fn(move || {
         loop {
             let open = searched + template[searched..].find("{{")? + 2;
+            if let Some(line_end) = template[searched..open].rfind(['\n', '\r']) {
+                in_comment = is_comment(&template[searched + line_end..]);
+            }
+            if in_comment {
+                searched = open;
+                continue;
+            }
             searched = open + template[open..].find("}}")?;
             let inside = &template[open..searched];
             if let Some(start) = inside.find(is_word) {
