@@ -8,6 +8,7 @@ use super::gate::Gate;
 use crate::analysis::{Source, Versions};
 use crate::compare::analyse_pair;
 use crate::error::{Error, ErrorKind};
+use crate::limits::STACK_BYTES;
 use crate::report::Report;
 use crate::workspace::{cannot_read, read_from};
 
@@ -42,12 +43,21 @@ fn read(path: &Path) -> Source {
     read.unwrap_or_else(|error| Source::unreadable(cannot_read(&error), String::new()))
 }
 
+/// Each on a core of its own. A source keeps its result, and without a thread it is parsed when it is needed.
+fn parse_both(old: &Source, new: &Source) {
+    std::thread::scope(|scope| {
+        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || old.parsed());
+        let _ = new.parsed();
+    });
+}
+
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
     if is_stdin(&args.old) && is_stdin(&args.new) {
         return Err(Error::new(ErrorKind::Io, "only one side can be standard input"));
     }
     crate::witness::warm_up();
     let (old, new) = (read(&args.old), read(&args.new));
+    parse_both(&old, &new);
     let (report, outcome) =
         compare(&args.gate, (&old, &name_of(&args.old)), (&new, &name_of(&args.new)), &args.new);
     args.gate.finish(report, outcome)

@@ -186,18 +186,18 @@ fn arrangement(shapes: &[Branch], kind: Types, side: &Side, depth: usize) -> u64
 }
 
 impl Level<'_> {
-    /// In a union inside a union, a branch that takes every value of a kind may be cancelled by
-    /// another, so it cannot stand for the rest. There, any other arrangement is in doubt.
+    /// Whether more branches overlap on this kind. In a union inside a union, a branch that takes every
+    /// value may be cancelled by another and cannot stand for the rest, so any other arrangement counts too.
     fn rearranges_rivals(&self, kind: Types) -> bool {
         let [was, is] = [&self.old, &self.new].map(|schema| shapes_for(schema, kind));
         let any = |test: &dyn Fn(&Branch) -> bool| was.iter().chain(&is).any(test);
-        !was.is_empty()
-            && !is.is_empty()
-            && any(&|shape| shape.choices.len() > 1)
-            && any(&|shape| shape.is_open_for(kind))
-            && count_overlaps(&self.old, kind, self.old_side) + count_overlaps(&self.new, kind, self.new_side)
-                > 0
-            && arrangement(&was, kind, self.old_side, 0) != arrangement(&is, kind, self.new_side, 0)
+        let before = count_overlaps(&self.old, kind, self.old_side);
+        let after = count_overlaps(&self.new, kind, self.new_side);
+        let may_cancel =
+            before > 0 && any(&|shape| shape.choices.len() > 1) && any(&|shape| shape.is_open_for(kind));
+        let differs =
+            || arrangement(&was, kind, self.old_side, 0) != arrangement(&is, kind, self.new_side, 0);
+        !was.is_empty() && !is.is_empty() && (after > before || (may_cancel && differs()))
     }
 
     /// Reports a `oneOf` whose branches may now overlap. Returns whether either side has such branches.

@@ -45,6 +45,7 @@ impl<'s> Builder<'s> {
         self.tree.nodes[id as usize].flags |= flags;
     }
 
+    #[inline(always)]
     fn push(&mut self, mut node: NodeData) -> u32 {
         if self.awaits_key() {
             node.flags |= flag::KEY;
@@ -57,6 +58,7 @@ impl<'s> Builder<'s> {
     }
 
     /// A scalar whose value is the text itself, or the text inside its quotes, costs no copy.
+    #[inline]
     pub fn scalar(&mut self, kind: Kind, style: Style, lead: usize, span: Span, value: &str) -> u32 {
         let mut node = blank(kind, style, lead, span);
         let quote = usize::from(style == Style::Quoted);
@@ -166,6 +168,7 @@ impl<'s> Builder<'s> {
         let entries: &[[u32; 2]] = self.tree.children[node.from as usize..node.to as usize].as_chunks().0;
         let mut few: [Option<&str>; FEW_ENTRIES] = [None; FEW_ENTRIES];
         let mut many = FxHashMap::default();
+        many.reserve(if entries.len() > FEW_ENTRIES { entries.len() } else { 0 });
         let (mut duplicates, mut merges) = (Vec::new(), false);
         for (index, &[key, value]) in entries.iter().enumerate() {
             let Some(text) = self.key_text(key) else { continue };

@@ -60,6 +60,8 @@ struct Adapter<'s> {
 }
 
 impl<'s> Adapter<'s> {
+    // A token that is returned through memory costs as much as scanning it.
+    #[inline(always)]
     fn next(&mut self) -> Result<Option<Token<'s>>, Error> {
         loop {
             match self.scanner.scan() {
@@ -74,6 +76,7 @@ impl<'s> Adapter<'s> {
         Span::new(self.scanner.token_start() + self.shift, self.scanner.token_end() + self.shift)
     }
 
+    #[cold]
     fn invalid(&self, cause: &str, offset: usize) -> Error {
         let offset = (offset + self.shift).min(self.text.trim_end().len());
         Error::new(ErrorKind::Syntax, format!("not valid JSON: {cause}")).at(self.text, offset)

@@ -92,6 +92,7 @@ impl<'t> Node<'t> {
     }
 
     /// A scalar's value as text, whatever its kind; empty for a collection.
+    #[inline]
     pub fn text(self) -> &'t str {
         if !self.is_scalar() {
             return "";

@@ -59,6 +59,7 @@ fn flow_entries_are_exact_after_wide_characters_and_a_bom() {
 
 #[test]
 fn scalars_follow_yaml_1_2() {
+    assert_eq!(data("a: {?b: 1, b: 2}"), json!([{"a": {"?b": 1, "b": 2}}]));
     let read = data("- [no, on, 1.0, 1e3, 0x1f, '1', ~, True, !!str 2, .inf, 1_0, inf, +nan]");
     assert_eq!(
         read[0][0],

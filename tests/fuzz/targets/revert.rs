@@ -14,7 +14,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((old, new)) = input.split_once('\0') else { return };
     let baseline = Baseline::new("tools.yaml", old);
     let Ok(Some(review)) = baseline.review(new) else { return };
-    let were_valid = is_valid(old) && is_valid(new);
+    // serde_yaml follows YAML 1.1, in which the key of `{?a: 1}` is `a`.
+    let were_valid = !input.contains('?') && is_valid(old) && is_valid(new);
     let fixes = (0..review.count().min(4))
         .flat_map(|at| [review.revert(at), review.compatible(at), review.accept(at)]);
     let all = review.revert_all();
