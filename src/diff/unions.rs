@@ -190,8 +190,9 @@ impl Level<'_> {
                 .filter_map(|is| Some((likeness(gone, is, kind, self, &telling)?, is)))
                 .max_by_key(|found| found.0);
             // A parameter that only the other branch declares could have any value in this one.
+            let names: FxHashSet<&str> = gone.properties.iter().map(|own| own.name.as_str()).collect();
             let asks_no_more =
-                |wider: &&Branch| wider.properties.iter().all(|own| gone.property(&own.name).is_some());
+                |wider: &&Branch| wider.properties.iter().all(|own| names.contains(own.name.as_str()));
             self.report_variant_removed(gone, wider.map(|found| found.1).filter(asks_no_more), kind);
         }
         for added in is
