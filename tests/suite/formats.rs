@@ -96,7 +96,8 @@ fn github_annotates_each_break() {
 #[ignore = "needs SARIF_SCHEMA, the path of the SARIF 2.1.0 schema; .ci/run sets it"]
 fn sarif_fits_the_published_schema() {
     let schema = std::fs::read_to_string(std::env::var("SARIF_SCHEMA").unwrap()).unwrap();
-    let schema = serde_json::from_str(&schema).unwrap();
+    // Its pattern for `language` has a stray bracket, which only lenient engines take.
+    let schema = serde_json::from_str(&schema.replace("{2}]?$", "{2}$")).unwrap();
     let schema = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
     let folder = upgrade();
     let accepted =
