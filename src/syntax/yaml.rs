@@ -12,7 +12,7 @@ use super::layout::skip_trivia;
 use super::tree::{Format, Kind, Style, Tree, flag};
 use crate::error::{Error, ErrorKind};
 use crate::limits;
-use crate::text::{Span, line_end};
+use crate::text::{Span, column_of, line_end};
 
 /// Each repair costs another parse.
 const MAX_REPAIRS: usize = 24;
@@ -101,7 +101,7 @@ impl<'s> Adapter<'s> {
         match event {
             Event::DocumentStart { explicit, .. } => {
                 self.document_marker = explicit.then_some(span.start);
-                self.cursor = if *explicit { span.end } else { self.cursor };
+                self.cursor = if *explicit { span.end } else { self.after_end_markers() };
             }
             Event::DocumentEnd { .. } if span.of(self.text) == "..." => self.cursor = span.end,
             Event::Scalar { value, style, anchor_id, tag, .. } => {
@@ -130,6 +130,33 @@ impl<'s> Adapter<'s> {
         self.text.as_bytes().get(offset).copied().unwrap_or(0)
     }
 
+    /// The parser gives no event for a `...` that ends no document.
+    fn after_end_markers(&self) -> usize {
+        let mut end = self.cursor;
+        loop {
+            let next = skip_trivia(self.text, end);
+            let is_marker = self.text.as_bytes()[next.min(self.text.len())..].starts_with(b"...")
+                && self.ends_token(next + 3)
+                && column_of(self.text, next) == 0;
+            if !is_marker {
+                return end;
+            }
+            end = next + 3;
+        }
+    }
+
+    fn ends_token(&self, offset: usize) -> bool {
+        matches!(self.byte(offset), b' ' | b'\t' | b'\r' | b'\n' | 0)
+    }
+
+    /// After a `?` key with no value, a colon on a later line may be that of an outer mapping's empty key.
+    fn is_outdented(&self, colon: usize) -> bool {
+        let (parent, _) = self.builder.parent();
+        parent.style == Style::Block
+            && Span::new(self.cursor, colon).of(self.text).contains(['\n', '\r'])
+            && column_of(self.text, colon) < column_of(self.text, parent.start as usize)
+    }
+
     /// Steps over the indicator that opens the next node and its `properties` (anchor and tag).
     fn lead(&mut self, properties: usize, own_start: Option<usize>) -> Lead {
         let (parent, siblings) = self.builder.parent();
@@ -145,7 +172,10 @@ impl<'s> Adapter<'s> {
         let mut end = self.cursor;
         let mut next = skip_trivia(self.text, end);
         for &indicator in indicators {
-            if self.byte(next) == indicator && own_start.is_none_or(|own| next < own) {
+            if self.byte(next) == indicator
+                && own_start.is_none_or(|own| next < own)
+                && !(indicator == b':' && next > end && self.is_outdented(next))
+            {
                 start = start.or((indicator == leads).then_some(next));
                 end = next + 1;
                 next = skip_trivia(self.text, end);

@@ -5,6 +5,7 @@ mod files;
 mod judged;
 mod respell;
 mod schemas;
+mod spans;
 mod styles;
 
 use fastrand::Rng;
