@@ -149,14 +149,7 @@ fn every_problem_has_a_revert_of_its_own() {
 fn a_slip_in_a_real_file_is_reverted() {
     let (mut tally, mut rng) = (support::slips::Tally::default(), fastrand::Rng::with_seed(1));
     pairs().iter().for_each(|pair| tally.try_slips(&pair.file(), &pair.texts()[1], 100, &mut rng));
-    println!(
-        "{}\n{} of {} single edits reverted byte for byte",
-        tally.inexact.join("\n"),
-        tally.exact,
-        tally.single
-    );
-    assert_none(&tally.failures);
-    assert!(tally.exact * 100 >= tally.single * 98);
+    tally.assert_reverted();
 }
 
 #[test]

@@ -72,6 +72,14 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Every slip has a revert, and at least 98% of those give the baseline's bytes.
+    pub fn assert_reverted(&self) {
+        let (exact, single) = (self.exact, self.single);
+        println!("{}\n{exact} of {single} single edits reverted byte for byte", self.inexact.join("\n"));
+        super::assert_none(&self.failures);
+        assert!(exact * 100 >= single * 98, "{exact} of {single}");
+    }
+
     pub fn try_slips(&mut self, name: &str, text: &str, count: usize, rng: &mut Rng) {
         let baseline = Baseline::new(name, text);
         for edited in std::iter::repeat_with(|| slip(text, rng)).take(count).filter(|edited| edited != text) {

@@ -149,12 +149,5 @@ fn a_slip_in_any_case_is_reverted() {
         let case = &cases[seed as usize % cases.len()];
         tally.try_slips(&case.file, &case.before, 20, &mut rng);
     }
-    println!(
-        "{}\n{} of {} single edits were reverted byte for byte",
-        tally.inexact.join("\n"),
-        tally.exact,
-        tally.single
-    );
-    assert_none(&tally.failures);
-    assert!(tally.exact * 100 >= tally.single * 98, "{} of {}", tally.exact, tally.single);
+    tally.assert_reverted();
 }
