@@ -13,6 +13,7 @@ mod formats;
 mod git;
 mod limits;
 mod lsp;
+mod pinned;
 mod properties;
 mod saved;
 mod stored;
