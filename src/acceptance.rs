@@ -4,9 +4,9 @@ use std::fmt;
 
 use crate::rules::Rule;
 use crate::syntax::Tree;
+use crate::syntax::edit::DIRECTIVE;
 use crate::text::{Span, line_start};
 
-pub const MARKER: &str = "toolwatch:";
 /// Stands where toolwatch writes an acceptance, until someone gives the real reason.
 pub const DEFAULT_REASON: &str = "intended";
 
@@ -33,7 +33,7 @@ pub fn word(name: &str) -> String {
     }
 }
 
-/// The first word and the rest. Nothing at the end of the words, which `--` also marks.
+/// The first word and the rest. `None` at the end of the words, which `--` also marks.
 pub fn split_word(text: &str) -> Option<(String, &str)> {
     let text = text.trim_start();
     let mut quoted = serde_json::Deserializer::from_str(text).into_iter::<String>();
@@ -64,7 +64,7 @@ impl Acceptance {
 
 impl Target {
     pub fn comment(&self) -> String {
-        format!("# {MARKER} accept {self} -- {DEFAULT_REASON}")
+        format!("# {DIRECTIVE} accept {self} -- {DEFAULT_REASON}")
     }
 
     pub fn setting_words(&self, file: &str) -> String {
@@ -92,14 +92,15 @@ pub fn in_comments(tree: &Tree) -> Vec<(Span, Result<Acceptance, String>)> {
     let text = tree.text();
     let mut found: Vec<(Span, _)> = Vec::new();
     let mut searched = 0;
-    for at in memchr::memmem::find_iter(text.as_bytes(), MARKER) {
+    for at in memchr::memmem::find_iter(text.as_bytes(), DIRECTIVE) {
         if at < searched {
             continue;
         }
         searched = crate::text::line_end(text, at);
         for comment in tree.comments_in(Span::new(line_start(text, at), searched)) {
             let body = comment.of(text).trim_start_matches(['#', '/', '*']).trim_end_matches("*/").trim();
-            let words = body.strip_prefix(MARKER).and_then(|rest| rest.trim_start().strip_prefix("accept"));
+            let words =
+                body.strip_prefix(DIRECTIVE).and_then(|rest| rest.trim_start().strip_prefix("accept"));
             let words = words.filter(|words| words.is_empty() || words.starts_with(char::is_whitespace));
             found.extend(words.map(|words| (comment, Acceptance::parse(words))));
         }

@@ -33,6 +33,8 @@ pub struct Change {
     pub scope: Option<String>,
     /// The file that holds the change.
     pub file: Option<String>,
+    /// The file that declares the tool.
+    pub tool_file: Option<String>,
     /// Where the change is in the new text.
     pub location: Option<Location>,
     /// Arguments that worked and now fail.
@@ -47,6 +49,16 @@ pub struct Change {
     pub(crate) settings_path: Option<String>,
     /// Whether the file can hold an acceptance as a comment.
     pub(crate) takes_comments: bool,
+}
+
+/// A changed file that seems to hold tools, and was not judged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unread {
+    /// Its path from the root of the repository.
+    pub file: String,
+    /// Why it was not read.
+    pub message: String,
 }
 
 /// A range on one line. Lines and columns count from 1, and columns count characters.
@@ -85,6 +97,7 @@ impl Change {
             details: Map::new(),
             scope: None,
             file: None,
+            tool_file: None,
             location: None,
             witness: None,
             accepted: None,

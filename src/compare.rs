@@ -46,7 +46,10 @@ pub fn compare(old: &str, new: &str) -> Result<Report, Error> {
 /// # Errors
 /// As for [`compare`].
 pub fn compare_with(old: &str, new: &str, settings: &Settings) -> Result<Report, Error> {
-    let parse = |text: &str| ToolFile::parse(text.trim_start_matches(BOM).to_owned(), "").map(Arc::new);
+    let parse = |text: &str| {
+        ToolFile::read(&crate::files::Source::new(text.trim_start_matches(BOM).to_owned(), ""), false)
+            .map(Arc::new)
+    };
     let old = parse(old).map_err(|error| error.in_baseline("the old text"))?;
     let policy = Policy { settings: settings.clone(), baseline: Settings::default() };
     let mut report = Report::default();

@@ -49,8 +49,9 @@ impl Error {
         self.on_line(line_number(text, offset))
     }
 
+    /// An error that already names a file keeps it.
     pub(crate) fn in_file(self, file: &str) -> Self {
-        Self { file: Some(file.to_owned()), ..self }
+        Self { file: self.file.or((!file.is_empty()).then(|| file.to_owned())), ..self }
     }
 
     /// Says that the fault is in the baseline's copy of the file.

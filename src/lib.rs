@@ -35,6 +35,7 @@ mod contract;
 mod dialects;
 mod diff;
 mod error;
+mod files;
 mod fixes;
 mod limits;
 mod report;
@@ -42,7 +43,7 @@ mod rules;
 mod settings;
 mod syntax;
 mod text;
-mod witness;
+mod validate;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -58,7 +59,7 @@ pub mod unstable;
 #[cfg(feature = "cli")]
 mod workspace;
 
-pub use change::{Change, Location};
+pub use change::{Change, Location, Unread};
 pub use compare::{compare, compare_schemas, compare_with};
 pub use error::{Error, ErrorKind};
 pub use report::{Format, Report};

@@ -12,6 +12,13 @@ pub fn too_large() -> Error {
     Error::new(ErrorKind::Limit, "the file is larger than the limit of 16 MiB")
 }
 
+pub fn too_large_together() -> Error {
+    Error::new(
+        ErrorKind::Limit,
+        "with the files that refer to it, the file is larger than the limit of 16 MiB",
+    )
+}
+
 pub fn too_deep() -> Error {
     Error::new(ErrorKind::Limit, "nesting is deeper than the limit of 128 levels")
 }

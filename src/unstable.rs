@@ -22,12 +22,12 @@ impl Baseline {
         Self { name: name.to_owned(), source: Source::from_bytes(bytes.into(), name) }
     }
 
-    /// What one keystroke costs. Nothing if neither side holds tools.
+    /// What one keystroke costs. `None` if neither side holds tools.
     pub fn review(&self, text: &str) -> Result<Option<Review>, Error> {
         let buffer = Source::new(text.to_owned(), &self.name);
         match Reading::of([&self.name; 2], Some(&self.source), Some(&buffer)) {
             Reading::NoTools => Ok(None),
-            Reading::Bad(fault) | Reading::BadBaseline(fault, _) => Err(fault),
+            Reading::Bad(error) | Reading::BadBaseline(error, _) => Err(error),
             Reading::Ready(versions) => {
                 analyse(versions, &Arc::default(), &Arc::default).map(Review).map(Some)
             }

@@ -10,7 +10,7 @@ use crate::text::{Span, clip};
 /// A word on an acceptance that has no effect.
 #[derive(Clone, Debug)]
 pub struct Remark {
-    /// Nothing if the acceptance is in the settings.
+    /// `None` if the acceptance is in the settings.
     pub span: Option<Span>,
     pub message: String,
 }
@@ -73,7 +73,7 @@ impl Analysis {
                         clip(&acceptance.target.to_string(), 200)
                     )
                 }
-                Err(fault) => fault.clone(),
+                Err(error) => error.clone(),
             };
             self.remarks.push(Remark { span: *span, message });
         }

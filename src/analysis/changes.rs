@@ -4,9 +4,9 @@ use ropey::Rope;
 
 use super::{Analysis, Finding};
 use crate::change::{Change, Location};
-use crate::rules::{Rule, Severity};
+use crate::rules::{JsonPath, Severity};
 use crate::text::{Encoding, position_at};
-use crate::witness::Witnesses;
+use crate::validate::Witnesses;
 
 /// Shadow's paths, for the kinds that it has.
 fn path_of(finding: &Finding) -> String {
@@ -14,14 +14,14 @@ fn path_of(finding: &Finding) -> String {
     let holder = if finding.difference.in_output { "output" } else { "properties" };
     let inside = |path: &str| if path.is_empty() { tool.clone() } else { format!("{tool}.{holder}.{path}") };
     let own = inside(finding.target.param.as_deref().unwrap_or(""));
-    match finding.rule() {
-        Rule::TypeChanged | Rule::TypeWidened => format!("{own}.type"),
-        Rule::EnumNarrowed | Rule::EnumBroadened => format!("{own}.enum"),
-        Rule::DescriptionEdited | Rule::ImperativeRemoved => format!("{own}.description"),
-        Rule::ParamNowRequired | Rule::ParamNowOptional => {
+    match finding.rule().entry().path {
+        JsonPath::Type => format!("{own}.type"),
+        JsonPath::Enum => format!("{own}.enum"),
+        JsonPath::Description => format!("{own}.description"),
+        JsonPath::Required => {
             format!("{}.required", inside(&finding.difference.parent_path()))
         }
-        _ => own,
+        JsonPath::Own => own,
     }
 }
 

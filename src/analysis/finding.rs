@@ -59,7 +59,7 @@ impl Finding {
     /// Equal for the findings that one edit to a shared definition gives.
     pub fn edit(&self) -> Option<impl std::hash::Hash + Eq + use<>> {
         let delta = &self.difference.delta;
-        let in_contract = delta.origin.is_some() || (delta.at.is_some() && !self.difference.trail.is_empty());
+        let in_contract = delta.origin.is_some() || (delta.at.is_some() && !self.difference.path.is_empty());
         (in_contract && self.rule() != Rule::StaleReference).then(|| {
             (self.comparison, delta.origin, delta.at, delta.before.to_string(), delta.after.to_string())
         })
@@ -68,10 +68,11 @@ impl Finding {
 
 /// The delta's own place, else the nearest thing that is left.
 fn locate(difference: &Difference, comparison: &Comparison) -> Span {
-    let stated = || difference.trail.iter().rev().find_map(|hop| comparison.new.schemas.get(hop.new).node);
-    let nearest = || stated().map(|id| comparison.new.node(id).label_span());
-    let name = || difference.new_tool.map(|tool| comparison.new.node(tool.name).span());
-    difference.delta.at.or_else(nearest).or_else(name).unwrap_or_default()
+    let stated =
+        || difference.path.iter().rev().find_map(|segment| comparison.new.schemas.get(segment.new).node);
+    let nearest = || stated().map(|id| comparison.new.node(id).label_range());
+    let name = || difference.new_tool.map(|tool| comparison.new.node(tool.name).range());
+    difference.delta.at.or_else(nearest).or_else(name).unwrap_or_default().span
 }
 
 impl Analysis {

@@ -45,7 +45,11 @@ pub fn analyse(
     neighbours: &dyn Fn() -> Arc<Neighbours>,
 ) -> Result<Analysis, Error> {
     let confidence = policy.settings.rename_confidence;
-    let comparison = Comparison::new(versions.old.clone(), versions.new.clone(), confidence);
+    let comparison = Comparison::new(
+        crate::diff::Side::alone(versions.old.clone()),
+        crate::diff::Side::alone(versions.new.clone()),
+        confidence,
+    );
     let mut pairing = Pairing::by_name(&comparison);
     let mut analysis = Analysis {
         tool_counts: [&pairing.removed, &pairing.added].map(|alone| alone.len() + pairing.pairs.len()),
@@ -77,7 +81,10 @@ impl Analysis {
 
     /// The same baseline and settings, with another current text.
     pub fn with_text(&self, text: String) -> Result<Analysis, Error> {
-        let new = Arc::new(crate::dialects::ToolFile::parse(text, &self.versions.path)?);
+        let new = Arc::new(crate::dialects::ToolFile::read(
+            &crate::files::Source::new(text, &self.versions.path),
+            false,
+        )?);
         let neighbours = || self.neighbours.clone().unwrap_or_default();
         analyse(Versions { new, ..self.versions.clone() }, &self.policy, &neighbours)
     }
@@ -94,12 +101,12 @@ impl Analysis {
     }
 
     /// For a file whose baseline could not be read: nothing is known of any tool's past.
-    pub fn of_repaired(versions: Versions, policy: &Arc<Policy>, fault: &Error) -> Result<Self, Error> {
+    pub fn of_repaired(versions: Versions, policy: &Arc<Policy>, error: &Error) -> Result<Self, Error> {
         let mut analysis = analyse(versions, policy, &Arc::default)?;
         analysis.findings.clear();
-        let line = fault.line.map_or(String::new(), |line| format!("line {line}: "));
+        let line = error.line.map_or(String::new(), |line| format!("line {line}: "));
         let mut cause = Delta::says(Rule::UnprovenChange, "has no baseline: the old file could not be read");
-        cause.note = Some(format!("{line}{}", fault.message));
+        cause.note = Some(format!("{line}{}", error.message));
         let tools = analysis.versions.new.tools.clone();
         analysis.add_unproven(tools.into_iter().map(|tool| (tool, cause.clone())));
         Ok(analysis)

@@ -9,7 +9,7 @@ use crate::dialects::{Tool, ToolFile};
 use crate::diff::{Comparison, DEFAULT_RENAME_CONFIDENCE, Delta, Difference, Pairing, Undo};
 use crate::error::Error;
 use crate::rules::Rule;
-use crate::syntax::Mirror;
+use crate::syntax::NodeMatcher;
 use crate::text::{Span, clip};
 
 struct Stray {
@@ -33,8 +33,11 @@ impl Neighbours {
         let mut neighbours = Self { speaks_for_new_files, ..Self::default() };
         for versions in files {
             let (old, new) = (&versions.old, &versions.new);
-            let pairing =
-                Pairing::by_name(&Comparison::new(old.clone(), new.clone(), DEFAULT_RENAME_CONFIDENCE));
+            let pairing = Pairing::by_name(&Comparison::new(
+                crate::diff::Side::alone(old.clone()),
+                crate::diff::Side::alone(new.clone()),
+                DEFAULT_RENAME_CONFIDENCE,
+            ));
             for (index, file, tools) in
                 [(&mut neighbours.left, old, pairing.removed), (&mut neighbours.arrived, new, pairing.added)]
             {
@@ -67,13 +70,13 @@ impl Analysis {
     pub(super) fn take_moves(&mut self, pairing: &mut Pairing) -> Result<(), Error> {
         let Some(neighbours) = self.neighbours.clone() else { return Ok(()) };
         let Versions { path, old, new, .. } = self.versions.clone();
-        let mirror = Mirror::new(&new.tree);
+        let matcher = NodeMatcher::new(&new.tree);
         for tool in std::mem::take(&mut pairing.removed) {
             let Some(to) = neighbours.destination(old.name_of(&tool), &path) else {
                 pairing.removed.push(tool);
                 continue;
             };
-            let at = self.own().nearest_left(&tool, &mirror);
+            let at = self.own().nearest_left(&tool, &matcher);
             let delta = Delta::says(Rule::ToolMoved, format!("moved to `{}`", clip(&to.path, 200)))
                 .values(path.as_str(), to.path.as_str())
                 .undone_by(Undo::ToolGone);
@@ -83,7 +86,7 @@ impl Analysis {
                 None,
             );
             if to.in_new_file && neighbours.speaks_for_new_files {
-                self.compare_moved((&old, tool), (&to.file, to.tool), Some(at))?;
+                self.compare_moved((&old, tool), (&to.file, to.tool), Some(at.span))?;
             }
         }
         for tool in std::mem::take(&mut pairing.added) {
@@ -105,7 +108,11 @@ impl Analysis {
         let is_same =
             |known: &Comparison| Arc::ptr_eq(&known.old.file, old) && Arc::ptr_eq(&known.new.file, new);
         let index = self.comparisons.iter().position(is_same).unwrap_or_else(|| {
-            self.comparisons.push(Comparison::new(old.clone(), new.clone(), self.own().rename_confidence));
+            self.comparisons.push(Comparison::new(
+                crate::diff::Side::alone(old.clone()),
+                crate::diff::Side::alone(new.clone()),
+                self.own().rename_confidence,
+            ));
             self.comparisons.len() - 1
         });
         let differences = self.comparisons[index].differences_in(&[(was, is)], &[])?;

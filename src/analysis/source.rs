@@ -6,10 +6,6 @@ use super::Versions;
 use crate::dialects::{ToolFile, may_hold_tools, shows_signs_of_tools};
 use crate::error::{Error, ErrorKind};
 use crate::limits;
-use crate::text::decode;
-
-/// What stands in a repository for a file that a filter stores elsewhere or encrypts.
-const FILTERED: [&[u8]; 2] = [b"version https://git-lfs", b"\0GITCRYPT"];
 
 pub struct Source {
     name: String,
@@ -33,22 +29,16 @@ impl Source {
     }
 
     pub fn from_bytes(bytes: Vec<u8>, name: &str) -> Self {
-        if FILTERED.iter().any(|opening| bytes.starts_with(opening)) {
-            let cause =
-                "git stores this file through a filter (LFS or git-crypt), so its text is not at hand";
-            return Self::unreadable(Error::new(ErrorKind::Io, cause), String::new());
-        }
-        let is_too_large = bytes.len() > limits::MAX_FILE_BYTES;
-        let (text, fault) = decode(bytes);
-        match is_too_large.then(limits::too_large).or(fault) {
-            Some(fault) => Self::unreadable(fault, text),
-            None => Self::new(text, name),
+        let source = crate::files::Source::from_bytes(&bytes, name);
+        match source.defect() {
+            Some(error) => Self::unreadable(error.clone(), source.text().to_owned()),
+            None => Self::new(source.text().to_owned(), name),
         }
     }
 
     /// `text` is as much as could be made out, which shows whether the file is meant to hold tools.
-    pub fn unreadable(fault: Error, text: String) -> Self {
-        Self { parsed: Err(fault).into(), ..Self::new(text, "") }
+    pub fn unreadable(error: Error, text: String) -> Self {
+        Self { parsed: Err(error).into(), ..Self::new(text, "") }
     }
 
     pub fn text(&self) -> &str {
@@ -56,14 +46,16 @@ impl Source {
     }
 
     /// Why the text could not be made out, before any parsing.
-    pub fn fault(&self) -> Option<Error> {
+    pub fn error(&self) -> Option<Error> {
         self.parsed.get()?.clone().err()
     }
 
     pub fn parsed(&self) -> Result<Arc<ToolFile>, Error> {
         let parse = || match self.text.len() > limits::MAX_FILE_BYTES {
             true => Err(limits::too_large()),
-            false => ToolFile::parse(self.text.clone(), &self.name).map(Arc::new),
+            false => {
+                ToolFile::read(&crate::files::Source::new(self.text.clone(), &self.name), false).map(Arc::new)
+            }
         };
         self.parsed.get_or_init(parse).clone()
     }
@@ -93,8 +85,8 @@ impl Reading {
         }
         let versions = |old, new| Versions { old_path: old_path.to_owned(), ..Versions::new(path, old, new) };
         match [old, new].map(|side| side.map(Source::parsed).transpose()) {
-            [_, Err(fault)] => Self::Bad(fault),
-            [Err(fault), Ok(new)] => Self::BadBaseline(fault, versions(None, new)),
+            [_, Err(error)] => Self::Bad(error),
+            [Err(error), Ok(new)] => Self::BadBaseline(error, versions(None, new)),
             [Ok(old), Ok(new)] => Self::Ready(versions(old, new)),
         }
     }

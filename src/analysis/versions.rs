@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::dialects::ToolFile;
 
-static ABSENT: LazyLock<Arc<ToolFile>> = LazyLock::new(|| Arc::new(ToolFile::empty()));
+static ABSENT: LazyLock<Arc<ToolFile>> = LazyLock::new(|| Arc::new(ToolFile::empty(Default::default())));
 
 #[derive(Clone)]
 pub struct Versions {

@@ -160,15 +160,15 @@ pub(super) fn check(args: &Args, repo: &Repo, report: &mut Report) -> Result<(),
     for file in files.iter().filter(|file| is_selected(&file.path) || is_selected(&file.old_path)) {
         let analysis = match file.reading() {
             Reading::NoTools => continue,
-            Reading::Bad(fault) => Err(fault),
-            Reading::BadBaseline(fault, _) if fault.kind == ErrorKind::Io => {
-                Err(fault.in_baseline(&baseline.label))
+            Reading::Bad(error) => Err(error),
+            Reading::BadBaseline(error, _) if error.kind == ErrorKind::Io => {
+                Err(error.in_baseline(&baseline.label))
             }
-            Reading::BadBaseline(fault, versions) => {
+            Reading::BadBaseline(error, versions) => {
                 report
                     .changes
-                    .extend((!versions.has_tools()).then(|| unreadable_and_gone(&file.path, &fault)));
-                Analysis::of_repaired(versions, &policy, &fault)
+                    .extend((!versions.has_tools()).then(|| unreadable_and_gone(&file.path, &error)));
+                Analysis::of_repaired(versions, &policy, &error)
             }
             Reading::Ready(versions) => analyse(versions, &policy, &|| Arc::clone(&neighbours)),
         };
@@ -178,7 +178,7 @@ pub(super) fn check(args: &Args, repo: &Repo, report: &mut Report) -> Result<(),
                 finds_tool |= args.gate.finds_tool_in(&analysis);
                 report.add(&analysis);
             }
-            Err(fault) => report.errors.push(fault.in_file(&file.path)),
+            Err(error) => report.errors.push(error.in_file(&file.path)),
         }
     }
     if !finds_tool
@@ -191,11 +191,11 @@ pub(super) fn check(args: &Args, repo: &Repo, report: &mut Report) -> Result<(),
 }
 
 /// No tool is left to carry the finding, so the file does.
-fn unreadable_and_gone(path: &str, fault: &Error) -> Change {
+fn unreadable_and_gone(path: &str, error: &Error) -> Change {
     let summary = "the old file could not be read, and whatever tools it held are gone";
     Change {
         file: Some(path.to_owned()),
-        note: Some(fault.to_string()),
+        note: Some(error.to_string()),
         ..Change::new(Rule::UnprovenChange, path, summary)
     }
 }

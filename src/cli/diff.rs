@@ -55,7 +55,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     if is_stdin(&args.old) && is_stdin(&args.new) {
         return Err(Error::new(ErrorKind::Io, "only one side can be standard input"));
     }
-    crate::witness::warm_up();
+    crate::validate::warm_up();
     let (old, new) = (read(&args.old), read(&args.new));
     parse_both(&old, &new);
     let (report, outcome) =

@@ -74,7 +74,7 @@ fn list_file(path: &Path, is_named: bool) -> Result<Option<Listed>, Error> {
     };
     let side = match source.parsed() {
         Err(_) if is_excluded && !is_named => return Ok(None),
-        parsed => Side::new(parsed?),
+        parsed => Side::alone(parsed?),
     };
     let mut counts: rustc_hash::FxHashMap<&str, usize> = Default::default();
     side.file.tools.iter().for_each(|tool| *counts.entry(side.file.name_of(tool)).or_default() += 1);

@@ -25,7 +25,7 @@ pub(super) fn is_terminal() -> bool {
     std::io::stdout().is_terminal()
 }
 
-/// Nothing for a pipe, unless `COLUMNS` asks for a width.
+/// `None` for a pipe, unless `COLUMNS` asks for a width.
 pub(super) fn width() -> Option<usize> {
     let asked =
         std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|&width| width > 0);

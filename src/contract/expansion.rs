@@ -25,9 +25,10 @@ pub fn check_expansion<'t>(schemas: &'t Schemas, roots: impl Iterator<Item = Nod
         // A definition counts where it is used, not where it is kept.
         let applied =
             schemas.node(node).entries().filter(|(key, _)| !matches!(*key, "$defs" | "definitions"));
-        for (key, value) in applied {
+        let whole = Some(schemas.node(node)).filter(|node| node.is_scalar()).map(|node| ("", node));
+        for (key, value) in applied.chain(whole) {
             let mut link = |reference: Node<'_>| {
-                if let Some(target) = schemas.refs.resolve(reference.text(), schemas.node(root)) {
+                if let Some(target) = schemas.refs.resolve(reference, schemas.node(root)) {
                     let to = *indexes.entry(target).or_insert_with(|| graph.add_node(target));
                     graph.add_edge(from, to, ());
                 }
@@ -43,8 +44,10 @@ pub fn check_expansion<'t>(schemas: &'t Schemas, roots: impl Iterator<Item = Nod
         let referred = component.iter().flat_map(|&index| graph.neighbors(index)).map(|to| sizes[to.index()]);
         let referred = referred.fold(0, usize::saturating_add);
         if referred > limits::MAX_EXPANDED_NODES {
-            let start = schemas.node(graph[component[0]].node).span().start;
-            return Err(limits::expands_too_far("`$ref`s").at(schemas.tree().text(), start));
+            let node = schemas.node(graph[component[0]].node);
+            return Err(limits::expands_too_far("`$ref`s")
+                .at(node.tree.text(), node.span().start)
+                .in_file(node.file().path()));
         }
         let size = referred + own.sum::<usize>();
         component.iter().for_each(|index| sizes[index.index()] = size);

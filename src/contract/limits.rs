@@ -88,8 +88,13 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        let (multiple_of, patterns, formats) = Default::default();
-        Self { bounds: [[Bound::NONE; 2]; 4], multiple_of, unique: false, patterns, formats }
+        Self {
+            bounds: [[Bound::NONE; 2]; 4],
+            multiple_of: Default::default(),
+            unique: false,
+            patterns: Default::default(),
+            formats: Default::default(),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Choice, Draft, Notes, Opaque, Schema, Schemas, Scoped, Types, is_reference};
+use super::{Annotations, Choice, Opaque, Schema, SchemaBuilder, Schemas, Scoped, Types, is_reference};
 use crate::syntax::{Node, NodeId};
 
 /// Unions multiply under `allOf`. Past this many mappings copied into branches, a schema's unions
@@ -26,7 +26,7 @@ struct Conjunction {
     unions: Vec<Union>,
     /// Unions that are not split.
     kept_whole: Vec<Union>,
-    /// References to something that is not in the file.
+    /// References that lead to no schema.
     elsewhere: Vec<NodeId>,
     choices: Vec<Choice>,
     /// The `false` that allows no value.
@@ -86,10 +86,10 @@ fn split(schemas: &Schemas, common: Conjunction) -> Option<Vec<Conjunction>> {
     Some(done)
 }
 
-fn notes_of(schemas: &Schemas, parts: &[Scoped]) -> Notes {
-    let mut notes = Notes::default();
+fn notes_of(schemas: &Schemas, parts: &[Scoped]) -> Annotations {
+    let mut notes = Annotations::default();
     for (keyword, value) in parts.iter().flat_map(|part| schemas.node(part.node).entries()) {
-        if !value.is_null() && Draft::is_annotation(keyword, value) {
+        if !value.is_null() && SchemaBuilder::is_annotation(keyword, value) {
             notes.take(keyword, value);
         }
     }
@@ -104,7 +104,7 @@ pub(super) fn resolved_branches(
     schemas.node(list.node).items().map(move |branch| {
         let targets = std::iter::successors(Some(branch), |node| {
             let reference = node
-                .str("$ref")
+                .get("$ref")
                 .filter(|_| node.entries().all(|entry| entry.0 == "$ref" || is_idle(entry)))?;
             Some(schemas.node(schemas.refs.resolve(reference, schemas.node(list.root))?.node))
         });
@@ -117,7 +117,7 @@ fn is_idle((keyword, value): (&str, Node<'_>)) -> bool {
     match (keyword, value.text()) {
         ("additionalProperties", "true") | ("minItems" | "minLength" | "minProperties", "0") => true,
         ("properties" | "required", _) if !value.is_scalar() => value.size() == 1,
-        _ => Draft::is_annotation(keyword, value),
+        _ => SchemaBuilder::is_annotation(keyword, value),
     }
 }
 
@@ -149,7 +149,10 @@ impl Conjunction {
             {
                 self.never = Some(node.id);
             } else if is_reference(node) {
-                self.elsewhere.push(part.node);
+                match schemas.refs.resolve(node, schemas.node(part.root)) {
+                    Some(target) => open.push(target),
+                    None => self.elsewhere.push(part.node),
+                }
             }
             if !node.is_map() {
                 continue;
@@ -158,7 +161,7 @@ impl Conjunction {
             for (keyword, value) in node.entries().rev() {
                 match keyword {
                     "$ref" | "$dynamicRef" | "$recursiveRef" if value.as_str().is_some() => {
-                        match schemas.refs.resolve(value.text(), schemas.node(part.root)) {
+                        match schemas.refs.resolve(value, schemas.node(part.root)) {
                             Some(target) => open.push(target),
                             None => self.elsewhere.push(value.id),
                         }
@@ -181,17 +184,17 @@ impl Conjunction {
 
     /// `shared` counts the parts that every branch has.
     fn shape(&self, schemas: &Schemas, shared: usize) -> super::Shape {
-        let mut draft = Draft::blank(schemas);
+        let mut builder = SchemaBuilder::blank(schemas);
         for (index, part) in self.parts.iter().enumerate() {
-            draft.include(*part, index >= shared, !self.choices.is_empty() || !self.kept_whole.is_empty());
+            builder.include(*part, index >= shared, !self.choices.is_empty() || !self.kept_whole.is_empty());
         }
         for &reference in &self.elsewhere {
-            draft.elsewhere(Opaque::ELSEWHERE, schemas.node(reference).text(), vec![reference]);
+            builder.elsewhere(Opaque::ELSEWHERE, schemas.node(reference).text(), vec![reference]);
         }
         for union in &self.kept_whole {
-            draft.whole_union(union.list, union.exclusive);
+            builder.whole_union(union.list, union.exclusive);
         }
-        let mut shape = draft.into_shape();
+        let mut shape = builder.into_shape();
         shape.choices.clone_from(&self.choices);
         shape.notes = notes_of(schemas, &self.parts[shared..]);
         shape

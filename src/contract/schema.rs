@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Limits, Measure, Notes, SchemaId, Types};
+use super::{Annotations, Limits, Measure, SchemaId, Types};
 use crate::syntax::{NodeId, canonical};
-use crate::text::Span;
+use crate::text::{FileRange, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
-    /// Where the schema is used. Nothing if the file does not state it.
+    /// Where the schema is used. `None` if the file does not state it.
     pub node: Option<NodeId>,
     /// The mappings that hold for every shape: its own, and those behind `$ref` and `allOf`.
     pub sources: Vec<NodeId>,
     pub shapes: Vec<Arc<Shape>>,
-    pub notes: Notes,
+    pub notes: Annotations,
 }
 
 impl Schema {
@@ -60,7 +60,7 @@ pub struct Choice {
 
 /// What a keyword says something about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Facet {
+pub enum KeywordGroup {
     Type,
     Values,
     Bound(Measure, bool),
@@ -74,8 +74,8 @@ pub enum Facet {
     Items,
 }
 
-impl Facet {
-    /// The types whose values the facet can reject.
+impl KeywordGroup {
+    /// The types whose values the keyword group can reject.
     pub fn types(self) -> Types {
         match self {
             Self::Type | Self::Values => Types::ANY,
@@ -109,12 +109,12 @@ pub struct Shape {
     pub opaque: Vec<Opaque>,
     /// Entries that the dialect keeps from the model, by name.
     pub hidden: Vec<(String, NodeId)>,
-    pub sites: Vec<(Facet, NodeId)>,
+    pub sites: Vec<(KeywordGroup, NodeId)>,
     /// Every mapping that was merged into the shape, outermost first.
     pub sources: Vec<NodeId>,
     pub choices: Vec<Choice>,
     /// What its branch says, apart from the schema around it.
-    pub notes: Notes,
+    pub notes: Annotations,
 }
 
 impl Default for Shape {
@@ -135,14 +135,14 @@ impl Default for Shape {
             sites: Vec::new(),
             sources: Vec::new(),
             choices: Vec::new(),
-            notes: Notes::default(),
+            notes: Annotations::default(),
         }
     }
 }
 
 impl Shape {
-    pub fn sites_of(&self, facet: Facet) -> impl Iterator<Item = NodeId> + '_ {
-        self.sites.iter().filter(move |site| site.0 == facet).map(|site| site.1)
+    pub fn sites_of(&self, group: KeywordGroup) -> impl Iterator<Item = NodeId> + '_ {
+        self.sites.iter().filter(move |site| site.0 == group).map(|site| site.1)
     }
 
     pub fn property(&self, name: &str) -> Option<&Property> {
@@ -227,6 +227,10 @@ pub struct Property {
 }
 
 impl Property {
+    pub fn name_range(&self) -> FileRange {
+        self.name_node.file.range(self.name_span)
+    }
+
     pub fn is_declared(&self) -> bool {
         self.declaration != Declaration::Leftover
     }

@@ -1,4 +1,4 @@
-//! The schemas of one file. Each is read when it is first needed, and once: that is what lets
+//! The schemas of one file and of those that it refers to. Each is read when it is first needed, and once: that is what lets
 //! `$ref` cycles end and keeps shared definitions cheap.
 
 use std::cell::RefCell;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Refs, Schema, Scoped, Shape, Types, reader};
-use crate::syntax::{Node, NodeId, Tree};
+use super::{Links, Refs, Schema, Scoped, Shape, Types, reader};
+use crate::syntax::{Node, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SchemaId(u32);
@@ -25,7 +25,6 @@ enum Slot {
 }
 
 pub struct Schemas {
-    tree: Arc<Tree>,
     pub refs: Refs,
     slots: RefCell<Vec<Slot>>,
     ids: RefCell<FxHashMap<Vec<Scoped>, SchemaId>>,
@@ -35,24 +34,19 @@ pub struct Schemas {
 type BranchKey = (SchemaId, Vec<NodeId>, Types);
 
 impl Schemas {
-    pub fn new(tree: Arc<Tree>) -> Self {
+    pub fn new(links: Arc<Links>) -> Self {
         let any = Schema { shapes: vec![Arc::default()], ..Schema::default() };
         let slots = [any, Schema::default()].map(|schema| Slot::Read(Arc::new(schema)));
         Self {
-            tree,
-            refs: Refs::default(),
+            refs: Refs::new(links),
             slots: RefCell::new(slots.into()),
             ids: RefCell::default(),
             branches: RefCell::default(),
         }
     }
 
-    pub fn tree(&self) -> &Tree {
-        &self.tree
-    }
-
     pub fn node(&self, id: NodeId) -> Node<'_> {
-        self.tree.node(id)
+        self.refs.links.node(id)
     }
 
     fn push(&self, slot: Slot) -> SchemaId {

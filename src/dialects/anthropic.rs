@@ -1,6 +1,6 @@
 //! Anthropic's Messages API: `{name, description, input_schema}`.
 
-use super::wrapped::Flavour;
+use super::json_schema::Flavour;
 
 pub(super) const ANTHROPIC: Flavour = Flavour {
     name: "anthropic",

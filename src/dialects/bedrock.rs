@@ -1,6 +1,6 @@
 //! Amazon Bedrock's Converse API: `toolSpec: {name, description, inputSchema: {json}}`.
 
-use super::wrapped::Flavour;
+use super::json_schema::Flavour;
 use crate::syntax::Node;
 
 pub(super) const BEDROCK: Flavour = Flavour {

@@ -1,7 +1,7 @@
 //! Dify plugin tools: one tool a file, of whose parameters the model sees those with `form: llm`.
 
-use super::{Dialect, Spelling, Tool, listed};
-use crate::contract::{Contract, Draft, Facet, Notes, Schema, SchemaId, Schemas, Types};
+use super::{Dialect, Spelling, Tool, param_list};
+use crate::contract::{Annotations, Contract, KeywordGroup, Schema, SchemaBuilder, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
 pub(super) struct Dify;
@@ -14,36 +14,36 @@ fn standard(name: &str) -> &str {
 }
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
-    let mut draft = listed::parameter(schemas, entry, "llm_description");
-    listed::constraints(&mut draft, entry, &[("default", "default")]);
+    let mut builder = param_list::parameter(schemas, entry, "llm_description");
+    param_list::constraints(&mut builder, entry, &[("default", "default")]);
     if let Some(stated) = entry.map("input_schema").filter(|stated| stated.entries().len() > 0) {
         let mut schema = Schema::clone(&schemas.get(schemas.json(stated)));
-        let inner = std::mem::replace(&mut schema.notes, draft.notes);
+        let inner = std::mem::replace(&mut schema.notes, builder.notes);
         schema.notes.inherit(&inner);
         schema.sources.insert(0, entry.target().id);
         return schemas.add(Schema { node: Some(entry.id), ..schema });
     }
     let options = entry.list("options").filter(|_| entry.str("type") == Some("select"));
-    let choose = |draft: &mut Draft<'_>| {
-        listed::set_type(draft, entry.get("type"), Types::ANY, standard);
+    let choose = |builder: &mut SchemaBuilder<'_>| {
+        param_list::set_type(builder, entry.get("type"), Types::ANY, standard);
         options
             .into_iter()
-            .for_each(|options| listed::text_enum(draft, options, |option| option.get("value")));
+            .for_each(|options| param_list::text_enum(builder, options, |option| option.get("value")));
     };
     let multiple =
         entry.get("multiple").filter(|_| matches!(entry.str("type"), Some("select" | "dynamic-select")));
     if multiple.and_then(Node::as_bool) == Some(true) {
-        let mut items = Draft::new(schemas, entry);
+        let mut items = SchemaBuilder::new(schemas, entry);
         choose(&mut items);
-        draft.set_type(Types::ARRAY, entry.get("type"));
-        draft.set_items(items.finish(None), options.unwrap_or(entry));
+        builder.set_type(Types::ARRAY, entry.get("type"));
+        builder.set_items(items.finish(None), options.unwrap_or(entry));
     } else {
-        choose(&mut draft);
+        choose(&mut builder);
     }
-    multiple.into_iter().for_each(|flag| draft.site(Facet::Type, flag));
-    listed::constraints(&mut draft, entry, &[("min", "minimum"), ("max", "maximum")]);
-    draft.notes = Notes { default_is_text: true, ..std::mem::take(&mut draft.notes) };
-    draft.finish(Some(entry.id))
+    multiple.into_iter().for_each(|flag| builder.site(KeywordGroup::Type, flag));
+    param_list::constraints(&mut builder, entry, &[("min", "minimum"), ("max", "maximum")]);
+    builder.notes = Annotations { default_is_text: true, ..std::mem::take(&mut builder.notes) };
+    builder.finish(Some(entry.id))
 }
 
 impl Dialect for Dify {
@@ -72,14 +72,14 @@ impl Dialect for Dify {
 
     fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
         let body = schemas.node(tool.body);
-        let mut input = listed::input(schemas, body);
-        listed::declare_all(&mut input, body.entry("parameters"), |entry, name| {
+        let mut input = param_list::input(schemas, body);
+        param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
             let required = entry.bool("required") == Some(true);
             let shown = entry.str("form") == Some("llm");
-            shown.then(|| listed::property(entry, name, schema(schemas, entry), required, &["required"]))
+            shown.then(|| param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
         });
         let output = body.map("output_schema").map(|node| schemas.json_root(node));
-        Contract { output, ..listed::contract(self, tool, schemas, input) }
+        Contract { output, ..param_list::contract(self, tool, schemas, input) }
     }
 
     fn ignores(&self, key: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Docker's MCP registry: a root list of tools with typed `arguments`.
 
-use super::{Dialect, Spelling, Tool, listed};
+use super::{Dialect, Spelling, Tool, param_list};
 use crate::contract::{Contract, Hints, Schemas, Types};
 use crate::syntax::Node;
 
@@ -34,25 +34,29 @@ impl Dialect for Docker {
 
     fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
         let body = schemas.node(tool.body);
-        let mut input = listed::input(schemas, body);
-        listed::declare_all(&mut input, body.entry("arguments"), |entry, name| {
+        let mut input = param_list::input(schemas, body);
+        param_list::declare_all(&mut input, body.entry("arguments"), |entry, name| {
             let stated_type =
                 |holder: Node<'_>| holder.get("type").filter(|name| name.as_str() != Some("")).map(|n| n.id);
-            let mut draft = listed::parameter(schemas, entry, "desc");
-            listed::set_type(&mut draft, stated_type(entry).map(|id| schemas.node(id)), Types::ANY, |name| {
-                name
-            });
+            let mut builder = param_list::parameter(schemas, entry, "desc");
+            param_list::set_type(
+                &mut builder,
+                stated_type(entry).map(|id| schemas.node(id)),
+                Types::ANY,
+                |name| name,
+            );
             if let Some(items) = entry.map("items")
                 && let Some(item_type) = stated_type(items)
             {
-                draft.set_items(listed::only_type(schemas, schemas.node(item_type), |name| name), items);
+                builder
+                    .set_items(param_list::only_type(schemas, schemas.node(item_type), |name| name), items);
             }
             let required = entry.bool("optional") != Some(true);
-            Some(listed::property(entry, name, draft.finish(Some(entry.id)), required, &["optional"]))
+            Some(param_list::property(entry, name, builder.finish(Some(entry.id)), required, &["optional"]))
         });
         Contract {
             hints: Hints::read(body.map("annotations")),
-            ..listed::contract(self, tool, schemas, input)
+            ..param_list::contract(self, tool, schemas, input)
         }
     }
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Tool, search, wrapped};
+use super::{Tool, json_schema, search};
 use crate::error::{Error, ErrorKind};
-use crate::syntax::{self, Format, Kind, Node, NodeId, Tree};
-use crate::text::{clip, line_number};
+use crate::files::Source;
+use crate::syntax::{Format, Kind, Node, NodeId, Tree};
+use crate::text::{FileId, clip, line_number};
 
 /// The root key of a file that `toolwatch snapshot` wrote. Its value is the number of the format.
 pub const SNAPSHOT_KEY: &str = "toolwatchSnapshot";
@@ -15,23 +16,23 @@ pub const SNAPSHOT_KEY: &str = "toolwatchSnapshot";
 pub struct ToolFile {
     pub tree: Arc<Tree>,
     pub tools: Vec<Tool>,
-    /// Scalars such as `file://tools.yaml`, which stand for tools in another file.
+    /// Each `file://` and each value of a `$ref` that stands for tools in another file.
     pub references: Vec<NodeId>,
 }
 
 impl ToolFile {
     /// Refuses a file whose tools could be read in more than one way.
-    pub fn parse(text: String, name: &str) -> Result<Self, Error> {
-        let tree = syntax::parse(text, name)?;
+    pub fn read(source: &Source, _is_included: bool) -> Result<Self, Error> {
+        let tree = source.tree()?;
         let found = search::search(&tree);
-        let file = Self { tree: Arc::new(tree), tools: found.tools, references: found.references };
+        let file = Self { tree, tools: found.tools, references: found.references };
         file.check_keys()?;
         file.check_names()?;
         Ok(file)
     }
 
-    pub fn empty() -> Self {
-        Self { tree: Arc::new(Tree::empty()), tools: Vec::new(), references: Vec::new() }
+    pub fn empty(file: FileId) -> Self {
+        Self { tree: Arc::new(Tree::empty(file)), tools: Vec::new(), references: Vec::new() }
     }
 
     pub fn node(&self, id: NodeId) -> Node<'_> {
@@ -68,7 +69,7 @@ impl ToolFile {
 
     /// Whether `entry` would be a tool if its name were filled in.
     pub fn awaits_name(entry: Node<'_>) -> bool {
-        entry.is_map() && !entry.is_key() && wrapped::awaits_name(entry)
+        entry.is_map() && !entry.is_key() && json_schema::awaits_name(entry)
     }
 
     fn ambiguous(&self, what: String, first: Node<'_>, second: Node<'_>) -> Error {

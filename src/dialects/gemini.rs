@@ -1,6 +1,6 @@
 //! Gemini: `functionDeclarations: [{name, description, parameters, response}]`.
 
-use super::wrapped::Flavour;
+use super::json_schema::Flavour;
 
 pub(super) const LISTS: [&str; 2] = ["functionDeclarations", "function_declarations"];
 

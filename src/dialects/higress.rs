@@ -1,20 +1,20 @@
 //! Higress REST-to-MCP servers: a root `tools` list whose entries have `args` or a `requestTemplate`.
 
-use super::{Dialect, Tool, listed};
+use super::{Dialect, Tool, param_list};
 use crate::contract::{Contract, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
 pub(super) struct Higress;
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
-    let mut draft = listed::parameter(schemas, entry, "description");
-    listed::set_type(&mut draft, entry.get("type"), Types::STRING, |name| name);
-    listed::constraints(&mut draft, entry, &[("enum", "enum"), ("default", "default")]);
+    let mut builder = param_list::parameter(schemas, entry, "description");
+    param_list::set_type(&mut builder, entry.get("type"), Types::STRING, |name| name);
+    param_list::constraints(&mut builder, entry, &[("enum", "enum"), ("default", "default")]);
     if let Some(items) = entry.map("items") {
-        draft.set_items(schemas.json(items), items);
+        builder.set_items(schemas.json(items), items);
     }
-    draft.json_properties(entry);
-    draft.finish(Some(entry.id))
+    builder.json_properties(entry);
+    builder.finish(Some(entry.id))
 }
 
 impl Dialect for Higress {
@@ -38,13 +38,13 @@ impl Dialect for Higress {
 
     fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
         let body = schemas.node(tool.body);
-        let mut input = listed::input(schemas, body);
-        listed::declare_all(&mut input, body.entry("args"), |entry, name| {
+        let mut input = param_list::input(schemas, body);
+        param_list::declare_all(&mut input, body.entry("args"), |entry, name| {
             let required = entry.bool("required") == Some(true);
-            Some(listed::property(entry, name, schema(schemas, entry), required, &["required"]))
+            Some(param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
         });
         let output = body.map("outputSchema").map(|node| schemas.json_root(node));
-        Contract { output, ..listed::contract(self, tool, schemas, input) }
+        Contract { output, ..param_list::contract(self, tool, schemas, input) }
     }
 
     fn ignores(&self, key: &str) -> bool {

@@ -1,7 +1,9 @@
 //! HolmesGPT toolsets: a tool's parameters are the placeholders of its command, plus any it declares.
 
-use super::{Dialect, Tool, listed};
-use crate::contract::{Contract, Declaration, Draft, Facet, Property, SchemaId, Schemas, Types};
+use super::{Dialect, Tool, param_list};
+use crate::contract::{
+    Contract, Declaration, KeywordGroup, Property, SchemaBuilder, SchemaId, Schemas, Types,
+};
 use crate::syntax::Node;
 use crate::text::Span;
 
@@ -33,23 +35,29 @@ pub fn placeholders(template: &str) -> impl Iterator<Item = Span> + '_ {
 }
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
-    let mut draft = listed::parameter(schemas, entry, "description");
-    listed::set_type(&mut draft, entry.get("type"), Types::STRING, |name| name);
-    listed::constraints(&mut draft, entry, &[("enum", "enum")]);
+    let mut builder = param_list::parameter(schemas, entry, "description");
+    param_list::set_type(&mut builder, entry.get("type"), Types::STRING, |name| name);
+    param_list::constraints(&mut builder, entry, &[("enum", "enum")]);
     if let Some(items) = entry.map("items") {
-        draft.set_items(schema(schemas, items), items);
+        builder.set_items(schema(schemas, items), items);
     }
-    declare(&mut draft, schemas, entry.map("properties"));
-    draft.finish(Some(entry.id))
+    declare(&mut builder, schemas, entry.map("properties"));
+    builder.finish(Some(entry.id))
 }
 
-fn declare(object: &mut Draft<'_>, schemas: &Schemas, parameters: Option<Node<'_>>) {
+fn declare(object: &mut SchemaBuilder<'_>, schemas: &Schemas, parameters: Option<Node<'_>>) {
     let Some(parameters) = parameters else { return };
-    object.site(Facet::Properties, parameters);
+    object.site(KeywordGroup::Properties, parameters);
     for (_, entry) in parameters.entries() {
         if let Some(name) = entry.key().filter(|_| entry.is_map()) {
             let required = entry.bool("required") != Some(false);
-            object.declare(listed::property(entry, name, schema(schemas, entry), required, &["required"]));
+            object.declare(param_list::property(
+                entry,
+                name,
+                schema(schemas, entry),
+                required,
+                &["required"],
+            ));
         }
     }
 }
@@ -75,10 +83,10 @@ impl Dialect for Holmes {
 
     fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
         let body = schemas.node(tool.body);
-        let mut input = listed::input(schemas, body);
+        let mut input = param_list::input(schemas, body);
         declare(&mut input, schemas, body.map("parameters"));
         if let Some(template) = body.get("command").or(body.get("script")) {
-            let mut text = Draft::new(schemas, template);
+            let mut text = SchemaBuilder::new(schemas, template);
             text.set_type(Types::STRING, None);
             let text = text.finish(None);
             let mut written = placeholders(template.source());
@@ -86,7 +94,7 @@ impl Dialect for Holmes {
                 let start = template.span().start;
                 let found = written.next().filter(|span| span.of(template.source()) == name);
                 let name_span =
-                    found.map_or(template.label_span(), |s| Span::new(start + s.start, start + s.end));
+                    found.map_or(template.label_range().span, |s| Span::new(start + s.start, start + s.end));
                 match input.declared(name) {
                     Some(declared) => declared.template = Some(template.id),
                     None => input.declare(Property {
@@ -100,7 +108,7 @@ impl Dialect for Holmes {
                 }
             }
         }
-        listed::contract(self, tool, schemas, input)
+        param_list::contract(self, tool, schemas, input)
     }
 
     fn ignores(&self, key: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Kubernetes resources of `kind: Tool`: the tool is `spec`, named there or in `metadata`.
 
-use super::wrapped::Flavour;
+use super::json_schema::Flavour;
 use crate::syntax::Node;
 
 pub(super) const K8S: Flavour =

@@ -1,6 +1,6 @@
 //! The Model Context Protocol: `{name, description, inputSchema, outputSchema, annotations}`.
 
-use super::wrapped::Flavour;
+use super::json_schema::Flavour;
 
 pub(super) const MCP: Flavour = Flavour {
     name: "mcp",

@@ -10,25 +10,28 @@ mod gemini;
 mod higress;
 mod holmes;
 mod ibmi;
+mod json_schema;
 mod k8s;
-mod listed;
 mod mcp;
 mod openai;
+mod outcome;
+mod param_list;
 mod plano;
+mod prefilter;
 mod scope;
 mod search;
-mod signs;
 mod swe_agent;
 mod toolbox;
 mod vscode;
-mod wrapped;
 
 #[cfg(feature = "cli")]
 pub use file::SNAPSHOT_KEY;
 pub use file::ToolFile;
 pub use holmes::placeholders;
+pub use outcome::ParseOutcome;
+pub use prefilter::{may_hold_tools, shows_signs_of_tools};
 pub use scope::{place_of, scope_of};
-pub use signs::{may_hold_tools, shows_signs_of_tools};
+pub use search::search_under;
 
 use serde_json::Value;
 
@@ -121,7 +124,7 @@ pub trait Dialect: Sync {
     }
 
     /// `entry` in the layout of `sibling`, as its key (if it needs one) and its value, for a
-    /// dialect with several layouts. Nothing if it can be copied as it is.
+    /// dialect with several layouts. `None` if it can be copied as it is.
     fn relayout(&self, _entry: Node<'_>, _sibling: Node<'_>) -> Option<(Option<String>, Value)> {
         None
     }

@@ -1,6 +1,6 @@
 //! OpenAI: `{name, description, parameters}`, bare, beside `type: function`, or under `function`.
 
-use super::wrapped::Flavour;
+use super::json_schema::Flavour;
 use crate::syntax::Node;
 
 /// Also takes whatever no other flavour claims.

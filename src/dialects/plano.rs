@@ -1,6 +1,6 @@
 //! Plano, formerly Arch gateway: a root `prompt_targets` list.
 
-use super::{Dialect, Tool, listed};
+use super::{Dialect, Tool, param_list};
 use crate::contract::{Contract, Schemas, Types};
 use crate::syntax::Node;
 
@@ -32,19 +32,19 @@ impl Dialect for Plano {
 
     fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
         let body = schemas.node(tool.body);
-        let mut input = listed::input(schemas, body);
-        listed::declare_all(&mut input, body.entry("parameters"), |entry, name| {
-            let mut draft = listed::parameter(schemas, entry, "description");
-            listed::set_type(&mut draft, entry.get("type"), Types::STRING, standard);
-            listed::constraints(&mut draft, entry, &[("default", "default"), ("format", "format")]);
-            draft.notes.default_is_text = true;
+        let mut input = param_list::input(schemas, body);
+        param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
+            let mut builder = param_list::parameter(schemas, entry, "description");
+            param_list::set_type(&mut builder, entry.get("type"), Types::STRING, standard);
+            param_list::constraints(&mut builder, entry, &[("default", "default"), ("format", "format")]);
+            builder.notes.default_is_text = true;
             if let Some(values) = entry.list("enum") {
-                listed::text_enum(&mut draft, values, Some);
+                param_list::text_enum(&mut builder, values, Some);
             }
             let required = entry.bool("required") == Some(true);
-            Some(listed::property(entry, name, draft.finish(Some(entry.id)), required, &["required"]))
+            Some(param_list::property(entry, name, builder.finish(Some(entry.id)), required, &["required"]))
         });
-        listed::contract(self, tool, schemas, input)
+        param_list::contract(self, tool, schemas, input)
     }
 
     fn ignores(&self, key: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::wrapped::{self, Evidence};
+use super::json_schema::{self, Evidence};
 use super::{OWN_SYNTAX, Tool, gemini, mcp, vscode};
 use crate::contract::is_reference;
 use crate::syntax::{Node, NodeId, Tree};
@@ -27,6 +27,25 @@ pub(super) fn search(tree: &Tree) -> Found {
     found
 }
 
+/// The tools of a list or an entry that a reference names, and the further references in it.
+pub fn search_under(target: Node<'_>) -> (Vec<Tool>, Vec<NodeId>) {
+    let mut found = Found::default();
+    if target == target.document() {
+        found.take_own_syntax(target);
+    }
+    if !found.take(target, "tools", None) {
+        found.walk_children(target, "tools", None);
+    }
+    (found.tools, found.references)
+}
+
+/// The scalar with which `node` points at another file.
+fn reference_of(node: Node<'_>) -> Option<NodeId> {
+    let by_key =
+        || node.get("$ref").filter(|value| value.as_str().is_some_and(|text| !text.starts_with('#')));
+    is_reference(node).then_some(node).or_else(|| by_key().filter(|_| !node.has("name"))).map(|node| node.id)
+}
+
 fn describes_an_api(document: Node<'_>) -> bool {
     let versioned = |key| document.get(key).is_some_and(Node::is_scalar);
     versioned("openapi") || versioned("swagger") || document.str("kind") == Some("CustomResourceDefinition")
@@ -41,7 +60,8 @@ impl Found {
         let mut claims = OWN_SYNTAX.into_iter().map(|dialect| (dialect, dialect.entries(document)));
         let Some((dialect, entries)) = claims.find(|(_, entries)| !entries.is_empty()) else { return };
         // An entry with a JSON Schema is read as that, whatever its neighbours are.
-        for entry in entries.into_iter().filter(|&entry| wrapped::recognise(entry, Evidence::None).is_none())
+        for entry in
+            entries.into_iter().filter(|&entry| json_schema::recognise(entry, Evidence::None).is_none())
         {
             self.claimed.insert(entry.id);
             self.tools.extend(dialect.tool_at(entry));
@@ -62,7 +82,7 @@ impl Found {
             _ if lists_tools(key) => Evidence::Listed,
             _ => Evidence::None,
         };
-        let tool = wrapped::recognise(node, evidence);
+        let tool = json_schema::recognise(node, evidence);
         self.tools.extend(tool.map(|tool| Tool { via: via.unwrap_or(tool.via), ..tool }));
         tool.is_some()
     }
@@ -74,26 +94,28 @@ impl Found {
             // A merged entry is reached through `<<`.
             let merged = || collection.merge_entry().filter(|_| value.parent() != Some(collection.target()));
             let via = via.or_else(|| merged().map(|link| link.id));
-            if value.is_scalar() {
-                self.references.extend((lists_tools(own_key) && is_reference(value)).then_some(value.id));
-            } else if !self.claimed.contains(&value.id) && !self.take(value, key, via) {
+            if let Some(reference) =
+                (lists_tools(own_key) || lists_tools(key)).then(|| reference_of(value)).flatten()
+            {
+                self.references.push(reference);
+            } else if !value.is_scalar() && !self.claimed.contains(&value.id) && !self.take(value, key, via) {
                 self.walk_children(value, own_key, via);
             }
         }
         let (mut others, mut holds_tool) = (Vec::new(), false);
         for item in collection.items().filter(|item| !self.claimed.contains(&item.id)).collect::<Vec<_>>() {
-            if item.is_scalar() {
-                self.references.extend((lists_tools(key) && is_reference(item)).then_some(item.id));
+            if let Some(reference) = lists_tools(key).then(|| reference_of(item)).flatten() {
+                self.references.push(reference);
             } else if self.take(item, key, via) {
                 holds_tool = true;
-            } else {
+            } else if !item.is_scalar() {
                 others.push(item);
             }
         }
         for item in others {
             let before = self.tools.len();
             self.walk_children(item, "", via);
-            if holds_tool && self.tools.len() == before && wrapped::is_described(item) {
+            if holds_tool && self.tools.len() == before && json_schema::is_described(item) {
                 self.take(item, vscode::LIST, via);
             }
         }

@@ -1,6 +1,6 @@
 //! SWE-agent tool bundles: a root `tools` map of entries with a `docstring` and `arguments`.
 
-use super::{Dialect, Tool, listed};
+use super::{Dialect, Tool, param_list};
 use crate::contract::{Contract, Schemas, Types};
 use crate::syntax::Node;
 
@@ -12,7 +12,7 @@ impl Dialect for SweAgent {
     }
 
     fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
-        listed::keyed_entries(document, |entry| entry.entry("docstring").is_some())
+        param_list::keyed_entries(document, |entry| entry.entry("docstring").is_some())
     }
 
     fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
@@ -25,20 +25,20 @@ impl Dialect for SweAgent {
 
     fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
         let body = schemas.node(tool.body);
-        let mut input = listed::input(schemas, body);
-        listed::declare_all(&mut input, body.entry("arguments"), |entry, name| {
-            let mut draft = listed::parameter(schemas, entry, "description");
-            listed::set_type(&mut draft, entry.get("type"), Types::ANY, |name| {
+        let mut input = param_list::input(schemas, body);
+        param_list::declare_all(&mut input, body.entry("arguments"), |entry, name| {
+            let mut builder = param_list::parameter(schemas, entry, "description");
+            param_list::set_type(&mut builder, entry.get("type"), Types::ANY, |name| {
                 if name == "list" { "array" } else { name }
             });
-            listed::constraints(&mut draft, entry, &[("enum", "enum")]);
+            param_list::constraints(&mut builder, entry, &[("enum", "enum")]);
             if let Some(items) = entry.map("items") {
-                draft.set_items(schemas.json(items), items);
+                builder.set_items(schemas.json(items), items);
             }
             let required = entry.bool("required") == Some(true);
-            Some(listed::property(entry, name, draft.finish(Some(entry.id)), required, &["required"]))
+            Some(param_list::property(entry, name, builder.finish(Some(entry.id)), required, &["required"]))
         });
-        listed::contract(self, tool, schemas, input)
+        param_list::contract(self, tool, schemas, input)
     }
 
     fn ignores(&self, key: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::listed::{self, float_is_number};
+use super::param_list::{self, float_is_number};
 use super::{Dialect, Spelling, Tool};
 use crate::contract::{Contract, Hints, Opaque, SchemaId, Schemas, Types};
 use crate::syntax::{Kind, Node};
@@ -28,32 +28,32 @@ fn is_plain_word(item: Node<'_>) -> bool {
 }
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
-    let mut draft = listed::parameter(schemas, entry, "description");
-    listed::set_type(&mut draft, entry.get("type"), Types::ANY, standard);
-    listed::constraints(
-        &mut draft,
+    let mut builder = param_list::parameter(schemas, entry, "description");
+    param_list::set_type(&mut builder, entry.get("type"), Types::ANY, standard);
+    param_list::constraints(
+        &mut builder,
         entry,
         &[("minValue", "minimum"), ("maxValue", "maximum"), ("default", "default")],
     );
     if let Some(items) = entry.map("items") {
-        draft.set_items(schema(schemas, items), items);
+        builder.set_items(schema(schemas, items), items);
     }
     if let Some(value_type) = entry.get("valueType").filter(|name| !name.text().is_empty()) {
-        draft.set_rest(listed::only_type(schemas, value_type, standard), value_type);
+        builder.set_rest(param_list::only_type(schemas, value_type, standard), value_type);
     }
     match entry.list("allowedValues") {
         Some(list)
-            if list.items().all(is_plain_word) && !draft.types().meets(Types::ARRAY | Types::OBJECT) =>
+            if list.items().all(is_plain_word) && !builder.types().meets(Types::ARRAY | Types::OBJECT) =>
         {
-            listed::text_enum(&mut draft, list, Some);
+            param_list::text_enum(&mut builder, list, Some);
         }
-        Some(list) if list.items().len() > 0 => draft.unreadable("allowedValues", Types::ANY, list),
+        Some(list) if list.items().len() > 0 => builder.unreadable("allowedValues", Types::ANY, list),
         _ => {}
     }
     if let Some(list) = entry.list("excludedValues").filter(|list| list.items().len() > 0) {
-        draft.unreadable("excludedValues", Types::ANY, list);
+        builder.unreadable("excludedValues", Types::ANY, list);
     }
-    draft.finish(Some(entry.id))
+    builder.finish(Some(entry.id))
 }
 
 impl Dialect for Toolbox {
@@ -65,7 +65,7 @@ impl Dialect for Toolbox {
         if is_flat(document) && document.has("type") {
             return vec![document];
         }
-        listed::keyed_entries(document, |entry| {
+        param_list::keyed_entries(document, |entry| {
             let more =
                 |(key, _): (&str, _)| matches!(key, "source" | "description") || is_parameter_list(key);
             entry.str("kind").is_some() && entry.entries().any(more)
@@ -78,15 +78,21 @@ impl Dialect for Toolbox {
 
     fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
         let body = schemas.node(tool.body);
-        let mut input = listed::input(schemas, body);
+        let mut input = param_list::input(schemas, body);
         let mut stated = body.has("statement") || body.has("path");
         for (_, list) in body.entries().filter(|(key, list)| is_parameter_list(key) && list.is_list()) {
             stated = true;
-            listed::declare_all(&mut input, Some(list), |entry, name| {
+            param_list::declare_all(&mut input, Some(list), |entry, name| {
                 let required = entry.bool("required") != Some(false) && !entry.has("default");
                 let shown = entry.get("valueFromParam").is_none_or(|from| from.text().is_empty());
                 shown.then(|| {
-                    listed::property(entry, name, schema(schemas, entry), required, &["required", "default"])
+                    param_list::property(
+                        entry,
+                        name,
+                        schema(schemas, entry),
+                        required,
+                        &["required", "default"],
+                    )
                 })
             });
         }
@@ -100,7 +106,7 @@ impl Dialect for Toolbox {
         }
         Contract {
             hints: Hints::read(body.map("annotations")),
-            ..listed::contract(self, tool, schemas, input)
+            ..param_list::contract(self, tool, schemas, input)
         }
     }
 

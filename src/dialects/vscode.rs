@@ -1,6 +1,6 @@
 //! VS Code extensions: `contributes.languageModelTools`, whose description is `modelDescription`.
 
-use super::wrapped::Flavour;
+use super::json_schema::Flavour;
 
 /// Every entry of this list is a tool, with or without a schema.
 pub(super) const LIST: &str = "languageModelTools";

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use super::level::Level;
+use super::differ::SchemaDiffer;
 use super::{Delta, Step, Undo};
-use crate::contract::{Bound, Facet, Measure, Shape, Types};
+use crate::contract::{Bound, KeywordGroup, Measure, Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::number;
 use crate::text::clip;
@@ -51,7 +51,7 @@ fn values_fit(shape: &Shape, measure: Measure, upper: bool, bound: Bound) -> boo
         .is_some_and(|values| values.iter().filter_map(|value| measure.of(&value.value)).all(fits))
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     pub(super) fn limit_changed(
         &mut self,
         shapes: [&Arc<Shape>; 2],
@@ -78,13 +78,13 @@ impl Level<'_> {
         }
         let integers = !(old.types & new.types).meets(Types::FRACTION);
         let mut changed =
-            |facet: Facet, direction: [bool; 2], sides: &dyn Fn() -> [(&'static str, Value); 2]| {
-                if facet.types().meets(kinds) && direction != [false; 2] {
+            |group: KeywordGroup, direction: [bool; 2], sides: &dyn Fn() -> [(&'static str, Value); 2]| {
+                if group.types().meets(kinds) && direction != [false; 2] {
                     self.limit_changed(
                         [old, new],
                         direction,
                         sides(),
-                        Self::entries(old, new, |other| other == facet),
+                        Self::entries(old, new, |other| other == group),
                     );
                 }
             };
@@ -98,13 +98,13 @@ impl Level<'_> {
                 );
             let tighter = after > before && !values_fit(old, measure, upper, after);
             let looser = after < before && !values_fit(new, measure, upper, before);
-            changed(Facet::Bound(measure, upper), [tighter, looser], &|| {
+            changed(KeywordGroup::Bound(measure, upper), [tighter, looser], &|| {
                 bounds.map(|bound| bound.stated(measure, upper))
             });
         }
         let steps = [(&was.multiple_of, &is.multiple_of), (&is.multiple_of, &was.multiple_of)];
         changed(
-            Facet::MultipleOf,
+            KeywordGroup::MultipleOf,
             steps.map(|(given, asked)| !implies_multiples(given, asked, integers)),
             &|| {
                 [was, is].map(|limits| {
@@ -115,16 +115,18 @@ impl Level<'_> {
                 })
             },
         );
-        changed(Facet::Unique, [is.unique && !was.unique, was.unique && !is.unique], &|| {
+        changed(KeywordGroup::Unique, [is.unique && !was.unique, was.unique && !is.unique], &|| {
             [was, is].map(|limits| ("uniqueItems", limits.unique.into()))
         });
         let gains = |from: &[String], to: &[String]| to.iter().any(|text| !from.contains(text));
-        changed(Facet::Format, [gains(&was.formats, &is.formats), gains(&is.formats, &was.formats)], &|| {
-            [was, is].map(|limits| ("format", one_or_all(&limits.formats)))
-        });
+        changed(
+            KeywordGroup::Format,
+            [gains(&was.formats, &is.formats), gains(&is.formats, &was.formats)],
+            &|| [was, is].map(|limits| ("format", one_or_all(&limits.formats))),
+        );
         let patterns = [gains(&was.patterns, &is.patterns), gains(&is.patterns, &was.patterns)];
         if patterns != [true; 2] {
-            changed(Facet::Pattern, patterns, &|| {
+            changed(KeywordGroup::Pattern, patterns, &|| {
                 [was, is].map(|limits| ("pattern", one_or_all(&limits.patterns)))
             });
         } else if kinds.meets(Types::STRING) {
@@ -137,7 +139,9 @@ impl Level<'_> {
             let delta = Delta::says(Rule::UnprovenChange, predicate).values(before, after);
             let delta = Delta { shapes: Some([old.clone(), new.clone()]), ..delta };
             self.report(
-                self.located(delta.undone_by(Self::entries(old, new, |facet| facet == Facet::Pattern))),
+                self.located(
+                    delta.undone_by(Self::entries(old, new, |group| group == KeywordGroup::Pattern)),
+                ),
             );
         }
     }
@@ -145,7 +149,7 @@ impl Level<'_> {
     pub(super) fn compare_rest(&mut self, old: &Arc<Shape>, new: &Arc<Shape>) {
         let closed = [(self.old_side, old), (self.new_side, new)]
             .map(|(side, shape)| side.schemas.get(shape.rest).shapes.is_empty());
-        let undo = || Self::entries(old, new, |facet| facet == Facet::Rest);
+        let undo = || Self::entries(old, new, |group| group == KeywordGroup::Rest);
         let sides = closed.map(|closed| ("additionalProperties", Value::Bool(!closed)));
         match closed {
             [false, false] => self.descend(Step::Rest, old, old.rest, new.rest),

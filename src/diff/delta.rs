@@ -9,7 +9,7 @@ use crate::contract::{Property, SchemaId, Shape};
 use crate::dialects::Tool;
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId};
-use crate::text::{Span, clip};
+use crate::text::{FileRange, Span, clip};
 
 /// From a value to one inside it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,8 +23,8 @@ pub enum Step {
 
 /// A step on the way to a difference, and the pair of schemas that it leads to.
 #[derive(Clone, Debug)]
-pub struct Hop {
-    /// Nothing for the root. Else the step, and the old shape that it is taken in.
+pub struct PathSegment {
+    /// `None` for the root. Else the step, and the old shape that it is taken in.
     pub step: Option<(Step, Arc<Shape>)>,
     pub old: SchemaId,
     pub new: SchemaId,
@@ -57,11 +57,7 @@ impl Holders {
     }
 
     /// The old mapping that holds `node`, and the new one that stands for it.
-    pub fn around<'o, 'n>(
-        &self,
-        node: Node<'o>,
-        new: &'n crate::syntax::Tree,
-    ) -> Option<(Node<'o>, Node<'n>)> {
+    pub fn around<'o, 'n>(&self, node: Node<'o>, new: &'n super::Side) -> Option<(Node<'o>, Node<'n>)> {
         let counterpart = |index: usize| {
             let same_layout = self.old.len() == self.new.len() || index == 0 && self.old.len() > 1;
             let id = if same_layout { self.new.get(index) } else { self.new.last() };
@@ -72,8 +68,11 @@ impl Holders {
                 if holder == outer.id {
                     return Some((outer, counterpart(index)?));
                 }
-                let merged =
-                    node.tree.node(holder).merge_sources().iter().position(|&source| source == outer)?;
+                let merged = (holder.file == node.file())
+                    .then(|| node.tree.node(holder))?
+                    .merge_sources()
+                    .iter()
+                    .position(|&source| source == outer)?;
                 let own = counterpart(index)?;
                 Some((outer, own.merge_sources().get(merged).copied().unwrap_or(own)))
             })
@@ -133,8 +132,8 @@ pub struct Delta {
     pub before: Value,
     pub after: Value,
     pub details: Map<String, Value>,
-    /// Where to point in the new text. Nothing means the nearest thing that is left.
-    pub at: Option<Span>,
+    /// Where to point in the new text. `None` means the nearest thing that is left.
+    pub at: Option<FileRange>,
     /// The old node that changed. With `at`, it tells one edit from another.
     pub origin: Option<NodeId>,
     pub undo: Vec<Undo>,
@@ -146,9 +145,21 @@ pub struct Delta {
 
 impl Delta {
     pub fn new(rule: Rule, wording: Wording) -> Self {
-        let (step, note, details, at, origin, undo, shapes) = Default::default();
         let (before, after) = (Value::Null, Value::Null);
-        Self { rule, step, wording, note, before, after, details, at, origin, undo, shapes, loosens: false }
+        Self {
+            rule,
+            step: Default::default(),
+            wording,
+            note: Default::default(),
+            before,
+            after,
+            details: Default::default(),
+            at: Default::default(),
+            origin: Default::default(),
+            undo: Default::default(),
+            shapes: Default::default(),
+            loosens: false,
+        }
     }
 
     pub fn says(rule: Rule, predicate: impl Into<String>) -> Self {
@@ -177,20 +188,20 @@ pub struct Difference {
     pub new_tool: Option<Tool>,
     pub delta: Arc<Delta>,
     /// From the root of the schema to the one that the delta was found in. Empty for the tool itself.
-    pub trail: Vec<Hop>,
+    pub path: Vec<PathSegment>,
     pub in_output: bool,
 }
 
 impl Difference {
     pub fn of_tool(old_tool: Option<Tool>, new_tool: Option<Tool>, delta: Delta) -> Self {
-        Self { old_tool, new_tool, delta: Arc::new(delta), trail: Vec::new(), in_output: false }
+        Self { old_tool, new_tool, delta: Arc::new(delta), path: Vec::new(), in_output: false }
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.trail.iter().filter_map(|hop| Some(&hop.step.as_ref()?.0)).chain(&self.delta.step)
+        self.path.iter().filter_map(|segment| Some(&segment.step.as_ref()?.0)).chain(&self.delta.step)
     }
 
-    /// The dotted path, or nothing for the tool and the root of its schema.
+    /// The dotted path, or `None` for the tool and the root of its schema.
     pub fn param(&self) -> Option<String> {
         self.steps().next().map(|_| dotted(self.steps()))
     }
@@ -206,7 +217,7 @@ impl Difference {
             (Some(param), false) => format!("parameter `{param}`"),
             (Some(param), true) => format!("output `{param}`"),
             (None, true) => "output".to_owned(),
-            (None, false) if self.trail.is_empty() => "tool".to_owned(),
+            (None, false) if self.path.is_empty() => "tool".to_owned(),
             (None, false) => "input".to_owned(),
         };
         match (&self.delta.wording, &param) {
@@ -215,7 +226,7 @@ impl Difference {
             (Wording::Description(predicate), Some(param)) if !self.in_output => {
                 format!("description of `{param}` {predicate}")
             }
-            (Wording::Description(predicate), _) if self.trail.is_empty() => {
+            (Wording::Description(predicate), _) if self.path.is_empty() => {
                 format!("description {predicate}")
             }
             (Wording::Description(predicate), _) => format!("description of the {subject} {predicate}"),

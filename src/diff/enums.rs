@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::delta::shown;
-use super::level::Level;
+use super::differ::SchemaDiffer;
 use super::{Delta, Undo};
-use crate::contract::{EnumValue, Facet, Schema, Shape, Types};
+use crate::contract::{EnumValue, KeywordGroup, Schema, Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::Node;
 
@@ -53,7 +53,7 @@ fn absent_from<'a>(this: &[&'a EnumValue], other: &[&EnumValue]) -> Vec<&'a Enum
     this.iter().copied().filter(|value| known.insert(&value.key)).collect()
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     pub(super) fn compare_enums(&mut self, old: &Arc<Shape>, new: &Arc<Shape>, kinds: Types) {
         if old.values.is_none() && new.values.is_none() {
             return;
@@ -97,7 +97,7 @@ impl Level<'_> {
                     (true, true) => changes.imposed = true,
                     (true, false) => changes.lifted = true,
                 }
-                Self::entries(old, new, |facet| facet == Facet::Values)
+                Self::entries(old, new, |group| group == KeywordGroup::Values)
             }
         };
         self.enums.undo.push(undo);
@@ -108,7 +108,7 @@ impl Level<'_> {
     fn undo_values(&self, old: &Shape, new: &Shape, lost: &[&EnumValue], gained: &[&EnumValue]) -> Undo {
         fn list_of<'t>(shape: &Shape, side: &'t super::Side) -> Option<Node<'t>> {
             let Some(first) = shape.values.as_ref()?.first() else {
-                return shape.sites_of(Facet::Values).next().map(|id| side.node(id).target());
+                return shape.sites_of(KeywordGroup::Values).next().map(|id| side.node(id).target());
             };
             side.node(first.node).parent().filter(|list| list.is_list())
         }
@@ -119,7 +119,7 @@ impl Level<'_> {
                 Undo::Items { lost: nodes(lost), gained: nodes(gained), into: Some(is.id) }
             }
             _ if old.choices.len() != new.choices.len() => Undo::Layout,
-            _ => Self::entries(old, new, |facet| facet == Facet::Values),
+            _ => Self::entries(old, new, |group| group == KeywordGroup::Values),
         }
     }
 
@@ -154,7 +154,7 @@ impl Level<'_> {
         if let Some(Undo::Items { lost, gained, into }) = delta.undo.first() {
             delta.origin = lost.first().copied();
             let replacement = gained.first().filter(|_| gained.len() == 1 || lost.is_empty());
-            delta.at = replacement.or(into.as_ref()).map(|&id| self.span_of(id));
+            delta.at = replacement.or(into.as_ref()).map(|&id| self.range_of(id));
         }
         self.report(delta);
     }

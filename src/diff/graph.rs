@@ -8,8 +8,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::level::{Effects, Findings, Level, Pair};
-use super::{Comparison, Delta, Hop};
+use super::differ::{Effects, Findings, Pair, SchemaDiffer};
+use super::{Comparison, Delta, PathSegment};
 use crate::error::Error;
 use crate::limits;
 
@@ -20,18 +20,18 @@ pub(super) struct Graph<'c> {
     comparison: &'c Comparison,
     indexes: FxHashMap<Pair, usize>,
     pairs: Vec<Pair>,
-    levels: Vec<Findings>,
+    findings: Vec<Findings>,
     on_cycle: Vec<bool>,
     /// The steps of all the paths given out so far.
     steps_listed: usize,
 }
 
-type Trailed = (Arc<Delta>, Vec<Hop>);
+type PlacedDelta = (Arc<Delta>, Vec<PathSegment>);
 
 struct Visit {
     index: usize,
     from: Option<usize>,
-    hop: Hop,
+    segment: PathSegment,
     /// Equal for visits with the same path: branches of a union add nothing to one.
     path: usize,
     past_cycle: bool,
@@ -40,14 +40,20 @@ struct Visit {
 impl<'c> Graph<'c> {
     /// Compares every pair that can be reached from `roots`.
     pub fn new(comparison: &'c Comparison, roots: impl IntoIterator<Item = Pair>) -> Self {
-        let (indexes, pairs, levels, on_cycle) = Default::default();
-        let mut graph = Self { comparison, indexes, pairs, levels, on_cycle, steps_listed: 0 };
+        let mut graph = Self {
+            comparison,
+            indexes: Default::default(),
+            pairs: Default::default(),
+            findings: Default::default(),
+            on_cycle: Default::default(),
+            steps_listed: 0,
+        };
         roots.into_iter().for_each(|root| graph.add(root));
-        while let Some(&pair) = graph.pairs.get(graph.levels.len()) {
-            let level = Level::compare(graph.comparison, pair);
-            level.edges.iter().for_each(|edge| graph.add(edge.to));
-            level.guards.iter().flat_map(|guard| &guard.watched).for_each(|&watched| graph.add(watched));
-            graph.levels.push(level);
+        while let Some(&pair) = graph.pairs.get(graph.findings.len()) {
+            let found_in = SchemaDiffer::compare(graph.comparison, pair);
+            found_in.edges.iter().for_each(|edge| graph.add(edge.to));
+            found_in.guards.iter().flat_map(|guard| &guard.watched).for_each(|&watched| graph.add(watched));
+            graph.findings.push(found_in);
         }
         graph.spread_effects();
         graph.find_cycles();
@@ -63,25 +69,25 @@ impl<'c> Graph<'c> {
 
     /// Gives each pair the effects of all that is inside it, and fires the guards that they trip.
     fn spread_effects(&mut self) {
-        let mut users: Vec<Vec<(usize, Option<usize>)>> = vec![Vec::new(); self.levels.len()];
-        for (index, level) in self.levels.iter().enumerate() {
-            level.edges.iter().for_each(|edge| users[self.indexes[&edge.to]].push((index, None)));
-            for (position, guard) in level.guards.iter().enumerate() {
+        let mut users: Vec<Vec<(usize, Option<usize>)>> = vec![Vec::new(); self.findings.len()];
+        for (index, found_in) in self.findings.iter().enumerate() {
+            found_in.edges.iter().for_each(|edge| users[self.indexes[&edge.to]].push((index, None)));
+            for (position, guard) in found_in.guards.iter().enumerate() {
                 guard.watched.iter().for_each(|pair| users[self.indexes[pair]].push((index, Some(position))));
             }
         }
         let mut changed: Vec<usize> =
-            (0..self.levels.len()).filter(|&i| self.levels[i].effects != Effects::NONE).collect();
+            (0..self.findings.len()).filter(|&i| self.findings[i].effects != Effects::NONE).collect();
         while let Some(index) = changed.pop() {
-            let effects = self.levels[index].effects;
+            let effects = self.findings[index].effects;
             for &(user, guard) in &users[index] {
-                let level = &mut self.levels[user];
-                let before = level.effects;
+                let found_in = &mut self.findings[user];
+                let before = found_in.effects;
                 match guard {
-                    Some(guard) => level.trip(guard, effects),
-                    None => level.effects = before | effects,
+                    Some(guard) => found_in.trip(guard, effects),
+                    None => found_in.effects = before | effects,
                 }
-                if level.effects != before {
+                if found_in.effects != before {
                     changed.push(user);
                 }
             }
@@ -89,16 +95,16 @@ impl<'c> Graph<'c> {
     }
 
     fn find_cycles(&mut self) {
-        let mut links: DiGraph<(), ()> = DiGraph::with_capacity(self.levels.len(), self.levels.len());
-        self.levels.iter().for_each(|_| _ = links.add_node(()));
-        for (index, level) in
-            self.levels.iter().enumerate().filter(|(_, level)| level.effects.meets(Effects::REPORTS))
+        let mut links: DiGraph<(), ()> = DiGraph::with_capacity(self.findings.len(), self.findings.len());
+        self.findings.iter().for_each(|_| _ = links.add_node(()));
+        for (index, found_in) in
+            self.findings.iter().enumerate().filter(|(_, found_in)| found_in.effects.meets(Effects::REPORTS))
         {
-            for edge in &level.edges {
+            for edge in &found_in.edges {
                 links.add_edge(NodeIndex::new(index), NodeIndex::new(self.indexes[&edge.to]), ());
             }
         }
-        self.on_cycle = vec![false; self.levels.len()];
+        self.on_cycle = vec![false; self.findings.len()];
         for component in kosaraju_scc(&links) {
             if component.len() > 1 || links.contains_edge(component[0], component[0]) {
                 component.iter().for_each(|index| self.on_cycle[index.index()] = true);
@@ -106,11 +112,12 @@ impl<'c> Graph<'c> {
         }
     }
 
-    /// Every delta under `root` with its trail, breadth first. One inside a cycle comes once.
-    pub fn walk(&mut self, root: Pair) -> Result<Vec<Trailed>, Error> {
+    /// Every delta under `root` with its path, breadth first. One inside a cycle comes once.
+    pub fn walk(&mut self, root: Pair) -> Result<Vec<PlacedDelta>, Error> {
         let index = self.indexes[&root];
-        let hop = Hop { step: None, old: root.old, new: root.new };
-        let mut visits = vec![Visit { index, from: None, hop, path: 0, past_cycle: self.on_cycle[index] }];
+        let segment = PathSegment { step: None, old: root.old, new: root.new };
+        let mut visits =
+            vec![Visit { index, from: None, segment, path: 0, past_cycle: self.on_cycle[index] }];
         let mut open = VecDeque::from([0]);
         let mut counts = FxHashMap::from_iter([(index, 1)]);
         let (mut paths, mut entered) = (FxHashMap::default(), FxHashSet::default());
@@ -118,7 +125,7 @@ impl<'c> Graph<'c> {
         let mut found = Vec::new();
         while let Some(current) = open.pop_front() {
             let Visit { index, path, past_cycle, .. } = visits[current];
-            for delta in &self.levels[index].deltas {
+            for delta in &self.findings[index].deltas {
                 let edit = (delta.rule, delta.origin, delta.at);
                 let repeats =
                     listed.get(&edit).is_some_and(|&earlier_past_cycle| earlier_past_cycle || past_cycle);
@@ -129,18 +136,18 @@ impl<'c> Graph<'c> {
                 listed.insert(edit, past_cycle);
                 let way_back =
                     std::iter::successors(Some(&visits[current]), |visit| Some(&visits[visit.from?]));
-                let mut trail: Vec<Hop> = way_back.map(|visit| visit.hop.clone()).collect();
-                trail.reverse();
-                self.steps_listed += trail.len();
+                let mut path: Vec<PathSegment> = way_back.map(|visit| visit.segment.clone()).collect();
+                path.reverse();
+                self.steps_listed += path.len();
                 if self.steps_listed > limits::MAX_EXPANDED_NODES {
                     return Err(limits::expands_too_far("the paths to changes in shared definitions"));
                 }
-                found.push((delta.clone(), trail));
+                found.push((delta.clone(), path));
             }
-            for edge in &self.levels[index].edges {
+            for edge in &self.findings[index].edges {
                 let to = self.indexes[&edge.to];
                 let most = if self.on_cycle[to] { 1 } else { MAX_PATHS };
-                if !self.levels[to].effects.meets(Effects::REPORTS)
+                if !self.findings[to].effects.meets(Effects::REPORTS)
                     || counts.get(&to).is_some_and(|&count| count >= most)
                 {
                     continue;
@@ -149,7 +156,7 @@ impl<'c> Graph<'c> {
                 let path = *paths.entry((path, &edge.step)).or_insert(next_path);
                 if entered.insert((path, to)) {
                     *counts.entry(to).or_default() += 1;
-                    let hop = Hop {
+                    let segment = PathSegment {
                         step: Some((edge.step.clone(), edge.within.clone())),
                         old: edge.to.old,
                         new: edge.to.new,
@@ -158,7 +165,7 @@ impl<'c> Graph<'c> {
                     visits.push(Visit {
                         index: to,
                         from: Some(current),
-                        hop,
+                        segment,
                         path,
                         past_cycle: past_cycle || self.on_cycle[to],
                     });

@@ -140,7 +140,7 @@ pub(super) fn lost_imperatives(old: &str, new: &str, of_tool: bool) -> Vec<Strin
         let has_verb = sentence.iter().any(|word| VERBS.contains(&word.plain.as_str()));
         for (index, word) in sentence.iter().enumerate() {
             if is_order(&sentence, index, has_verb, of_tool) && accounted.insert(word.plain.clone()) {
-                lost.push(super::notes::words(word.written));
+                lost.push(super::annotations::words(word.written));
             }
         }
     }

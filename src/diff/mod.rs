@@ -3,15 +3,15 @@
 //! Each pair of schemas is compared once, for what differs at that level alone. The pairs form a
 //! graph, and a walk from each tool gives the differences their paths.
 
+mod annotations;
 mod branches;
 mod constraints;
 mod delta;
+mod differ;
 mod enums;
 mod fingerprint;
 mod graph;
 mod imperatives;
-mod level;
-mod notes;
 mod opaque;
 mod output;
 mod overlap;
@@ -25,11 +25,11 @@ mod unions;
 
 use std::sync::Arc;
 
-pub use delta::{Delta, Difference, Holders, Hop, ParamEdit, Step, Undo, Wording};
+pub use delta::{Delta, Difference, Holders, ParamEdit, PathSegment, Step, Undo, Wording};
 pub use pairing::Pairing;
 pub use stale::stale_references;
 
-use crate::contract::Schemas;
+use crate::contract::{Links, Schemas};
 use crate::dialects::{Tool, ToolFile};
 
 pub const DEFAULT_RENAME_CONFIDENCE: f64 = 0.6;
@@ -42,8 +42,22 @@ pub struct Side {
 }
 
 impl Side {
-    pub fn new(file: Arc<ToolFile>) -> Self {
-        Self { schemas: Schemas::new(file.tree.clone()), file, fingerprints: Default::default() }
+    /// `links` start from the file's own tree.
+    pub fn new(file: Arc<ToolFile>, links: Arc<Links>) -> Self {
+        Self { schemas: Schemas::new(links), file, fingerprints: Default::default() }
+    }
+
+    /// For a file whose references are not followed.
+    pub fn alone(file: Arc<ToolFile>) -> Self {
+        Self::new(file.clone(), Arc::new(Links::none(file.tree.clone())))
+    }
+
+    pub fn links(&self) -> &Arc<Links> {
+        &self.schemas.refs.links
+    }
+
+    pub fn name_of(&self, tool: &Tool) -> &str {
+        self.node(tool.name).text()
     }
 
     pub fn contract(&self, tool: &Tool) -> crate::contract::Contract {
@@ -51,7 +65,7 @@ impl Side {
     }
 
     pub fn node(&self, id: crate::syntax::NodeId) -> crate::syntax::Node<'_> {
-        self.file.node(id)
+        self.schemas.node(id)
     }
 }
 
@@ -60,10 +74,11 @@ pub struct Comparison {
     pub old: Side,
     pub new: Side,
     pub rename_confidence: f64,
+    has_same_links: bool,
 }
 
 impl Comparison {
-    pub fn new(old: Arc<ToolFile>, new: Arc<ToolFile>, rename_confidence: f64) -> Self {
-        Self { old: Side::new(old), new: Side::new(new), rename_confidence }
+    pub fn new(old: Side, new: Side, rename_confidence: f64) -> Self {
+        Self { has_same_links: old.links().is_like(new.links()), old, new, rename_confidence }
     }
 }

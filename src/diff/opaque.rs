@@ -1,10 +1,10 @@
-//! The net: keywords that no exact rule judges are compared for equal meaning.
+//! Keywords that no exact rule judges are compared for equal meaning.
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::level::{Effects, Level};
+use super::differ::{Effects, SchemaDiffer};
 use super::{Delta, Holders, Side, Undo};
 use crate::contract::{Opaque, SchemaId, Shape, Types};
 use crate::rules::Rule;
@@ -28,7 +28,7 @@ fn predicate(old: Option<&Opaque>, new: Option<&Opaque>) -> String {
             format!("now comes from `{}`, not `{}`", name(new), name(old))
         }
         (None, Some(new)) if new.is_elsewhere() => {
-            format!("now refers to `{}`, which is not in the file", name(new))
+            format!("now refers to `{}`, which is not followed", name(new))
         }
         (Some(old), None) if old.is_elsewhere() => format!("no longer refers to `{}`", name(old)),
         (Some(old), None) => format!("lost its `{}`", old.keyword),
@@ -48,7 +48,7 @@ fn only_restricts(opaque: &Opaque, shape: &Shape) -> bool {
     }
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     pub(super) fn compare_opaque(&mut self, old: &Arc<Shape>, new: &Arc<Shape>, kinds: Types) {
         let [mut was, mut is] = [old, new].map(|shape| {
             shape.opaque.iter().filter(|opaque| opaque.types.meets(kinds)).map(Some).collect::<Vec<_>>()
@@ -112,7 +112,7 @@ impl Level<'_> {
             let delta =
                 Delta::says(Rule::UnprovenChange, predicate(was, is)).values(before, after).undone_by(undo);
             let mut delta = self.located(Delta { shapes: Some([old.clone(), new.clone()]), ..delta });
-            delta.at = delta.at.or(nodes(is).first().map(|&id| self.span_of(id)));
+            delta.at = delta.at.or(nodes(is).first().map(|&id| self.range_of(id)));
             if alike { self.guard(inside, Effects::DIFFERS, delta) } else { self.report(delta) }
         }
     }

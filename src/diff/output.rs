@@ -1,31 +1,18 @@
 //! An output is judged by the rules for an input, reversed: there, more allowed is the harm.
 
 use super::{Delta, Wording};
-use crate::rules::Rule;
+use crate::rules::InOutput;
 
 pub(super) fn reversed(mut delta: Delta) -> Delta {
-    use Rule::*;
-    let predicate = match delta.rule {
-        RequiredParamAdded | OptionalParamAdded => Some("added"),
-        ParamNowRequired => Some("is now promised"),
-        ParamNowOptional => Some("is no longer promised"),
-        ObjectClosed => Some("no longer has undeclared keys"),
-        _ => None,
-    };
-    if let Some(predicate) = predicate {
-        delta.wording = Wording::Subject(predicate.to_owned());
-    }
-    delta.rule = match delta.rule {
-        ParamRemoved => OutputRemoved,
-        ParamNowOptional => OutputNowOptional,
-        TypeChanged | TypeWidened if delta.loosens => OutputTypeChanged,
-        EnumNarrowed | ConstraintTightened if delta.loosens => OutputWidened,
-        EnumBroadened | ConstraintRelaxed | VariantAdded => OutputWidened,
-        RequiredParamAdded | OptionalParamAdded | ParamNowRequired | TypeChanged | EnumNarrowed
-        | ConstraintTightened | ObjectClosed | VariantRemoved => OutputExtended,
-        ImperativeRemoved => DescriptionEdited,
-        DefaultChanged => MetadataEdited,
-        other => other,
+    delta.rule = match delta.rule.entry().in_output {
+        InOutput::Same => delta.rule,
+        InOutput::As(rule) => rule,
+        InOutput::Worded(rule, predicate) => {
+            delta.wording = Wording::Subject(predicate.to_owned());
+            rule
+        }
+        InOutput::ByDirection(_, loosening) if delta.loosens => loosening,
+        InOutput::ByDirection(tightening, _) => tightening,
     };
     delta
 }

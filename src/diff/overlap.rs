@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::branches::{Branch, by_branch, shapes_for};
+use super::differ::{Effects, SchemaDiffer};
 use super::fingerprint::{hash, unordered};
-use super::level::{Effects, Level};
 use super::unions::constants;
 use super::{Delta, Side, Undo};
 use crate::contract::{EnumValue, Measure, Schema, SchemaId, Shape, Types};
@@ -185,7 +185,7 @@ fn arrangement(shapes: &[Branch], kind: Types, side: &Side, depth: usize) -> u64
     if is_contested { hash(unordered(parts.map(hash))) } else { unordered(parts) }
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     /// Whether more branches overlap on this kind. In a union inside a union, a branch that takes every
     /// value may be cancelled by another and cannot stand for the rest, so any other arrangement counts too.
     fn rearranges_rivals(&self, kind: Types) -> bool {
@@ -211,7 +211,7 @@ impl Level<'_> {
         let after = count_overlaps(&self.new, counted, self.new_side);
         let union = self.new.shapes.iter().flat_map(|shape| &shape.choices).find(|choice| choice.exclusive);
         let mut delta = Delta::says(Rule::UnprovenChange, "has a `oneOf` whose branches may now overlap");
-        delta.at = union.map(|choice| self.new_side.node(choice.union).label_span());
+        delta.at = union.map(|choice| self.new_side.node(choice.union).label_range());
         delta.note = Some("A value that fits two branches of a `oneOf` is rejected.".to_owned());
         let delta = delta.undone_by(Undo::Layout);
         let itself = [(self.pair.old, self.pair.new)];
@@ -239,7 +239,7 @@ impl Level<'_> {
             );
         } else if before > after {
             // A branch that takes less frees the values that it used to share.
-            self.found.guards.push(super::level::Guard {
+            self.found.guards.push(super::differ::Guard {
                 watched: vec![self.pair],
                 trips_on: Effects::TIGHTENS,
                 delta: None,

@@ -5,11 +5,11 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::notes::words;
+use super::annotations::words;
 use super::renames::Name;
 use super::{Comparison, Side};
 use crate::dialects::{Tool, ToolFile, scope_of};
-use crate::syntax::{Mirror, canonical};
+use crate::syntax::{NodeMatcher, canonical};
 
 /// Takes out and pairs the things with equal keys, in order. Linear, whatever the keys.
 pub(super) fn pair_by<T: Copy, K: Hash + Eq>(
@@ -134,11 +134,11 @@ fn adopt(unpaired: &mut Vec<Tool>, own: &ToolFile, other: &ToolFile) -> Vec<(Too
     if unpaired.is_empty() {
         return Vec::new();
     }
-    let mirror = Mirror::new(&other.tree);
+    let matcher = NodeMatcher::new(&other.tree);
     let known: rustc_hash::FxHashSet<_> = other.tools.iter().map(|tool| tool.body).collect();
     let mut pairs = Vec::new();
     unpaired.retain(|tool| {
-        let namesake = mirror
+        let namesake = matcher
             .find(own.node(tool.entry), &[])
             .filter(|_| tool.via == tool.entry)
             .and_then(|entry| tool.dialect.tool_at(entry));
@@ -172,7 +172,7 @@ impl Identity {
         names.sort_unstable();
         let entry = side.node(tool.entry);
         Self {
-            name: Name::new(side.file.name_of(tool)),
+            name: Name::new(side.name_of(tool)),
             description,
             parameters: (names.len() >= 2).then(|| names.join("\n")),
             is_whole_file: side.file.tools.len() == 1 && entry == entry.document(),

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::level::{Effects, Level};
+use super::differ::{Effects, SchemaDiffer};
 use super::renames::{Candidate, Rename};
 use super::types::type_detail;
 use super::{Delta, ParamEdit, Step, Undo, Wording};
-use crate::contract::{Facet, Property, SchemaId, Shape};
+use crate::contract::{KeywordGroup, Property, SchemaId, Shape};
 use crate::rules::Rule;
-use crate::text::{Span, clip};
+use crate::text::{FileRange, clip};
 
 type Shapes<'a> = [&'a Arc<Shape>; 2];
 
@@ -26,13 +26,13 @@ fn about(
     Delta {
         step: old.or(new).map(|property| Step::Name(property.name.clone())),
         origin: old.map(|old| old.node),
-        at: new.map(|new| new.name_span),
+        at: new.map(|new| new.name_range()),
         shapes: Some(shapes.clone()),
         ..delta.undone_by(Undo::Param { edit, old: was, new: is, shapes })
     }
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     pub(super) fn compare_params(&mut self, old: &Arc<Shape>, new: &Arc<Shape>) {
         let [was, is] = [old, new].map(|shape| -> FxHashMap<&str, &Property> {
             shape.properties.iter().map(|property| (property.name.as_str(), property)).collect()
@@ -74,7 +74,7 @@ impl Level<'_> {
             let hidden = new.hidden.iter().find(|(name, _)| *name == property.name);
             let at = hidden
                 .and_then(|(_, entry)| self.new_side.node(*entry).get("name"))
-                .map(|name| name.span())
+                .map(|name| name.range())
                 .or(nearest);
             self.report(Delta { at, ..about(delta, ParamEdit::Removed, Some(property), None, [old, new]) });
         }
@@ -101,12 +101,12 @@ impl Level<'_> {
     }
 
     /// The key of the list or mapping that a parameter has left.
-    fn nearest_left(&self, new: &Shape) -> Option<Span> {
+    fn nearest_left(&self, new: &Shape) -> Option<FileRange> {
         let holder = new
-            .sites_of(Facet::Properties)
+            .sites_of(KeywordGroup::Properties)
             .next()
             .or(new.properties.iter().find_map(|property| property.template))?;
-        Some(self.new_side.node(holder).target().label_span())
+        Some(self.new_side.node(holder).target().label_range())
     }
 
     fn report_rename(&mut self, rename: &Rename<'_>, shapes: Shapes<'_>) {
@@ -143,7 +143,7 @@ impl Level<'_> {
                 Some(new),
                 shapes,
             );
-            delta.at = new.required_sites.first().map(|&site| self.span_of(site)).or(delta.at);
+            delta.at = new.required_sites.first().map(|&site| self.range_of(site)).or(delta.at);
             self.report(delta);
         }
         let step = Step::Name(old.name.clone());

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Side;
-use super::level::Level;
-use super::notes::words;
+use super::annotations::words;
+use super::differ::SchemaDiffer;
 use super::pairing::pair_by;
 use super::types::same_type;
 use crate::contract::{Property, Schema};
@@ -125,7 +125,7 @@ fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
     Some(Rename { old: was, new: is, confidence: (confidence * 100.0).round() / 100.0, is_guess, closeness })
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     /// Takes the best pairs first, each parameter once, and leaves the rest in the two lists.
     pub(super) fn take_renames<'a>(
         &self,

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Comparison, Delta, Difference, Step, Undo, Wording};
 use crate::rules::Rule;
 use crate::syntax::Node;
-use crate::text::{Span, clip};
+use crate::text::{FileId, Span, clip};
 
 /// A key that holds text for a model has one of these in it.
 const PROSE_KEYS: [&str; 11] = [
@@ -98,7 +98,7 @@ fn names_in(entry: Node<'_>) -> impl Iterator<Item = &str> {
     entry.descendants().skip(1).filter(declares).map(Node::text)
 }
 
-fn stale(of: &Difference, name: &str, mut spans: Vec<Span>) -> Difference {
+fn stale(of: &Difference, name: &str, file: FileId, mut spans: Vec<Span>) -> Difference {
     spans.sort();
     let new_name = of.delta.after.as_str().map(str::to_owned);
     let fate =
@@ -109,7 +109,7 @@ fn stale(of: &Difference, name: &str, mut spans: Vec<Span>) -> Difference {
     );
     let delta = Delta {
         step: of.delta.step.clone(),
-        at: spans.first().copied(),
+        at: spans.first().map(|&span| file.range(span)),
         ..delta.values(name, new_name.clone())
     };
     Difference { delta: delta.undone_by(Undo::Mentions { spans, new_name }).into(), ..of.clone() }
@@ -117,13 +117,13 @@ fn stale(of: &Difference, name: &str, mut spans: Vec<Span>) -> Difference {
 
 /// One difference for each name that is gone and still used.
 pub fn stale_references(comparison: &Comparison, differences: &[Difference]) -> Vec<Difference> {
-    let (old, new) = (&comparison.old.file, &comparison.new.file);
+    let new = &comparison.new.file;
     let mut tools: FxHashMap<&str, &Difference> = FxHashMap::default();
     let mut params: FxHashMap<_, FxHashMap<&str, &Difference>> = FxHashMap::default();
     for difference in differences {
         match (difference.delta.rule, &difference.delta.step, difference.old_tool, difference.new_tool) {
             (Rule::ToolRemoved | Rule::ToolRenamed, _, Some(tool), _) => {
-                _ = tools.entry(old.name_of(&tool)).or_insert(difference)
+                _ = tools.entry(comparison.old.name_of(&tool)).or_insert(difference)
             }
             (Rule::ParamRemoved | Rule::ParamRenamed, Some(Step::Name(name)), _, Some(tool))
                 if !name.is_empty() =>
@@ -145,7 +145,7 @@ pub fn stale_references(comparison: &Comparison, differences: &[Difference]) -> 
         let mentioned = mentions(scope.descendants(), &names);
         let alive = if mentioned.is_empty() { FxHashSet::default() } else { still_declared() };
         let dead = mentioned.into_iter().filter(|(index, _)| !alive.contains(names[*index]));
-        found.extend(dead.map(|(index, spans)| stale(gone[names[index]], names[index], spans)));
+        found.extend(dead.map(|(index, spans)| stale(gone[names[index]], names[index], scope.file(), spans)));
     };
     search(tools, new.tree.stream(), &|| {
         let names =
@@ -153,7 +153,7 @@ pub fn stale_references(comparison: &Comparison, differences: &[Difference]) -> 
         names.map(str::to_owned).collect()
     });
     for (entry, gone) in params {
-        let entry = new.node(entry).target();
+        let entry = comparison.new.node(entry).target();
         search(gone, entry, &|| names_in(entry).map(str::to_owned).collect());
     }
     found

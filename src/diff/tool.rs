@@ -2,24 +2,25 @@
 
 use rustc_hash::FxHashSet;
 
+use super::annotations::{Defaults, Subject};
+use super::differ::{Pair, SchemaDiffer};
 use super::graph::Graph;
-use super::level::{Level, Pair};
-use super::notes::{Defaults, Subject};
-use super::{Comparison, Delta, Difference, Holders, Hop, Pairing, Side, Undo, Wording};
+use super::{Comparison, Delta, Difference, Holders, Pairing, PathSegment, Side, Undo, Wording};
 use crate::contract::{Contract, check_expansion, refs_in};
 use crate::dialects::{Tool, place_of};
 use crate::error::Error;
 use crate::rules::Rule;
-use crate::syntax::{Mirror, Node, NodeId};
-use crate::text::{Span, clip};
+use crate::syntax::{Node, NodeId, NodeMatcher};
+use crate::text::{FileRange, Span, clip};
 
-/// Whether a `$ref` inside the tool may lead to something outside it.
-fn may_refer_outside(entry: Node<'_>) -> bool {
+/// Whether a reference inside the tool may lead to something outside it that has changed.
+fn may_refer_outside(entry: Node<'_>, has_same_links: bool) -> bool {
     let mut may = false;
     refs_in(entry, &mut |reference| {
         let first = reference.text().strip_prefix("#/").and_then(|pointer| pointer.split('/').next());
         let aliased = !reference.is_inside(entry.target());
         may |= aliased
+            || !has_same_links
             || first.is_some_and(|key| {
                 key.contains(['%', '~']) || entry.target().ancestors().any(|outer| outer.has(key))
             });
@@ -36,10 +37,10 @@ impl Comparison {
     fn is_untouched(&self, old: &Tool, new: &Tool) -> bool {
         let (was, is) = (self.old.node(old.entry), self.new.node(new.entry));
         old.dialect.name() == new.dialect.name()
-            && self.old.file.name_of(old) == self.new.file.name_of(new)
+            && self.old.name_of(old) == self.new.name_of(new)
             && was.same_data(is)
-            && !may_refer_outside(was)
-            && !may_refer_outside(is)
+            && !may_refer_outside(was, self.has_same_links)
+            && !may_refer_outside(is, self.has_same_links)
     }
 
     /// Every difference between the tools of the two files.
@@ -71,35 +72,35 @@ impl Comparison {
         let mut found = Vec::new();
         for (old, new, was, is) in &touched {
             let (old_tool, new_tool) = (Some(*old), Some(*new));
-            let names = [self.old.file.name_of(old), self.new.file.name_of(new)];
+            let names = [self.old.name_of(old), self.new.name_of(new)];
             let own = self.compare_tools(old, new, was, is, names);
             found.extend(own.into_iter().map(|delta| Difference {
                 old_tool,
                 new_tool,
                 delta,
-                trail: Vec::new(),
+                path: Vec::new(),
                 in_output: false,
             }));
             for root in roots(was, is) {
-                let mut level = Level::new(self, root);
-                level.compare_schema_notes(
-                    &level.old.clone(),
-                    &level.new.clone(),
+                let mut differ = SchemaDiffer::new(self, root);
+                differ.compare_schema_notes(
+                    &differ.old.clone(),
+                    &differ.new.clone(),
                     None,
                     names,
                     Defaults::Unused,
                 );
-                let notes = level
+                let notes = differ
                     .found
                     .deltas
                     .into_iter()
-                    .map(|delta| (delta, vec![Hop { step: None, old: root.old, new: root.new }]));
+                    .map(|delta| (delta, vec![PathSegment { step: None, old: root.old, new: root.new }]));
                 let all = notes.chain(graph.walk(root)?);
-                found.extend(all.map(|(delta, trail)| Difference {
+                found.extend(all.map(|(delta, path)| Difference {
                     old_tool,
                     new_tool,
                     delta,
-                    trail,
+                    path,
                     in_output: root.in_output,
                 }));
             }
@@ -115,7 +116,7 @@ impl Comparison {
         is: &Contract,
         names: [&str; 2],
     ) -> Vec<std::sync::Arc<Delta>> {
-        let mut level = Level::new(self, Pair { old: was.input, new: is.input, in_output: false });
+        let mut differ = SchemaDiffer::new(self, Pair { old: was.input, new: is.input, in_output: false });
         let entries = |was: Vec<NodeId>, is: Vec<NodeId>| Undo::Entries {
             old: was,
             new: is,
@@ -128,8 +129,8 @@ impl Comparison {
             );
             let delta =
                 delta.values(names[0], names[1]).detail("old_name", names[0]).detail("new_name", names[1]);
-            level.report(Delta {
-                at: Some(self.new.node(new.name).span()),
+            differ.report(Delta {
+                at: Some(self.new.node(new.name).range()),
                 ..delta.undone_by(Undo::ToolName)
             });
         }
@@ -140,7 +141,7 @@ impl Comparison {
             defaults: Defaults::Unused,
             holders: [&[old.body], &[new.body]],
         };
-        level.compare_notes(&was.notes, &is.notes, &subject);
+        differ.compare_notes(&was.notes, &is.notes, &subject);
 
         let withdrawn = was.hints.withdrawn_in(&is.hints);
         let (before, after) = (was.hints.to_value(), is.hints.to_value());
@@ -149,10 +150,10 @@ impl Comparison {
                 [was, is].map(|side| side.hints.sites_withdrawn(&was.hints, &is.hints));
             let delta = Delta::says(Rule::SafetyHintWeakened, format!("is {}", withdrawn.join(", ")))
                 .values(before, after);
-            level.report(level.located(delta.undone_by(entries(old_sites, new_sites))));
+            differ.report(differ.located(delta.undone_by(entries(old_sites, new_sites))));
         } else if before != after {
             let delta = Delta::says(Rule::MetadataEdited, "hints promise more").values(before, after);
-            level.report(level.located(delta.undone_by(entries(was.hints.sites(), is.hints.sites()))));
+            differ.report(differ.located(delta.undone_by(entries(was.hints.sites(), is.hints.sites()))));
         }
 
         let stated = |contract: &Contract, side: &Side| {
@@ -164,28 +165,28 @@ impl Comparison {
             _ => None,
         };
         if let Some(delta) = output {
-            level.report(
-                level.located(delta.undone_by(entries(stated(was, &self.old), stated(is, &self.new)))),
+            differ.report(
+                differ.located(delta.undone_by(entries(stated(was, &self.old), stated(is, &self.new)))),
             );
         }
-        level.found.deltas
+        differ.found.deltas
     }
 
     /// The key of the nearest thing that is left of what held an old tool.
-    pub fn nearest_left(&self, tool: &Tool, mirror: &Mirror<'_>) -> Span {
+    pub fn nearest_left(&self, tool: &Tool, matcher: &NodeMatcher<'_>) -> FileRange {
         let entry = self.old.node(tool.via);
-        let left = std::iter::once(entry).chain(entry.ancestors()).find_map(|node| mirror.find(node, &[]));
+        let left = std::iter::once(entry).chain(entry.ancestors()).find_map(|node| matcher.find(node, &[]));
         let left = left
             .filter(|node| node.parent().is_some())
             .or_else(|| self.new.file.tree.stream().items().next());
-        left.map_or(Span::default(), Node::label_span)
+        left.map_or(self.new.file.tree.file().range(Span::default()), Node::label_range)
     }
 
     fn report_unpaired(&self, pairing: &Pairing, found: &mut Vec<Difference>) {
-        let mirror = Mirror::new(&self.new.file.tree);
+        let matcher = NodeMatcher::new(&self.new.file.tree);
         let (gone, come) = (new_references(&self.old, &self.new), new_references(&self.new, &self.old));
         for tool in &pairing.removed {
-            let name = self.old.file.name_of(tool);
+            let name = self.old.name_of(tool);
             let replacement = come
                 .iter()
                 .find(|reference| place_of_reference(**reference) == place_of(self.old.node(tool.via)));
@@ -195,10 +196,10 @@ impl Comparison {
                         Rule::UnprovenChange,
                         format!("gave way to `{}`, which is not followed", clip(reference.text(), 80)),
                     );
-                    Delta { at: Some(reference.span()), ..delta.values(name, reference.text()) }
+                    Delta { at: Some(reference.range()), ..delta.values(name, reference.text()) }
                 }
                 None => Delta {
-                    at: Some(self.nearest_left(tool, &mirror)),
+                    at: Some(self.nearest_left(tool, &matcher)),
                     ..Delta::says(Rule::ToolRemoved, "removed").values(name, ())
                 },
             };
@@ -206,12 +207,12 @@ impl Comparison {
         }
         for tool in &pairing.added {
             let delta = Delta::says(Rule::ToolAdded, "added")
-                .values((), self.new.file.name_of(tool))
+                .values((), self.new.name_of(tool))
                 .undone_by(Undo::ToolNew);
             found.push(Difference::of_tool(
                 None,
                 Some(*tool),
-                Delta { at: Some(self.new.node(tool.name).span()), ..delta },
+                Delta { at: Some(self.new.node(tool.name).range()), ..delta },
             ));
         }
         // A reference that is dropped with nothing in its place takes unseen tools with it.
@@ -240,7 +241,7 @@ impl Comparison {
                 "this reference is gone, with whatever tools it brought in".to_owned(),
             );
             let delta = Delta {
-                at: Some(self.nearest_left(&stand_in, &mirror)),
+                at: Some(self.nearest_left(&stand_in, &matcher)),
                 ..delta.values(reference.text(), ())
             };
             found.push(Difference::of_tool(Some(stand_in), None, delta.undone_by(Undo::ToolGone)));

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::level::Level;
+use super::differ::SchemaDiffer;
 use super::{Delta, Holders, Undo};
-use crate::contract::{Facet, Schema, Shape, Types};
+use crate::contract::{KeywordGroup, Schema, Shape, Types};
 use crate::rules::Rule;
 
 pub(super) struct Retyping {
@@ -59,7 +59,7 @@ pub(super) fn same_type(old: &Schema, new: &Schema) -> bool {
     missing_from(old, new).is_empty() && missing_from(new, old).is_empty() && share_a_type(old, new)
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     /// Whether one side's types contradict each other, and the other side allows no value either.
     pub(super) fn allow_nothing(&self) -> bool {
         let is_dead = |shape: &Arc<Shape>| shape.live_types().is_empty() && shape.custom.is_none();
@@ -83,8 +83,9 @@ impl Level<'_> {
             .detail("old", type_detail(&self.old))
             .detail("new", type_detail(&self.new));
         delta.loosens = !gained.is_empty();
-        let stated_types =
-            |schema: &Schema| schema.shapes.iter().flat_map(|shape| shape.sites_of(Facet::Type)).collect();
+        let stated_types = |schema: &Schema| {
+            schema.shapes.iter().flat_map(|shape| shape.sites_of(KeywordGroup::Type)).collect()
+        };
         let holders = Holders { old: self.old.sources.clone(), new: self.new.sources.clone() };
         let place = Undo::Entries {
             old: stated_types(&self.old),
@@ -111,10 +112,10 @@ impl Level<'_> {
     fn undo_retyping(&self, old: &Shape, new: &Shape) -> Undo {
         let shared = (old.types & new.types) - (self.retyped & Types::CUSTOM);
         let Undo::Entries { old: mut was, new: mut is, holders } =
-            Self::entries(old, new, |facet| match facet {
-                Facet::Type => true,
-                Facet::Values => self.enums.is_empty(),
-                _ => !facet.types().meets(shared),
+            Self::entries(old, new, |group| match group {
+                KeywordGroup::Type => true,
+                KeywordGroup::Values => self.enums.is_empty(),
+                _ => !group.types().meets(shared),
             })
         else {
             return Undo::Layout;

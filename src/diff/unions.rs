@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::branches::{Branch, branches_for};
-use super::level::{Effects, Level};
+use super::differ::{Effects, SchemaDiffer};
 use super::pairing::pair_by;
 use super::{Delta, Side, Undo};
 use crate::contract::{SchemaId, Shape, Types};
@@ -29,12 +29,12 @@ pub(super) fn constants<'a>(shape: &'a Shape, side: &Side) -> Vec<(&'a str, Stri
         .collect()
 }
 
-/// How alike two branches are. Nothing if they are different variants.
+/// How alike two branches are. `None` if they are different variants.
 fn likeness(
     old: &Shape,
     new: &Shape,
     kind: Types,
-    level: &Level<'_>,
+    differ: &SchemaDiffer<'_>,
     telling: &FxHashSet<(&str, String)>,
 ) -> Option<usize> {
     let facets = |shape: &Shape| shape.sites.iter().map(|site| site.0).collect::<FxHashSet<_>>();
@@ -46,13 +46,13 @@ fn likeness(
             old.values.is_some() == new.values.is_some(),
             old.limits.formats == new.limits.formats,
             old.limits.patterns == new.limits.patterns,
-            item_types(old, level.old_side) == item_types(new, level.new_side),
+            item_types(old, differ.old_side) == item_types(new, differ.new_side),
         ];
         return (old.types & kind)
             .meets(new.types)
             .then(|| 10 * alike.iter().filter(|&&same| same).count() + shared_facets);
     }
-    let (was, is) = (constants(old, level.old_side), constants(new, level.new_side));
+    let (was, is) = (constants(old, differ.old_side), constants(new, differ.new_side));
     let agrees = was.iter().any(|constant| telling.contains(constant) && is.contains(constant));
     let clashes =
         was.iter().any(|(name, value)| is.iter().any(|other| other.0 == *name && other.1 != *value));
@@ -90,7 +90,7 @@ fn stated(shape: &Shape, side: &Side) -> Value {
         .map_or(Value::Null, |node| node.to_value())
 }
 
-impl Level<'_> {
+impl SchemaDiffer<'_> {
     pub(super) fn compare_branches(&mut self) {
         let (old, new) = (self.old.clone(), self.new.clone());
         let overlapping = self.compare_overlaps();
@@ -211,7 +211,7 @@ impl Level<'_> {
                 _ => Undo::Layout,
             };
             self.report(Delta {
-                at: added.node().map(|id| new_side.node(id).label_span()),
+                at: added.node().map(|id| new_side.node(id).label_range()),
                 ..delta.undone_by(undo)
             });
         }
@@ -233,7 +233,7 @@ impl Level<'_> {
                 [was, is],
                 [tighter, looser],
                 sides,
-                Self::entries(was, is, |facet| facet == crate::contract::Facet::Type),
+                Self::entries(was, is, |group| group == crate::contract::KeywordGroup::Type),
             );
         }
     }
@@ -249,7 +249,7 @@ impl Level<'_> {
             Delta::says(Rule::VariantRemoved, format!("lost the variant {}", label(gone, self.old_side)))
                 .values(stated(gone, self.old_side), ())
                 .undone_by(undo);
-        (delta.origin, delta.at) = (gone.node(), into.map(|id| self.new_side.node(id).label_span()));
+        (delta.origin, delta.at) = (gone.node(), into.map(|id| self.new_side.node(id).label_range()));
         delta.shapes = Some([gone.clone(), wider.cloned().unwrap_or_default()]);
         match wider {
             Some(wider) => {

@@ -2,17 +2,17 @@
 
 use super::Fix;
 use super::verify::outcome;
-use super::write::{Content, Script, Writer, extent};
 use crate::analysis::{Analysis, Finding};
 use crate::settings::Settings;
 use crate::syntax;
+use crate::syntax::edit::{Content, Script, Writer, extent};
 use crate::text::{Edit, apply_edits, indent_of, line_ending, line_start, starts_line};
 
 pub fn accept_title(finding: &Finding) -> String {
     format!("Accept {}", super::subject(finding))
 }
 
-/// A comment above the tool, or above what is left of its place. Nothing for JSON or a snapshot.
+/// A comment above the tool, or above what is left of its place. `None` for JSON or a snapshot.
 pub fn accept_in_comment(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
     let (text, file) = (analysis.text(), &analysis.versions.new);
     analysis.versions.takes_comments().then_some(())?;

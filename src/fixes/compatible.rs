@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::plan::{Bench, Plan, Reach};
+use super::plan::{FixContext, Plan, Scope};
 use super::verify::{Shift, outcome};
-use super::write::Content;
 use super::{Fix, name};
 use crate::analysis::{Analysis, Finding};
-use crate::contract::{Declaration, Facet, Property, Shape};
+use crate::contract::{Declaration, KeywordGroup, Property, Shape};
 use crate::dialects::Spelling;
 use crate::diff::{Difference, ParamEdit, Undo};
 use crate::rules::{Rule, Severity};
+use crate::syntax::edit::Content;
 use crate::syntax::{Node, Style, scalar_text};
 use crate::text::Edit;
 
@@ -63,7 +63,7 @@ impl<'t> Plan<'_, 't> {
         let after = successor.map(|new| self.new_side().node(new.node)).filter(|node| node.is_map());
         let into = after
             .and_then(Node::parent)
-            .or(shape.sites_of(Facet::Properties).next().map(|id| self.new_side().node(id)))?;
+            .or(shape.sites_of(KeywordGroup::Properties).next().map(|id| self.new_side().node(id)))?;
         self.insert(
             into,
             Content::Made { key: entry.key().map(|_| old.name.clone()), value: value.into(), after },
@@ -82,7 +82,7 @@ impl<'t> Plan<'_, 't> {
         (values.len() <= 4 && values.iter().all(is_word)).then_some(())?;
         let note =
             format!("{} {} deprecated", values.join(" and "), if values.len() == 1 { "is" } else { "are" });
-        let schema = self.new_side().schemas.get(difference.trail.last()?.new);
+        let schema = self.new_side().schemas.get(difference.path.last()?.new);
         match schema.notes.descriptions.first().map(|&id| self.new_side().node(id).target()) {
             Some(text) => {
                 let at = text.span().end - usize::from(text.style() == Style::Quoted);
@@ -106,7 +106,7 @@ impl<'t> Plan<'_, 't> {
                 std::iter::once(description).chain(description.ancestors()).take_while(|&node| node != entry);
             let mut keys: Vec<&str> = inside.map(Node::key_text).collect();
             keys.reverse();
-            let successor = self.new_side().file.name_of(&new);
+            let successor = self.new_side().name_of(&new);
             let slot = keys.into_iter().try_fold(&mut value, |outer, key| outer.get_mut(key));
             slot.into_iter()
                 .for_each(|slot| *slot = deprecation(description.as_str(), Some(successor)).into());
@@ -156,8 +156,8 @@ impl<'t> Plan<'_, 't> {
 }
 
 pub fn compatible(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
-    let bench = Bench::new(&analysis.comparisons[finding.comparison]);
-    let mut plan = Plan::new(&bench, Reach::Exact);
+    let context = FixContext::new(&analysis.comparisons[finding.comparison]);
+    let mut plan = Plan::new(&context, Scope::Exact);
     let title = plan.soften(Some(finding).filter(|finding| !finding.is_elsewhere)?)?;
     let edits = plan.finish();
     let result = outcome(analysis, &edits)?;

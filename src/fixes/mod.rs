@@ -9,7 +9,6 @@ mod remains;
 mod revert;
 mod undo;
 mod verify;
-mod write;
 
 pub use accept::{accept_in_comment, accept_in_settings, accept_title};
 pub use compatible::compatible;
@@ -37,24 +36,9 @@ fn name(text: &str) -> String {
 
 /// The change, to follow "Revert" or "Accept".
 fn subject(finding: &Finding) -> String {
-    use Rule::*;
-    let what = match finding.rule() {
-        ToolRemoved | ParamRemoved | OutputRemoved => "removal of",
-        ToolRenamed | ParamRenamed => "rename of",
-        ToolMoved => "move of",
-        ToolAdded | RequiredParamAdded | OptionalParamAdded => "addition of",
-        TypeChanged | TypeWidened | OutputTypeChanged => "type change of",
-        ParamNowRequired | ParamNowOptional | OutputNowOptional => "required status of",
-        EnumNarrowed | EnumBroadened => "enum change of",
-        ImperativeRemoved | DescriptionEdited => "description of",
-        ConstraintTightened | ConstraintRelaxed | ObjectClosed => "constraints of",
-        DefaultChanged => "default of",
-        VariantRemoved | VariantAdded => "variants of",
-        SafetyHintWeakened => "safety hints of",
-        StaleReference => "stale mention of",
-        _ => "change to",
-    };
-    let output = if finding.difference.in_output || finding.rule() == OutputRemoved { "output " } else { "" };
+    let what = finding.rule().entry().noun;
+    let output =
+        if finding.difference.in_output || finding.rule() == Rule::OutputRemoved { "output " } else { "" };
     match &finding.target.param {
         Some(param) => format!("{what} {output}{}", name(param)),
         None if output.is_empty() => format!("{what} {}", name(&finding.target.tool)),

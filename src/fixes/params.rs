@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use similar::{DiffTag, TextDiff};
 
-use super::plan::{Plan, Reach};
-use super::write::Content;
-use crate::contract::{Declaration, Facet, Property, Shape};
+use super::plan::{Plan, Scope};
+use crate::contract::{Declaration, KeywordGroup, Property, Shape};
 use crate::dialects::placeholders;
 use crate::diff::{Difference, Holders, ParamEdit};
+use crate::syntax::edit::Content;
 use crate::syntax::{Node, NodeId};
 use crate::text::Edit;
 
@@ -51,8 +51,8 @@ impl<'t> Plan<'_, 't> {
     /// What else changed in an entry while it was hidden gave no finding, so it may have to go back too.
     fn sync_hidden(&mut self, old: NodeId, new: NodeId, visibility: &str) {
         let (old, new) = (self.old().node(old), self.new_side().node(new));
-        match self.reach {
-            Reach::Generous => self.sync_key(old, new, visibility),
+        match self.scope {
+            Scope::Generous => self.sync_key(old, new, visibility),
             _ => {
                 self.sync_except(old, new, &|entry| matches!(entry.key_text(), "label" | "human_description"))
             }
@@ -60,19 +60,19 @@ impl<'t> Plan<'_, 't> {
     }
 
     /// Brings an entry of `properties` or `required` to the one that the new shape has, if it has one.
-    fn bring_to_site(&mut self, old: Node<'t>, facet: Facet, shapes: &[Arc<Shape>; 2]) {
+    fn bring_to_site(&mut self, old: Node<'t>, group: KeywordGroup, shapes: &[Arc<Shape>; 2]) {
         let Some(home) = old.parent() else { return };
         let sites: Vec<Node<'t>> =
-            shapes[1].sites_of(facet).map(|id| self.new_side().node(id).target()).collect();
+            shapes[1].sites_of(group).map(|id| self.new_side().node(id).target()).collect();
         let own = self.now(home).map(Node::target).filter(|own| sites.contains(own) || home.is_anchored());
         // Each site that is left stands for another member of an `allOf`, which may be a shared one.
         let is_anothers = |site: &Node<'t>| {
-            self.then(*site).is_some_and(|was| shapes[0].sites_of(facet).any(|id| id == was.id))
+            self.then(*site).is_some_and(|was| shapes[0].sites_of(group).any(|id| id == was.id))
         };
         if own.is_none()
             && !sites.is_empty()
             && sites.iter().all(is_anothers)
-            && self.reach != Reach::Unaliased
+            && self.scope != Scope::Unaliased
         {
             return self.bring(old);
         }
@@ -90,12 +90,12 @@ impl<'t> Plan<'_, 't> {
 
     fn bring_param(&mut self, difference: &Difference, old: &Property, shapes: &[Arc<Shape>; 2]) {
         if old.declaration != Declaration::Placeholder {
-            self.bring_to_site(self.old().node(old.node), Facet::Properties, shapes);
+            self.bring_to_site(self.old().node(old.node), KeywordGroup::Properties, shapes);
         }
         if is_listed(old) && shapes[1].property(&old.name).is_none() {
             old.required_sites
                 .iter()
-                .for_each(|&item| self.bring_to_site(self.old().node(item), Facet::Required, shapes));
+                .for_each(|&item| self.bring_to_site(self.old().node(item), KeywordGroup::Required, shapes));
         }
         if old.template.is_some() {
             self.undo_in_template(difference, &old.name);
@@ -129,13 +129,13 @@ impl<'t> Plan<'_, 't> {
                 self.script.splices.push(Edit::new(new.name_span.start, new.name_span.end, &old.name))
             }
             // A generator that sorts keys moved it as part of the rename.
-            _ if self.reach == Reach::Generous && was.same_data(is) && has_moved_in_order(was, is) => {
+            _ if self.scope == Scope::Generous && was.same_data(is) && has_moved_in_order(was, is) => {
                 is.parent().into_iter().for_each(|into| self.bring_into(was, into));
                 self.remove(is);
             }
             _ => {
                 self.replace(old_name, self.new_side().node(new.name_node));
-                if self.reach == Reach::Generous {
+                if self.scope == Scope::Generous {
                     self.sync_key(was, is, "title");
                 }
             }
@@ -151,7 +151,7 @@ impl<'t> Plan<'_, 't> {
             if is_still_listed { self.remove(item) } else { self.replace(old_item, item) }
         }
         match new.template.map(|id| self.new_side().node(id)) {
-            Some(_) if self.reach == Reach::Generous => self.undo_in_template(difference, &new.name),
+            Some(_) if self.scope == Scope::Generous => self.undo_in_template(difference, &new.name),
             Some(template) => {
                 let (start, source) = (template.span().start, template.source());
                 let uses = placeholders(source).filter(|span| span.of(source) == new.name);
@@ -168,9 +168,9 @@ impl<'t> Plan<'_, 't> {
         self.know(was, is);
         match (old.declaration, new.declaration) {
             (Declaration::Entry, Declaration::Placeholder) => {
-                return self.bring_to_site(was, Facet::Properties, shapes);
+                return self.bring_to_site(was, KeywordGroup::Properties, shapes);
             }
-            (Declaration::Placeholder, Declaration::Entry) if self.reach == Reach::Generous => {
+            (Declaration::Placeholder, Declaration::Entry) if self.scope == Scope::Generous => {
                 return self.remove(is);
             }
             (_, Declaration::Entry) => {
@@ -190,11 +190,11 @@ impl<'t> Plan<'_, 't> {
                 items.for_each(|&item| self.remove(self.new_side().node(item)));
             }
             _ if old.name == new.name && is_listed(old) => {
-                old.required_sites
-                    .iter()
-                    .for_each(|&item| self.bring_to_site(self.old().node(item), Facet::Required, shapes));
+                old.required_sites.iter().for_each(|&item| {
+                    self.bring_to_site(self.old().node(item), KeywordGroup::Required, shapes)
+                });
             }
-            _ => match shapes[1].sites_of(Facet::Required).next() {
+            _ => match shapes[1].sites_of(KeywordGroup::Required).next() {
                 Some(list) => self.insert(self.new_side().node(list), Content::made(None, new.name.as_str())),
                 None => is
                     .ancestors()
@@ -228,7 +228,7 @@ impl<'t> Plan<'_, 't> {
         let keys = ["command", "script"];
         let [was, is] = [old, new].map(|body| keys.iter().find_map(|key| body.get(key)).map(Node::target));
         let Some((was, is)) =
-            was.zip(is).filter(|(was, is)| self.reach == Reach::Generous && was.style() == is.style())
+            was.zip(is).filter(|(was, is)| self.scope == Scope::Generous && was.style() == is.style())
         else {
             return keys.iter().for_each(|key| self.sync_key(old, new, key));
         };

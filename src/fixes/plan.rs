@@ -5,35 +5,35 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::write::{Content, Script, Writer};
 use crate::contract::refs_in;
 use crate::diff::{Comparison, Difference, Side};
-use crate::syntax::{Mirror, Node, NodeId};
+use crate::syntax::edit::{Content, Script, Writer};
+use crate::syntax::{Node, NodeId, NodeMatcher};
 use crate::text::Edit;
 
 /// What is the same for every attempt on one comparison.
-pub(super) struct Bench<'t> {
+pub(super) struct FixContext<'t> {
     pub comparison: &'t Comparison,
     pub writer: Writer<'t>,
-    forward: Mirror<'t>,
-    backward: Mirror<'t>,
+    forward: NodeMatcher<'t>,
+    backward: NodeMatcher<'t>,
 }
 
-impl<'t> Bench<'t> {
+impl<'t> FixContext<'t> {
     pub fn new(comparison: &'t Comparison) -> Self {
         let (old, new) = (&*comparison.old.file.tree, &*comparison.new.file.tree);
         Self {
             comparison,
             writer: Writer::new(old, new),
-            forward: Mirror::new(new),
-            backward: Mirror::new(old),
+            forward: NodeMatcher::new(new),
+            backward: NodeMatcher::new(old),
         }
     }
 }
 
 /// How much goes along with a change.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
+pub(super) enum Scope {
     /// Also what looks like part of the same edit: all of a deleted parent, a title made from the name.
     Generous,
     Exact,
@@ -42,8 +42,8 @@ pub(super) enum Reach {
 }
 
 pub(super) struct Plan<'b, 't> {
-    pub bench: &'b Bench<'t>,
-    pub reach: Reach,
+    pub context: &'b FixContext<'t>,
+    pub scope: Scope,
     pub script: Script<'t>,
     /// Old nodes with their new counterparts, for the difference at hand. Earlier pairs win.
     known: Vec<(NodeId, NodeId)>,
@@ -58,34 +58,42 @@ pub(super) struct Plan<'b, 't> {
 }
 
 impl<'b, 't> Plan<'b, 't> {
-    pub fn new(bench: &'b Bench<'t>, reach: Reach) -> Self {
-        let script = Script { expands_aliases: reach == Reach::Unaliased, ..Script::default() };
-        let (known, roots, grafts, thinned, released) = Default::default();
-        Self { bench, reach, script, known, roots, grafts, thinned, released }
+    pub fn new(context: &'b FixContext<'t>, scope: Scope) -> Self {
+        let script = Script { expands_aliases: scope == Scope::Unaliased, ..Script::default() };
+        Self {
+            context,
+            scope,
+            script,
+            known: Default::default(),
+            roots: Default::default(),
+            grafts: Default::default(),
+            thinned: Default::default(),
+            released: Default::default(),
+        }
     }
 
     pub fn old(&self) -> &'t Side {
-        &self.bench.comparison.old
+        &self.context.comparison.old
     }
 
     pub fn new_side(&self) -> &'t Side {
-        &self.bench.comparison.new
+        &self.context.comparison.new
     }
 
     /// Takes the pairs of nodes that the comparison found on its way to this difference.
     pub fn focus(&mut self, difference: &Difference) {
         let (old, new) = (self.old(), self.new_side());
-        let stated = |hop: &crate::diff::Hop| {
-            [(old, hop.old), (new, hop.new)]
+        let stated = |segment: &crate::diff::PathSegment| {
+            [(old, segment.old), (new, segment.new)]
                 .map(|(side, id)| side.schemas.get(id).node.map(|node| side.node(node)))
         };
         self.known.clear();
-        self.roots = difference.trail.first().map_or([None; 2], stated);
+        self.roots = difference.path.first().map_or([None; 2], stated);
         if let Some((was, is)) = difference.old_tool.zip(difference.new_tool) {
             self.know(old.node(was.entry), new.node(is.entry));
             self.know(old.node(was.body), new.node(is.body));
         }
-        for [was, is] in difference.trail.iter().map(stated) {
+        for [was, is] in difference.path.iter().map(stated) {
             was.zip(is).into_iter().for_each(|(was, is)| self.know(was, is));
         }
     }
@@ -96,12 +104,12 @@ impl<'b, 't> Plan<'b, 't> {
 
     /// What stands now where this old node stood.
     pub fn now(&self, old: Node<'_>) -> Option<Node<'t>> {
-        self.bench.forward.find(old, &self.known)
+        self.context.forward.find(old, &self.known)
     }
 
     /// What stood where this new node stands.
     pub fn then(&self, new: Node<'_>) -> Option<Node<'t>> {
-        self.bench.backward.find(new, &self.known.iter().map(|&(old, new)| (new, old)).collect::<Vec<_>>())
+        self.context.backward.find(new, &self.known.iter().map(|&(old, new)| (new, old)).collect::<Vec<_>>())
     }
 
     /// Brings an old entry back to its place, with any parents that are gone.
@@ -120,13 +128,13 @@ impl<'b, 't> Plan<'b, 't> {
     }
 
     fn graft(&mut self, wanted: Node<'t>, top: Node<'t>, into: Node<'t>) {
-        if self.reach == Reach::Generous && self.mend_remains(top, into) {
+        if self.scope == Scope::Generous && self.repair_in_place(top, into) {
             return;
         }
         let all = self.grafts.entry((top.id, into.id)).or_default();
         if all.last() != Some(&wanted) && all.first() != Some(&wanted) {
             all.push(wanted);
-            self.bring_definitions(if self.reach == Reach::Generous { top } else { wanted });
+            self.bring_definitions(if self.scope == Scope::Generous { top } else { wanted });
         }
     }
 
@@ -134,12 +142,8 @@ impl<'b, 't> Plan<'b, 't> {
         let mut missing = Vec::new();
         refs_in(old, &mut |reference| {
             let root = self.roots[0].unwrap_or(reference);
-            let target = self
-                .old()
-                .schemas
-                .refs
-                .resolve(reference.text(), root.target())
-                .map(|to| self.old().node(to.node));
+            let target =
+                self.old().schemas.refs.resolve(reference, root.target()).map(|to| self.old().node(to.node));
             missing.extend(target.filter(|&target| !target.is_inside(old) && self.now(target).is_none()));
         });
         for target in missing {
@@ -165,11 +169,10 @@ impl<'b, 't> Plan<'b, 't> {
     }
 
     fn release_definitions(&mut self, new: Node<'t>) {
-        let Some(root) = self.roots[1].filter(|_| self.reach == Reach::Generous) else { return };
+        let Some(root) = self.roots[1].filter(|_| self.scope == Scope::Generous) else { return };
         refs_in(new, &mut |reference| {
             let side = self.new_side();
-            let target =
-                side.schemas.refs.resolve(reference.text(), root.target()).map(|to| side.node(to.node));
+            let target = side.schemas.refs.resolve(reference, root.target()).map(|to| side.node(to.node));
             if let Some(target) = target.filter(|&target| self.then(target).is_none()) {
                 let gone = self.released.entry(target.id).or_default();
                 gone.insert(reference.id);
@@ -217,7 +220,7 @@ impl<'b, 't> Plan<'b, 't> {
             return self.sync_except(old.target(), new.target(), keeps);
         }
         let is_open = |node: Node<'_>| !node.is_alias() && node.children().len() > 0;
-        let alignment = self.bench.forward.align(old, new);
+        let alignment = self.context.forward.align(old, new);
         let paired: Vec<NodeId> =
             old.children().filter_map(|child| alignment.get(&child.id).copied()).collect();
         let has_common_ground = !paired.is_empty() || old.children().chain(new.children()).any(keeps);
@@ -247,7 +250,7 @@ impl<'b, 't> Plan<'b, 't> {
     fn is_hollow(&self, node: Node<'t>) -> bool {
         let is_spent = |child: Node<'t>| {
             self.script.removals.contains(&child.id)
-                || (child.key_text() == "type" && child.text() == "object" && self.reach == Reach::Generous)
+                || (child.key_text() == "type" && child.text() == "object" && self.scope == Scope::Generous)
                 || (self.thinned.get(&child.id) == Some(&false) && self.is_hollow(child))
         };
         !self.script.insertions.contains_key(&node.id) && node.children().all(is_spent)
@@ -257,7 +260,7 @@ impl<'b, 't> Plan<'b, 't> {
         let new = &self.new_side().file.tree;
         for ((top, into), mut only) in std::mem::take(&mut self.grafts) {
             let (top, into) = (self.old().node(top), new.node(into));
-            if self.reach == Reach::Generous || only.contains(&top) {
+            if self.scope == Scope::Generous || only.contains(&top) {
                 only.clear();
             }
             match top.parent().filter(|home| home.kind() != into.kind()) {
@@ -268,7 +271,7 @@ impl<'b, 't> Plan<'b, 't> {
                     .entry(into.id)
                     .or_insert(Content::Old { node: home, only: Vec::new() })
                 {
-                    Content::Old { only: all, .. } if self.reach != Reach::Generous => {
+                    Content::Old { only: all, .. } if self.scope != Scope::Generous => {
                         all.extend(if only.is_empty() { vec![top] } else { only })
                     }
                     _ => {}
@@ -281,6 +284,6 @@ impl<'b, 't> Plan<'b, 't> {
         let hollow: Vec<NodeId> =
             made_for_it.filter(|&node| self.is_hollow(node)).map(|node| node.id).collect();
         self.script.removals.extend(hollow);
-        self.bench.writer.write(&self.script)
+        self.context.writer.write(&self.script)
     }
 }

@@ -1,9 +1,9 @@
-//! An entry that counts as gone may still stand in the text, maimed. A second copy beside it would
+//! An entry that counts as gone may still stand in the text, incomplete. A second copy beside it would
 //! clear the finding and leave a mess.
 
 use super::plan::Plan;
-use super::write::Content;
 use crate::syntax::Node;
+use crate::syntax::edit::Content;
 
 /// How many entries are looked through for a misspelled key.
 const NEARBY: usize = 64;
@@ -14,8 +14,8 @@ fn is_part_of(new: Node<'_>, old: Node<'_>) -> bool {
 }
 
 impl<'t> Plan<'_, 't> {
-    /// Mends what is left of `old` in `into`. Says whether there was anything.
-    pub(super) fn mend_remains(&mut self, old: Node<'t>, into: Node<'t>) -> bool {
+    /// Repairs what is left of `old` in `into`. Says whether there was anything.
+    pub(super) fn repair_in_place(&mut self, old: Node<'t>, into: Node<'t>) -> bool {
         let Some(home) = old.parent().filter(|home| home.kind() == into.kind()) else { return false };
         match old.key() {
             Some(key) => self.misspelled(old, home, into).and_then(Node::key).is_some_and(|own| {
@@ -45,7 +45,7 @@ impl<'t> Plan<'_, 't> {
     fn nameless(&self, old: Node<'t>, home: Node<'t>, into: Node<'t>) -> Option<Node<'t>> {
         (old.is_map() && home.children().len() == into.children().len()).then_some(())?;
         let left = into.children().zip(home.children()).find(|pair| pair.1 == old)?.0;
-        let is_maimed = left.entries().len() > 0 && is_part_of(left, old) && !left.same_data(old);
-        (is_maimed && self.then(left).is_none()).then_some(left)
+        let is_incomplete = left.entries().len() > 0 && is_part_of(left, old) && !left.same_data(old);
+        (is_incomplete && self.then(left).is_none()).then_some(left)
     }
 }

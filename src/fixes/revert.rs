@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
-use super::plan::{Bench, Plan, Reach};
-use super::undo::Way;
+use super::plan::{FixContext, Plan, Scope};
+use super::undo::Strategy;
 use super::verify::{Shift, outcome};
 use crate::analysis::{Analysis, Finding};
 use crate::rules::Rule;
@@ -13,14 +13,18 @@ use crate::text::{Edit, edits_between};
 
 /// After this long on findings that resist, reverting many gives up.
 const PATIENCE: Duration = Duration::from_secs(10);
-const REACHES: [Reach; 3] = [Reach::Generous, Reach::Exact, Reach::Unaliased];
+const SCOPES: [Scope; 3] = [Scope::Generous, Scope::Exact, Scope::Unaliased];
 
-fn ways(finding: &Finding) -> impl Iterator<Item = (Way, Reach)> {
-    let schemas = (0..finding.difference.trail.len().min(6))
-        .flat_map(|up| [false, true].map(|notes| Way::Schema { up, notes }));
-    let wider = schemas.chain([Way::Tool]).filter(move |_| finding.rule() != Rule::StaleReference);
-    let wider: Vec<_> = wider.flat_map(|way| [(way, Reach::Generous), (way, Reach::Unaliased)]).collect();
-    [(Way::Relink, Reach::Generous)].into_iter().chain(REACHES.map(|reach| (Way::Exact, reach))).chain(wider)
+fn strategies(finding: &Finding) -> impl Iterator<Item = (Strategy, Scope)> {
+    let schemas = (0..finding.difference.path.len().min(6))
+        .flat_map(|up| [false, true].map(|notes| Strategy::Schema { up, notes }));
+    let wider = schemas.chain([Strategy::Tool]).filter(move |_| finding.rule() != Rule::StaleReference);
+    let wider: Vec<_> =
+        wider.flat_map(|strategy| [(strategy, Scope::Generous), (strategy, Scope::Unaliased)]).collect();
+    [(Strategy::Relink, Scope::Generous)]
+        .into_iter()
+        .chain(SCOPES.map(|scope| (Strategy::Exact, scope)))
+        .chain(wider)
 }
 
 /// The findings that go with this one: the same edit as other tools see it, and stale names.
@@ -36,15 +40,15 @@ fn companions<'a>(analysis: &'a Analysis, finding: &'a Finding) -> impl Iterator
 
 /// The edits that undo this finding alone; or, where nothing does, those that disturb least.
 pub(super) fn revert_one(analysis: &Analysis, finding: &Finding) -> Option<(Vec<Edit>, Analysis)> {
-    let bench = Bench::new(&analysis.comparisons[finding.comparison]);
+    let context = FixContext::new(&analysis.comparisons[finding.comparison]);
     let (mut tried, mut best) = (Vec::new(), None);
-    for (way, reach) in ways(finding).filter(|_| !finding.is_elsewhere) {
+    for (strategy, scope) in strategies(finding).filter(|_| !finding.is_elsewhere) {
         // A wider way disturbs more than findings show, so it must do better than an exact one that works.
-        if way == Way::Tool && best.is_some() {
+        if strategy == Strategy::Tool && best.is_some() {
             break;
         }
-        let mut plan = Plan::new(&bench, reach);
-        plan.undo(&finding.difference, way);
+        let mut plan = Plan::new(&context, scope);
+        plan.undo(&finding.difference, strategy);
         let edits = plan.finish();
         if tried.contains(&edits) {
             continue;
@@ -67,7 +71,7 @@ pub(super) fn revert_one(analysis: &Analysis, finding: &Finding) -> Option<(Vec<
 
 /// Undoes all of `findings` in one go, if that disturbs nothing else.
 fn revert_together(analysis: &Analysis, findings: &[&Finding]) -> Option<Analysis> {
-    let bench = Bench::new(&analysis.comparisons[findings.first()?.comparison]);
+    let context = FixContext::new(&analysis.comparisons[findings.first()?.comparison]);
     let chosen: FxHashSet<_> = findings.iter().map(|finding| &finding.target).collect();
     let edits: FxHashSet<_> = findings.iter().filter_map(|finding| finding.edit()).collect();
     let is_meant = |finding: &&Finding| {
@@ -76,12 +80,12 @@ fn revert_together(analysis: &Analysis, findings: &[&Finding]) -> Option<Analysi
             || finding.is_elsewhere
             || finding.edit().is_some_and(|edit| edits.contains(&edit))
     };
-    REACHES.into_iter().find_map(|reach| {
-        let mut plan = Plan::new(&bench, reach);
+    SCOPES.into_iter().find_map(|scope| {
+        let mut plan = Plan::new(&context, scope);
         let mut planned = FxHashSet::default();
         for finding in findings.iter().filter(|finding| finding.comparison == findings[0].comparison) {
             if finding.edit().is_none_or(|edit| planned.insert((edit, finding.rule()))) {
-                plan.undo(&finding.difference, Way::Exact);
+                plan.undo(&finding.difference, Strategy::Exact);
             }
         }
         let result = outcome(analysis, &plan.finish())?;
@@ -105,7 +109,7 @@ fn revert_some(analysis: &Analysis, findings: &[&Finding], deadline: Instant) ->
     }
 }
 
-/// The edits after which no problem that `is_chosen` is left. Nothing unless all of them can be undone.
+/// The edits after which no problem that `is_chosen` is left. `None` unless all of them can be undone.
 pub(super) fn revert_all(analysis: &Analysis, is_chosen: &dyn Fn(&Finding) -> bool) -> Option<Vec<Edit>> {
     let deadline = Instant::now() + PATIENCE;
     let mut latest: Option<Analysis> = None;
@@ -120,9 +124,9 @@ pub(super) fn revert_all(analysis: &Analysis, is_chosen: &dyn Fn(&Finding) -> bo
         }
         // Pointing a link back is only tried for one finding at a time.
         let is_relinked = |finding: &&&Finding| {
-            let bench = Bench::new(&current.comparisons[finding.comparison]);
-            let mut plan = Plan::new(&bench, Reach::Generous);
-            plan.undo(&finding.difference, Way::Relink);
+            let context = FixContext::new(&current.comparisons[finding.comparison]);
+            let mut plan = Plan::new(&context, Scope::Generous);
+            plan.undo(&finding.difference, Strategy::Relink);
             !plan.finish().is_empty()
         };
         let relinked = left

@@ -1,19 +1,19 @@
 //! Each kind of difference, undone exactly; and the wider ways to try where that does not hold.
 
-use super::plan::{Plan, Reach};
-use super::write::Content;
+use super::plan::{Plan, Scope};
 use crate::dialects::Tool;
 use crate::diff::{Difference, Holders, Undo};
+use crate::syntax::edit::Content;
 use crate::syntax::{Node, NodeId};
 use crate::text::Edit;
 
 /// One way to undo a difference. Narrower ways are tried first.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Way {
+pub(super) enum Strategy {
     /// A `$ref`, an alias or a merge key leads elsewhere now: point it back.
     Relink,
     Exact,
-    /// All that the schema this many steps up the trail demands; and with `notes`, all that it says.
+    /// All that the schema this many steps up the path demands; and with `notes`, all that it says.
     Schema {
         up: usize,
         notes: bool,
@@ -33,13 +33,15 @@ fn link(schema: Node<'_>) -> Option<Node<'_>> {
 }
 
 impl<'t> Plan<'_, 't> {
-    pub fn undo(&mut self, difference: &Difference, way: Way) {
+    pub fn undo(&mut self, difference: &Difference, strategy: Strategy) {
         self.focus(difference);
-        match way {
-            Way::Relink => self.relink(difference),
-            Way::Exact => difference.delta.undo.iter().for_each(|undo| self.undo_exactly(difference, undo)),
-            Way::Schema { up, notes } => self.undo_schema(difference, up, notes),
-            Way::Tool => {
+        match strategy {
+            Strategy::Relink => self.relink(difference),
+            Strategy::Exact => {
+                difference.delta.undo.iter().for_each(|undo| self.undo_exactly(difference, undo))
+            }
+            Strategy::Schema { up, notes } => self.undo_schema(difference, up, notes),
+            Strategy::Tool => {
                 if let Some((old, new)) = difference.old_tool.zip(difference.new_tool) {
                     self.sync(self.old().node(old.entry), self.new_side().node(new.entry));
                 }
@@ -48,13 +50,13 @@ impl<'t> Plan<'_, 't> {
     }
 
     fn schema_nodes(&self, difference: &Difference, up: usize) -> Option<[Option<Node<'t>>; 2]> {
-        let hop = difference.trail.iter().rev().nth(up)?;
-        let sides = [(self.old(), hop.old), (self.new_side(), hop.new)];
+        let segment = difference.path.iter().rev().nth(up)?;
+        let sides = [(self.old(), segment.old), (self.new_side(), segment.new)];
         Some(sides.map(|(side, id)| side.schemas.get(id).node.map(|node| side.node(node))))
     }
 
     fn relink(&mut self, difference: &Difference) {
-        for up in 0..difference.trail.len() {
+        for up in 0..difference.path.len() {
             let Some([Some(old), Some(new)]) = self.schema_nodes(difference, up) else { continue };
             let Some(was) = link(old).filter(|was| link(new).is_none_or(|is| is.source() != was.source()))
             else {
@@ -62,11 +64,10 @@ impl<'t> Plan<'_, 't> {
             };
             // If what it led to is gone as well, the schema was moved and not pointed elsewhere.
             let root = self
-                .schema_nodes(difference, difference.trail.len() - 1)
+                .schema_nodes(difference, difference.path.len() - 1)
                 .and_then(|roots| roots[0])
                 .unwrap_or(old);
-            let definition =
-                self.old().schemas.refs.resolve(was.text(), root).map(|to| self.old().node(to.node));
+            let definition = self.old().schemas.refs.resolve(was, root).map(|to| self.old().node(to.node));
             let target =
                 was.one_or_many().next().filter(|first| first.is_alias()).map(Node::target).or(definition);
             if target.is_some_and(|target| self.now(target).is_some()) {
@@ -89,12 +90,12 @@ impl<'t> Plan<'_, 't> {
 
     /// Where both sides only point at one definition, the edit was made there.
     fn behind_links(&self, difference: &Difference, nodes: [Node<'t>; 2]) -> [Node<'t>; 2] {
-        let Some(hop) =
-            difference.trail.last().filter(|_| self.schema_nodes(difference, 0) == Some(nodes.map(Some)))
+        let Some(segment) =
+            difference.path.last().filter(|_| self.schema_nodes(difference, 0) == Some(nodes.map(Some)))
         else {
             return nodes;
         };
-        let (was, is) = (self.old().schemas.get(hop.old), self.new_side().schemas.get(hop.new));
+        let (was, is) = (self.old().schemas.get(segment.old), self.new_side().schemas.get(segment.new));
         let sources = was
             .sources
             .iter()
@@ -155,7 +156,7 @@ impl<'t> Plan<'_, 't> {
 
     /// Brings an entry into the mapping that now stands for the one that held it.
     pub(super) fn bring_to(&mut self, old: Node<'t>, holders: &Holders) {
-        if let Some((was, is)) = holders.around(old, &self.new_side().file.tree)
+        if let Some((was, is)) = holders.around(old, self.new_side())
             && !self.now(was).is_some_and(|own| holders.new.contains(&own.target().id))
         {
             self.know(was, is);
@@ -203,7 +204,7 @@ impl<'t> Plan<'_, 't> {
         match (self.now(via), self.now(entry), tool.dialect.spelling().visibility) {
             (None, ..) => self.bring(via),
             (_, None, _) => self.bring(entry),
-            (_, Some(hidden), Some(key)) if hidden.has(key) && self.reach == Reach::Generous => {
+            (_, Some(hidden), Some(key)) if hidden.has(key) && self.scope == Scope::Generous => {
                 self.sync_key(entry, hidden, key)
             }
             (_, Some(other), _) if new.file.tools.iter().any(|now| now.entry == other.id) => {

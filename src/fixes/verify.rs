@@ -8,7 +8,7 @@ use crate::rules::Rule;
 use crate::syntax::{Node, Tree};
 use crate::text::{Edit, apply_edits};
 
-/// Applies the edits and analyses the result. Nothing if it does not parse, or if a value that the
+/// Applies the edits and analyses the result. `None` if it does not parse, or if a value that the
 /// edits do not touch would be read differently.
 pub(super) fn outcome(analysis: &Analysis, edits: &[Edit]) -> Option<Analysis> {
     let result =

@@ -7,7 +7,7 @@ use crate::error::Error;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Baseline {
-    /// Nothing before the first commit.
+    /// `None` before the first commit.
     pub commit: Option<String>,
     pub head: Option<String>,
     /// `HEAD`, or the revision that was asked for.

@@ -46,7 +46,7 @@ pub fn root_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(is_top).filter(|root| !path.starts_with(root.join(".git")))
 }
 
-/// `relative` as seen from the folder of `file`. Nothing if it leads out of the repository.
+/// `relative` as seen from the folder of `file`. `None` if it leads out of the repository.
 pub fn beside(file: &str, relative: &str) -> Option<String> {
     let mut parts: Vec<&str> = file.split('/').collect();
     parts.pop();
@@ -88,7 +88,7 @@ impl Repo {
         Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
     }
 
-    /// git2's answer, or nothing where it has none and the program should be asked.
+    /// git2's answer, or `None` where it has none and the program should be asked.
     fn ask<T>(&self, question: impl FnOnce(&git2::Repository) -> Result<T, git2::Error>) -> Option<T> {
         let library = self.library.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
         question(&library).inspect_err(|error| tracing::debug!("git2: {error}")).ok()

@@ -23,7 +23,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Nothing for a folder, a submodule or an absent file.
+    /// `None` for a folder, a submodule or an absent file.
     pub(super) fn new(mode: u32, id: String) -> Option<Self> {
         matches!(mode & KIND, FILE | LINK).then_some(Self { id, is_link: mode & KIND == LINK })
     }
@@ -84,7 +84,7 @@ impl Repo {
         Err(failure("too many levels of symbolic links"))
     }
 
-    /// The file as the commit has it. Nothing only if git knows that it is not there.
+    /// The file as the commit has it. `None` only if git knows that it is not there.
     pub fn committed(&self, commit: Option<&str>, path: &str) -> Result<Option<Source>, Error> {
         self.entry(commit, path)?.map_or(Ok(None), |entry| self.source(commit, path, &entry))
     }

@@ -15,7 +15,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Analysis;
-use crate::change::Change;
+use crate::change::{Change, Unread};
 use crate::error::Error;
 use crate::rules::Severity;
 use crate::text::count;
@@ -52,6 +52,8 @@ pub struct Report {
     pub changes: Vec<Change>,
     /// What could not be compared.
     pub errors: Vec<Error>,
+    /// The changed files that seem to hold tools, and were not judged.
+    pub unread: Vec<Unread>,
     /// Remarks on the run as a whole.
     pub notes: Vec<String>,
     /// How many tools the old side has.
@@ -72,20 +74,19 @@ pub struct Report {
 
 impl Default for Report {
     fn default() -> Self {
-        let (changes, errors, notes, tools_old, tools_new, files_compared, fail_on, only_tool) =
-            Default::default();
         let (baseline, labels) = ("the old version".to_owned(), ("before".to_owned(), "after".to_owned()));
         Self {
-            changes,
-            errors,
-            notes,
-            tools_old,
-            tools_new,
-            files_compared,
+            changes: Default::default(),
+            errors: Default::default(),
+            unread: Default::default(),
+            notes: Default::default(),
+            tools_old: Default::default(),
+            tools_new: Default::default(),
+            files_compared: Default::default(),
             baseline,
             labels,
-            fail_on,
-            only_tool,
+            fail_on: Default::default(),
+            only_tool: Default::default(),
         }
     }
 }

@@ -1,25 +1,18 @@
 //! The catalogue: each rule's id, severity, rationale and example, stated once.
 
 mod catalogue;
+mod columns;
 mod severity;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub use catalogue::Rule;
+pub(crate) use columns::{Effect, Entry, InOutput, JsonPath, Proof, Unstated};
 pub use severity::Severity;
 
 use crate::error::{Error, ErrorKind};
 use crate::text::{clip, nearest};
-
-struct Entry {
-    id: &'static str,
-    severity: Severity,
-    what: &'static str,
-    why: &'static str,
-    safely: &'static str,
-    example: [&'static str; 2],
-}
 
 impl Rule {
     /// The name used in reports, settings and acceptances, such as `param-renamed`.
@@ -54,14 +47,7 @@ impl Rule {
 
     /// The rule's `kind` in JSON reports: Shadow's name where it has one, else the id in snake case.
     pub fn kind(self) -> String {
-        match self {
-            Self::RequiredParamAdded | Self::OptionalParamAdded => "param_added".to_owned(),
-            Self::TypeWidened => "type_changed".to_owned(),
-            Self::ParamNowRequired => "required_added".to_owned(),
-            Self::ParamNowOptional => "required_removed".to_owned(),
-            Self::ImperativeRemoved => "description_edited".to_owned(),
-            _ => self.id().replace('-', "_"),
-        }
+        self.entry().kind.to_owned()
     }
 }
 

@@ -3,14 +3,14 @@
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent, TextEdit};
 
-use super::drift::Splice;
+use super::pending_edits::Splice;
 use crate::text::{self, Edit, Encoding, Span};
 
 /// Cheap to clone.
 #[derive(Clone)]
 pub(super) struct Buffer {
     pub rope: Rope,
-    /// Nothing for a file that is not open.
+    /// `None` for a file that is not open.
     pub version: Option<i32>,
     /// Counts the changes, since a client may repeat a version.
     pub revision: u64,

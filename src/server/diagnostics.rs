@@ -43,19 +43,19 @@ pub(super) fn diagnostics(review: &Review, hints: bool) -> Vec<Diagnostic> {
             };
             diagnostic(range, DiagnosticSeverity::HINT, "unused-acceptance", printable(&message))
         }));
-        all.extend(review.standing.iter().flat_map(|standing| &standing.settings_fault).map(|fault| {
-            let message = printable(&format!("{fault} (until then, the committed settings apply)"));
+        all.extend(review.standing.iter().flat_map(|standing| &standing.settings_error).map(|error| {
+            let message = printable(&format!("{error} (until then, the committed settings apply)"));
             diagnostic(buffer.line(1), DiagnosticSeverity::INFORMATION, "settings", message)
         }));
     }
-    all.extend(review.fault.iter().map(|fault| {
-        let range = buffer.line(fault.line.unwrap_or(1));
-        match fault.kind {
+    all.extend(review.error.iter().map(|error| {
+        let range = buffer.line(error.line.unwrap_or(1));
+        match error.kind {
             ErrorKind::Settings => {
-                diagnostic(range, DiagnosticSeverity::ERROR, "settings", fault.message.clone())
+                diagnostic(range, DiagnosticSeverity::ERROR, "settings", error.message.clone())
             }
             _ => {
-                let message = printable(&format!("Tools not compared: {fault}"));
+                let message = printable(&format!("Tools not compared: {error}"));
                 diagnostic(range, DiagnosticSeverity::INFORMATION, "not-compared", message)
             }
         }

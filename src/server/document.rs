@@ -11,7 +11,7 @@ use tower_lsp::lsp_types::{Diagnostic, TextDocumentContentChangeEvent, TextDocum
 
 use super::buffer::Buffer;
 use super::diagnostics::diagnostics;
-use super::drift::Drift;
+use super::pending_edits::PendingEdits;
 use super::review::Review;
 use super::reviewer::Reviewer;
 use super::session::Session;
@@ -23,7 +23,7 @@ use crate::workspace::is_data_file;
 struct State {
     buffer: Buffer,
     /// The edits that no review has seen.
-    edits: Drift,
+    edits: PendingEdits,
     /// For the settings file: how it stood on disk when the buffer last changed.
     on_disk: Option<FileStamp>,
     is_closed: bool,
@@ -41,13 +41,18 @@ pub(super) struct Document {
 
 impl Document {
     pub fn open(session: &Arc<Session>, item: TextDocumentItem) -> Arc<Self> {
-        let buffer = Buffer::new(&item.text, Some(item.version), session.abilities().encoding);
+        let buffer = Buffer::new(&item.text, Some(item.version), session.capabilities().encoding);
         let document = Arc::new(Self {
             is_data: is_data_file(item.uri.path())
                 || ["yaml", "json"].iter().any(|id| item.language_id.contains(id)),
             path: item.uri.to_file_path().ok().filter(|_| item.uri.scheme() == "file"),
             uri: item.uri,
-            state: Mutex::new(State { buffer, edits: Drift::default(), on_disk: None, is_closed: false }),
+            state: Mutex::new(State {
+                buffer,
+                edits: PendingEdits::default(),
+                on_disk: None,
+                is_closed: false,
+            }),
             wake: Notify::new(),
             latest: watch::Sender::new(None),
         });
@@ -157,7 +162,7 @@ async fn review_safely(
     document: &Arc<Document>,
     mut reviewer: Reviewer,
     buffer: Buffer,
-    edits: Drift,
+    edits: PendingEdits,
 ) -> (Reviewer, Arc<Review>, Vec<Diagnostic>) {
     let (hints, spare) = (session.options.lock().hints, buffer.clone());
     let (session, document) = (session.clone(), document.clone());
@@ -168,9 +173,9 @@ async fn review_safely(
     });
     reviewing.await.unwrap_or_else(|panic| {
         tracing::error!("a review failed: {panic}");
-        let fault =
+        let error =
             Error::new(ErrorKind::Io, "toolwatch failed on this text; that is a bug, and its log has more");
-        let review = Review { fault: Some(fault), ..Review::quiet(spare) };
+        let review = Review { error: Some(error), ..Review::quiet(spare) };
         let found = diagnostics(&review, false);
         (Reviewer::default(), Arc::new(review), found)
     })

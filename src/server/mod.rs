@@ -4,8 +4,8 @@
 mod buffer;
 mod diagnostics;
 mod document;
-mod drift;
 mod methods;
+mod pending_edits;
 mod project;
 mod review;
 mod reviewer;

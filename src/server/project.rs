@@ -39,7 +39,7 @@ pub(super) struct Standing {
     pub git: Result<(Repo, Baseline), Error>,
     pub policy: Arc<Policy>,
     /// Why the settings file is not in force.
-    pub settings_fault: Option<Error>,
+    pub settings_error: Option<Error>,
     inputs: Inputs,
     base: Option<String>,
     stamps: Option<(Stamp, FileStamp)>,
@@ -55,12 +55,12 @@ impl Standing {
         let repo = Repo::open(root);
         // A draft that is half typed leaves the saved settings in force.
         let drafted = inputs.draft.as_ref().and_then(|draft| Settings::parse(&draft.to_string()).ok());
-        let (settings, settings_fault) = match drafted.map_or_else(|| current_settings(root), Ok) {
+        let (settings, settings_error) = match drafted.map_or_else(|| current_settings(root), Ok) {
             Ok(settings) => (settings, None),
-            Err(fault) => {
+            Err(error) => {
                 let at_head =
                     |repo: &Repo| committed_settings(repo, &repo.baseline(None).ok()?, FILE_NAME).ok()?;
-                (repo.as_ref().ok().and_then(at_head).unwrap_or_default(), Some(fault))
+                (repo.as_ref().ok().and_then(at_head).unwrap_or_default(), Some(error))
             }
         };
         let base = inputs.editor_base.clone().or(settings.base.clone());
@@ -70,14 +70,14 @@ impl Standing {
         let git = repo.and_then(|repo| {
             let baseline = repo.baseline(base.as_deref())?;
             match committed_settings(&repo, &baseline, FILE_NAME) {
-                Err(fault) if fault.kind == ErrorKind::Io => return Err(fault),
+                Err(error) if error.kind == ErrorKind::Io => return Err(error),
                 committed => policy.baseline = committed.ok().flatten().unwrap_or_default(),
             }
             Ok((repo, baseline))
         });
         tracing::debug!(?root, baseline = ?git.as_ref().map(|git| &git.1), "read the repository");
         let (root, policy, read_at) = (root.to_owned(), Arc::new(policy), Instant::now());
-        Self { root, git, policy, settings_fault, inputs, base, stamps, read_at }
+        Self { root, git, policy, settings_error, inputs, base, stamps, read_at }
     }
 
     fn holds(&self, inputs: &Inputs) -> bool {
@@ -95,8 +95,12 @@ impl Standing {
 
 impl Project {
     pub fn new(root: &Path) -> Self {
-        let (surveyor, is_being_polled, standing) = Default::default();
-        Self { root: root.to_owned(), surveyor, is_being_polled, standing }
+        Self {
+            root: root.to_owned(),
+            surveyor: Default::default(),
+            is_being_polled: Default::default(),
+            standing: Default::default(),
+        }
     }
 
     /// The same value for as long as nothing has moved.

@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tower_lsp::lsp_types::Range;
 
 use super::buffer::Buffer;
-use super::drift::Drift;
+use super::pending_edits::PendingEdits;
 use super::project::Standing;
 use crate::analysis::{Analysis, Versions};
 use crate::error::Error;
@@ -16,7 +16,7 @@ use crate::text::Span;
 
 pub(super) struct Review {
     pub buffer: Buffer,
-    /// Nothing outside a repository.
+    /// `None` outside a repository.
     pub standing: Option<Arc<Standing>>,
     /// The file's path in its repository, and in the baseline if it is there.
     pub path: String,
@@ -25,9 +25,9 @@ pub(super) struct Review {
     pub versions: Option<Versions>,
     pub analysis: Option<Mutex<Analysis>>,
     /// Present when the analysis is of an earlier text, since this one does not parse.
-    pub drift: Option<Drift>,
+    pub pending_edits: Option<PendingEdits>,
     /// Why this text could not be compared.
-    pub fault: Option<Error>,
+    pub error: Option<Error>,
     /// Whether a tool came or went, so that other changed files bear on the result.
     pub has_strays: bool,
     pub revert_all: OnceLock<Option<Fix>>,
@@ -35,9 +35,18 @@ pub(super) struct Review {
 
 impl Review {
     pub fn quiet(buffer: Buffer) -> Self {
-        let (standing, path, old_path, versions, analysis, drift, fault, has_strays, revert_all) =
-            Default::default();
-        Self { buffer, standing, path, old_path, versions, analysis, drift, fault, has_strays, revert_all }
+        Self {
+            buffer,
+            standing: Default::default(),
+            path: Default::default(),
+            old_path: Default::default(),
+            versions: Default::default(),
+            analysis: Default::default(),
+            pending_edits: Default::default(),
+            error: Default::default(),
+            has_strays: Default::default(),
+            revert_all: Default::default(),
+        }
     }
 
     pub fn analysis(&self) -> Option<MutexGuard<'_, Analysis>> {
@@ -46,12 +55,12 @@ impl Review {
 
     /// The analysis, if it is of this very text. Edits are made from no other.
     pub fn exact_analysis(&self) -> Option<MutexGuard<'_, Analysis>> {
-        self.analysis().filter(|_| self.drift.is_none())
+        self.analysis().filter(|_| self.pending_edits.is_none())
     }
 
     /// Where a span of the analysed text is in the buffer.
     pub fn carry(&self, span: Span) -> Span {
-        self.drift.as_ref().map_or(span, |drift| drift.carry(span))
+        self.pending_edits.as_ref().map_or(span, |pending_edits| pending_edits.carry(span))
     }
 
     pub fn range(&self, span: Span) -> Range {
@@ -64,11 +73,11 @@ impl Review {
 
     /// Whether it ended in a panic, before anything was known.
     pub fn has_failed(&self) -> bool {
-        self.standing.is_none() && self.fault.is_some()
+        self.standing.is_none() && self.error.is_some()
     }
 
     pub fn is_of_tools(&self) -> bool {
-        self.versions.is_some() || self.fault.is_some()
+        self.versions.is_some() || self.error.is_some()
     }
 
     /// What to call the two sides, where the file states no versions.

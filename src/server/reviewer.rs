@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::buffer::Buffer;
 use super::document::Document;
-use super::drift::Drift;
+use super::pending_edits::PendingEdits;
 use super::project::{Project, RETRY_AFTER, Standing};
 use super::review::Review;
 use super::session::Session;
@@ -36,7 +36,7 @@ pub(super) struct Reviewer {
     lookup: Option<Lookup>,
     /// The last text that could be compared, and the edits since.
     last_good: Option<Arc<Source>>,
-    drift: Drift,
+    pending_edits: PendingEdits,
 }
 
 /// The changed files beside `path`: open ones as the editor has them, and the others as they are on disk.
@@ -61,8 +61,14 @@ pub(super) fn neighbours(
 }
 
 impl Reviewer {
-    pub fn review(&mut self, session: &Session, document: &Document, buffer: Buffer, edits: Drift) -> Review {
-        self.drift.append(edits);
+    pub fn review(
+        &mut self,
+        session: &Session,
+        document: &Document,
+        buffer: Buffer,
+        edits: PendingEdits,
+    ) -> Review {
+        self.pending_edits.append(edits);
         let mut review = Review::quiet(buffer);
         let Some(real) = document.real_path() else { return review };
         let Some(project) = session.project_of(&real) else { return review };
@@ -73,7 +79,7 @@ impl Reviewer {
         #[cfg(test)]
         super::tests::panic_if_asked(source.text());
         if document.is_settings() {
-            review.fault = Settings::parse(source.text()).err();
+            review.error = Settings::parse(source.text()).err();
         } else if !standing.policy.settings.excludes(&review.path) {
             let path = review.path.clone();
             let neighbours = || Arc::new(neighbours(session, &project, &standing, &path));
@@ -81,7 +87,7 @@ impl Reviewer {
             let is_ours =
                 |side: &Source| if document.is_data { side.is_tool_file() } else { side.has_tools() };
             match self.origin(&project, &standing, &path, &source) {
-                Err(fault) => review.fault = Some(Error { line: None, ..fault }).filter(|_| is_ours(&source)),
+                Err(error) => review.error = Some(Error { line: None, ..error }).filter(|_| is_ours(&source)),
                 Ok(None) if source.has_tools() => {
                     review.versions = Some(Versions::new(&path, None, source.parsed().ok()));
                     review.has_strays = true;
@@ -108,21 +114,21 @@ impl Reviewer {
             |new: &Source| match Reading::of([&origin.path, &review.path], Some(&origin.source), Some(new)) {
                 Reading::NoTools => Ok(None),
                 Reading::Ready(versions) => analyse(versions, &standing.policy, neighbours).map(Some),
-                Reading::Bad(fault) => Err(fault),
-                Reading::BadBaseline(fault, _) => {
-                    Err(Error::new(fault.kind, fault.to_string()).in_baseline(&label))
+                Reading::Bad(error) => Err(error),
+                Reading::BadBaseline(error, _) => {
+                    Err(Error::new(error.kind, error.to_string()).in_baseline(&label))
                 }
             };
         let analysis = match compare(&source) {
             Ok(analysis) => {
-                (self.last_good, self.drift) = (Some(source), Drift::default());
+                (self.last_good, self.pending_edits) = (Some(source), PendingEdits::default());
                 analysis
             }
             // The earlier text is compared afresh, since the baseline may have moved meanwhile.
-            Err(fault) => {
-                review.fault = Some(fault);
+            Err(error) => {
+                review.error = Some(error);
                 self.last_good.as_ref().and_then(|earlier| {
-                    review.drift = Some(self.drift.between(earlier.text(), source.text()));
+                    review.pending_edits = Some(self.pending_edits.between(earlier.text(), source.text()));
                     compare(earlier).ok().flatten()
                 })
             }
@@ -133,7 +139,7 @@ impl Reviewer {
         review.analysis = analysis.map(Mutex::new);
     }
 
-    /// Nothing for a new file.
+    /// `None` for a new file.
     fn origin(
         &mut self,
         project: &Project,

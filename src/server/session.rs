@@ -17,7 +17,7 @@ use crate::text::Encoding;
 
 /// What the client said that it can do.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Abilities {
+pub(super) struct ClientCapabilities {
     pub encoding: Encoding,
     pub versioned_edits: bool,
     pub creates_files: bool,
@@ -37,7 +37,7 @@ pub(super) struct Options {
 
 pub(super) struct Session {
     pub client: Client,
-    pub abilities: OnceLock<Abilities>,
+    pub capabilities: OnceLock<ClientCapabilities>,
     pub options: Mutex<Options>,
     pub folders: Mutex<Vec<PathBuf>>,
     pub documents: Mutex<FxHashMap<Url, Arc<Document>>>,
@@ -53,12 +53,18 @@ impl Notification for ReportChanged {
 
 impl Session {
     pub fn new(client: Client) -> Self {
-        let (abilities, options, folders, documents, projects) = Default::default();
-        Self { client, abilities, options, folders, documents, projects }
+        Self {
+            client,
+            capabilities: Default::default(),
+            options: Default::default(),
+            folders: Default::default(),
+            documents: Default::default(),
+            projects: Default::default(),
+        }
     }
 
-    pub fn abilities(&self) -> Abilities {
-        self.abilities.get().copied().unwrap_or_default()
+    pub fn capabilities(&self) -> ClientCapabilities {
+        self.capabilities.get().copied().unwrap_or_default()
     }
 
     pub fn document(&self, uri: &Url) -> Option<Arc<Document>> {
@@ -109,7 +115,7 @@ impl Session {
     }
 
     pub fn report_changed(&self) {
-        if self.abilities().has_changes_view {
+        if self.capabilities().has_changes_view {
             let client = self.client.clone();
             tokio::spawn(
                 async move { client.send_notification::<ReportChanged>(serde_json::json!({})).await },
@@ -118,7 +124,7 @@ impl Session {
     }
 
     pub fn refresh_lenses(&self) {
-        if self.abilities().refreshes_lenses {
+        if self.capabilities().refreshes_lenses {
             let client = self.client.clone();
             tokio::spawn(async move { client.code_lens_refresh().await });
         }

@@ -53,7 +53,7 @@ fn projects_in_use(session: &Session) -> Vec<Arc<Project>> {
         roots.extend(root.map(ToOwned::to_owned));
     }
     // A view shows repositories in which nothing is open.
-    let keeps_all = session.abilities().has_changes_view;
+    let keeps_all = session.capabilities().has_changes_view;
     let mut projects = session.projects.lock();
     projects.retain(|root, project| {
         roots.contains(root) || Arc::strong_count(project) > 1 || (keeps_all && root.join(".git").exists())

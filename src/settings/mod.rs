@@ -36,8 +36,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (base, rules, exclude, excluded, accept) = Default::default();
-        Self { base, rename_confidence: DEFAULT_RENAME_CONFIDENCE, rules, exclude, excluded, accept }
+        Self {
+            base: Default::default(),
+            rename_confidence: DEFAULT_RENAME_CONFIDENCE,
+            rules: Default::default(),
+            exclude: Default::default(),
+            excluded: Default::default(),
+            accept: Default::default(),
+        }
     }
 }
 

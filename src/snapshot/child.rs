@@ -86,19 +86,19 @@ async fn talk(
     handshake: Handshake,
     patience: &mut Patience,
 ) -> Result<Snapshot, Failure> {
-    let fault = Arc::new(OnceLock::new());
+    let error = Arc::new(OnceLock::new());
     let outcome = match family.0.stdin().take().zip(family.0.stdout().take()) {
         Some((stdin, stdout)) => tokio::select! {
-            outcome = converse(Lines::new(stdin, stdout, Arc::clone(&fault)), handshake) => outcome,
+            outcome = converse(Lines::new(stdin, stdout, Arc::clone(&error)), handshake) => outcome,
             failure = family.crash() => Err(failure),
             failure = patience.runs_out() => Err(failure),
         },
         None => Err(Failure::new("cannot open pipes to the server")),
     };
     let status = family.stop().await;
-    outcome.map_err(|failure| match (fault.get(), status) {
+    outcome.map_err(|failure| match (error.get(), status) {
         _ if !failure.is_disconnection => failure,
-        (Some(fault), _) => Failure { cause: fault.clone(), ..failure },
+        (Some(error), _) => Failure { cause: error.clone(), ..failure },
         (None, Some(status)) => Failure {
             cause: format!("the server exited before it had listed its tools ({status})"),
             ..failure

@@ -22,12 +22,12 @@ pub(super) struct Lines {
     stdout: BufReader<ChildStdout>,
     /// Kept here, since the SDK may drop `receive` in the middle of a line.
     line: Vec<u8>,
-    fault: Arc<OnceLock<String>>,
+    error: Arc<OnceLock<String>>,
 }
 
 impl Lines {
     /// `fault` is set if the server writes something that is no message.
-    pub fn new(mut stdin: ChildStdin, stdout: ChildStdout, fault: Arc<OnceLock<String>>) -> Self {
+    pub fn new(mut stdin: ChildStdin, stdout: ChildStdout, error: Arc<OnceLock<String>>) -> Self {
         let (outgoing, mut queue) = mpsc::unbounded_channel::<Vec<u8>>();
         // A failed write is not reported: the server's last output and exit status say more.
         tokio::spawn(async move {
@@ -37,7 +37,7 @@ impl Lines {
                 }
             }
         });
-        Self { outgoing: Some(outgoing), stdout: BufReader::new(stdout), line: Vec::new(), fault }
+        Self { outgoing: Some(outgoing), stdout: BufReader::new(stdout), line: Vec::new(), error }
     }
 
     async fn next_message(&mut self) -> Result<Option<ServerJsonRpcMessage>, String> {
@@ -90,8 +90,8 @@ impl Transport<RoleClient> for Lines {
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        self.next_message().await.unwrap_or_else(|fault| {
-            let _ = self.fault.set(fault);
+        self.next_message().await.unwrap_or_else(|error| {
+            let _ = self.error.set(error);
             None
         })
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tree::{Format, Kind, NodeData, NodeId, Style, Tree, flag};
+use super::tree::{Format, Kind, NodeData, Style, Tree, flag};
 use crate::error::Error;
 use crate::limits;
 use crate::text::Span;
@@ -75,7 +75,7 @@ impl<'s> Builder<'s> {
         if style == Style::Block {
             node.flags |= flag::REACHES_OUT;
         }
-        if value == "$ref" {
+        if value == "$ref" || value.starts_with("file://") {
             node.flags |= flag::HOLDS_REF;
         }
         self.push(node)
@@ -147,7 +147,7 @@ impl<'s> Builder<'s> {
             && !self.tree.nodes[id as usize + 1..].iter().any(|inner| inner.flags & flag::ANCHORED != 0);
         if folds {
             self.tree.nodes.truncate(id as usize + 1);
-            self.tree.duplicates.retain(|pair| pair.0.0 < id);
+            self.tree.duplicates.retain(|pair| pair.0 < id);
             let (from, to) = (node.start, node.end);
             self.tree.nodes[id as usize] =
                 NodeData { kind: Kind::String, style: Style::Plain, depth: 0, size: 1, from, to, ..node };
@@ -156,7 +156,7 @@ impl<'s> Builder<'s> {
     }
 
     fn key_text(&self, key: u32) -> Option<&str> {
-        let node = self.tree.node(NodeId(key));
+        let node = self.tree.at(key);
         let data = node.target().data();
         let store = if data.flags & flag::DECODED != 0 { &self.tree.decoded } else { self.source };
         store.get(data.from as usize..data.to as usize).filter(|_| node.is_scalar())
@@ -182,7 +182,7 @@ impl<'s> Builder<'s> {
             } else {
                 many.insert(text, index)
             };
-            duplicates.extend(earlier.map(|earlier| (NodeId(entries[earlier][1]), NodeId(value))));
+            duplicates.extend(earlier.map(|earlier| (entries[earlier][1], value)));
         }
         let merged = merges.then(|| self.merge(entries));
         self.tree.duplicates.append(&mut duplicates);
@@ -197,7 +197,7 @@ impl<'s> Builder<'s> {
     fn is_merge(&self, [key, value]: [u32; 2]) -> bool {
         self.tree.nodes[key as usize].style == Style::Plain
             && self.key_text(key) == Some("<<")
-            && self.tree.node(NodeId(value)).one_or_many().all(|source| source.is_map())
+            && self.tree.at(value).one_or_many().all(|source| source.is_map())
     }
 
     /// A mapping's own keys beat merged ones, and earlier sources beat later ones.
@@ -210,8 +210,8 @@ impl<'s> Builder<'s> {
                 merged.push(entry);
                 continue;
             }
-            for source in self.tree.node(NodeId(entry[1])).one_or_many() {
-                let (id, data) = (source.target().id.0, source.target().data());
+            for source in self.tree.at(entry[1]).one_or_many() {
+                let (id, data) = (source.target().id.index, source.target().data());
                 let slice = self.tree.merged.get(&id).filter(|_| data.flags & flag::MERGES != 0).cloned();
                 let inherited = &self.tree.children[slice.unwrap_or(data.from as usize..data.to as usize)];
                 let inherited = inherited.as_chunks::<2>().0.iter();

@@ -1,7 +1,7 @@
 //! Where entries and comments stand in the text.
 
 use super::{Format, Kind, Node, Style, Tree};
-use crate::text::{Span, line_end};
+use crate::text::{FileRange, Span, line_end};
 
 /// The first offset at or after `offset` that is neither white space nor in a comment.
 /// `offset` must lie between tokens.
@@ -60,18 +60,18 @@ impl<'t> Node<'t> {
     }
 
     /// A short range on one line to point at: the key, else the start of the node.
-    pub fn label_span(self) -> Span {
+    pub fn label_range(self) -> FileRange {
         let first_key = || self.children().next()?.key().filter(|_| !self.is_alias());
-        self.key().or_else(first_key).unwrap_or(self).first_line()
+        self.file().range(self.key().or_else(first_key).unwrap_or(self).first_line())
     }
 
     /// The value if it is one short piece, else its key.
-    pub fn value_span(self) -> Span {
+    pub fn value_range(self) -> FileRange {
         let source = self.source();
         if source.is_empty() || source.contains(['\n', '\r']) || self.style() == Style::Block {
-            self.label_span()
+            self.label_range()
         } else {
-            self.span()
+            self.range()
         }
     }
 

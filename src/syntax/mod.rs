@@ -2,15 +2,16 @@
 
 mod builder;
 mod causes;
+pub mod edit;
 mod json;
 mod layout;
-mod mirror;
+mod matcher;
 mod node;
 mod tree;
 mod value;
 mod yaml;
 
-pub use mirror::Mirror;
+pub use matcher::NodeMatcher;
 pub use node::Node;
 pub use tree::{Format, Kind, NodeId, Style, Tree};
 pub use value::{canonical, number, scalar_text};
@@ -18,8 +19,9 @@ pub use yaml::reads_as_string;
 
 use crate::error::Error;
 use crate::limits;
+use crate::text::FileId;
 
-/// Parses `text` as what its content shows it to be. `name` only settles whether text that opens
+/// Parses `text` as what its content shows it to be. `name` is its path. It only settles whether text that opens
 /// like JSON, and is not, gets a second try as YAML: half-typed JSON is often valid YAML.
 pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
     if text.len() > limits::MAX_FILE_BYTES {
@@ -36,7 +38,7 @@ pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
         yaml::parse(&text)
     };
     match parsed {
-        Ok(tree) => Ok(Tree { text, ..tree }),
+        Ok(tree) => Ok(Tree { text, file: FileId::new(name), ..tree }),
         Err(error) => Err(causes::explain(&text, error)),
     }
 }

@@ -4,7 +4,7 @@
 //! *stands* (its span, parent and key) is where it was written.
 
 use super::tree::{Kind, NodeData, NodeId, Style, Tree, flag};
-use crate::text::Span;
+use crate::text::{FileId, FileRange, Span};
 
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
@@ -20,11 +20,11 @@ impl PartialEq for Node<'_> {
 
 impl<'t> Node<'t> {
     pub(super) fn data(self) -> &'t NodeData {
-        &self.tree.nodes[self.id.0 as usize]
+        &self.tree.nodes[self.id.index as usize]
     }
 
     fn at(self, index: u32) -> Node<'t> {
-        self.tree.node(NodeId(index))
+        self.tree.at(index)
     }
 
     pub fn is_alias(self) -> bool {
@@ -72,7 +72,7 @@ impl<'t> Node<'t> {
         self.target().data().flags & flag::CUSTOM_TAG != 0
     }
 
-    /// Whether a `$ref` key stands anywhere inside.
+    /// Whether a `$ref` key or a `file://` stands anywhere inside.
     pub fn holds_ref(self) -> bool {
         self.data().flags & flag::HOLDS_REF != 0
     }
@@ -85,6 +85,14 @@ impl<'t> Node<'t> {
     /// The node's own text, without its anchor, tag or comments around it.
     pub fn span(self) -> Span {
         Span::new(self.data().start as usize, self.data().end as usize)
+    }
+
+    pub fn file(self) -> FileId {
+        self.id.file
+    }
+
+    pub fn range(self) -> FileRange {
+        self.file().range(self.span())
     }
 
     pub fn source(self) -> &'t str {
@@ -122,7 +130,7 @@ impl<'t> Node<'t> {
         let map = self.target();
         match map.kind() {
             Kind::Map if map.data().flags & flag::MERGES != 0 => {
-                self.tree.children[self.tree.merged[&map.id.0].clone()].as_chunks().0
+                self.tree.children[self.tree.merged[&map.id.index].clone()].as_chunks().0
             }
             Kind::Map => map.own_slice().as_chunks().0,
             _ => &[],
@@ -216,7 +224,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn parent(self) -> Option<Node<'t>> {
-        (self.id.0 != 0).then(|| self.at(self.data().parent))
+        (self.id.index != 0).then(|| self.at(self.data().parent))
     }
 
     /// The node's parent, its parent, and so on up to the stream.
@@ -236,7 +244,7 @@ impl<'t> Node<'t> {
     /// The key that this is the value of.
     pub fn key(self) -> Option<Node<'t>> {
         let parent = self.parent().filter(|parent| parent.is_map() && !self.is_key())?;
-        let previous = self.at(self.id.0 - 1);
+        let previous = self.at(self.id.index - 1);
         std::iter::once(previous).chain(previous.ancestors()).find(|node| node.parent() == Some(parent))
     }
 
@@ -246,7 +254,7 @@ impl<'t> Node<'t> {
 
     /// This node and all that is written inside it, keys too.
     pub fn descendants(self) -> impl Iterator<Item = Node<'t>> {
-        let inside = (self.id.0 + 1..self.tree.nodes.len() as u32).map(move |index| self.at(index));
-        std::iter::once(self).chain(inside.take_while(move |node| node.data().parent >= self.id.0))
+        let inside = (self.id.index + 1..self.tree.nodes.len() as u32).map(move |index| self.at(index));
+        std::iter::once(self).chain(inside.take_while(move |node| node.data().parent >= self.id.index))
     }
 }

@@ -5,10 +5,14 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Node;
+use crate::text::FileId;
 
 /// Nodes are numbered in the order of the text, so a node's descendants follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId(pub(super) u32);
+pub struct NodeId {
+    pub file: FileId,
+    pub(super) index: u32,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -71,6 +75,7 @@ pub(super) struct NodeData {
 
 #[derive(Debug, Default)]
 pub struct Tree {
+    pub(super) file: FileId,
     pub(super) text: String,
     pub(super) format: Format,
     pub(super) nodes: Vec<NodeData>,
@@ -80,13 +85,17 @@ pub struct Tree {
     /// For a mapping with `<<`: its entries after merging, as a slice of `children`.
     pub(super) merged: FxHashMap<u32, Range<usize>>,
     /// The values of both entries, for each key that is repeated in its mapping.
-    pub(super) duplicates: Vec<(NodeId, NodeId)>,
+    pub(super) duplicates: Vec<(u32, u32)>,
 }
 
 impl Tree {
     /// The tree of a file with nothing in it.
-    pub fn empty() -> Self {
-        super::builder::Builder::new("", Format::Yaml).finish()
+    pub fn empty(file: FileId) -> Self {
+        Self { file, ..super::builder::Builder::new("", Format::Yaml).finish() }
+    }
+
+    pub fn file(&self) -> FileId {
+        self.file
     }
 
     pub fn text(&self) -> &str {
@@ -102,26 +111,31 @@ impl Tree {
     }
 
     pub fn node(&self, id: NodeId) -> Node<'_> {
+        debug_assert_eq!(id.file, self.file);
         Node { tree: self, id }
     }
 
+    pub(super) fn at(&self, index: u32) -> Node<'_> {
+        Node { tree: self, id: NodeId { file: self.file, index } }
+    }
+
     pub fn stream(&self) -> Node<'_> {
-        self.node(NodeId(0))
+        self.at(0)
     }
 
     /// Every node, keys too, in the order of the text.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        (0..self.nodes.len() as u32).map(|index| self.node(NodeId(index)))
+        (0..self.nodes.len() as u32).map(|index| self.at(index))
     }
 
     pub fn duplicates(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
-        self.duplicates.iter().map(|&(first, second)| (self.node(first), self.node(second)))
+        self.duplicates.iter().map(|&(first, second)| (self.at(first), self.at(second)))
     }
 
     /// The scalar or alias whose text holds `offset`.
     pub fn scalar_at(&self, offset: usize) -> Option<Node<'_>> {
         let after = self.nodes.partition_point(|node| node.start as usize <= offset);
-        let node = self.node(NodeId(after.checked_sub(1)? as u32));
+        let node = self.at(after.checked_sub(1)? as u32);
         ((node.is_scalar() || node.is_alias()) && node.span().contains(offset)).then_some(node)
     }
 }

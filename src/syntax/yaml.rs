@@ -4,7 +4,9 @@
 //! headers, empty values and the ends of block collections are found here, from the text between
 //! one token and the next.
 
-use granit_parser::{ErrorKind as Fault, Event, Marker, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
+use granit_parser::{
+    ErrorKind as Violation, Event, Marker, Parser, ScalarStyle, ScanError, StructureStyle, Tag,
+};
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
@@ -36,7 +38,7 @@ pub(super) fn parse(text: &str) -> Result<Tree, Error> {
         repaired = repair(input, &error).filter(|_| repairs <= MAX_REPAIRS);
         if repaired.is_none() {
             let refusal = match error.kind() {
-                Fault::RecursionLimitExceeded => limits::too_deep(),
+                Violation::RecursionLimitExceeded => limits::too_deep(),
                 _ => Error::new(ErrorKind::Syntax, format!("not valid YAML: {}", error.info())),
             };
             return Err(refusal.at(text, offset(error.marker()).min(text.trim_end().len())));
@@ -48,11 +50,11 @@ pub(super) fn parse(text: &str) -> Result<Tree, Error> {
 fn repair(input: &str, error: &ScanError) -> Option<String> {
     let at = offset(error.marker());
     let (span, mask) = match error.kind() {
-        Fault::CommentNotSeparated => {
+        Violation::CommentNotSeparated => {
             let start = at + input.get(at..line_end(input, at))?.find('#')?;
             (start..line_end(input, start), " ")
         }
-        Fault::PlainScalarStartsWithDashFlowIndicator if input.get(at..)?.starts_with('-') => {
+        Violation::PlainScalarStartsWithDashFlowIndicator if input.get(at..)?.starts_with('-') => {
             (at..at + 1, "_")
         }
         _ => return None,

@@ -1,10 +1,11 @@
 //! Replacements in a text.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use super::Span;
+use super::{FileId, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
@@ -17,7 +18,7 @@ impl Edit {
         Self { span: Span::new(start, end), text: text.into() }
     }
 
-    /// The same edit without the ends that it leaves as they are; nothing if that is all of it.
+    /// The same edit without the ends that it leaves as they are; `None` if that is all of it.
     pub fn minimal(&self, source: &str) -> Option<Edit> {
         let (old, new) = (self.span.of(source), self.text.as_str());
         if old == new {
@@ -40,7 +41,25 @@ impl Edit {
     }
 }
 
-/// Applies edits that are in order. Nothing if they overlap or split a character.
+/// Edits to several files, which are made together or not at all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SourceChange {
+    /// Each file's are in order, and apart. Edits to a file that does not exist create it.
+    pub edits: BTreeMap<FileId, Vec<Edit>>,
+    pub deleted: BTreeSet<FileId>,
+}
+
+impl SourceChange {
+    pub fn in_file(file: FileId, edits: Vec<Edit>) -> Self {
+        Self { edits: [(file, edits)].into(), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.deleted.is_empty() && self.edits.values().all(Vec::is_empty)
+    }
+}
+
+/// Applies edits that are in order. `None` if they overlap or split a character.
 pub fn apply_edits(source: &str, edits: &[Edit]) -> Option<String> {
     let mut result = String::with_capacity(source.len());
     let mut copied = 0;

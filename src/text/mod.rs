@@ -1,13 +1,13 @@
-//! Byte spans, lines, edits and encodings.
+//! Files, byte spans, lines and edits.
 
-mod decode;
 mod edit;
+mod file;
 mod lines;
 mod position;
 mod printable;
 
-pub use decode::decode;
-pub use edit::{Edit, apply_edits, edits_between};
+pub use edit::{Edit, SourceChange, apply_edits, edits_between};
+pub use file::{FileId, FileRange};
 pub use lines::{
     column_of, indent_of, line_end, line_ending, line_number, line_start, next_line_start, split_lines,
     starts_line,

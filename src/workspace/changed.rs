@@ -16,7 +16,7 @@ pub struct ChangedFile {
     pub old: Option<Arc<Source>>,
     pub new: Option<Arc<Source>>,
     /// Why a side could not be fetched at all.
-    fault: Option<Error>,
+    error: Option<Error>,
 }
 
 pub(super) fn current_source(
@@ -38,9 +38,9 @@ impl ChangedFile {
         let old =
             repo.committed(baseline.commit.as_deref(), path).map_err(|e| e.in_baseline(&baseline.label));
         let new = current_source(repo, baseline, path, current);
-        let fault = old.as_ref().err().or(new.as_ref().err()).cloned();
+        let error = old.as_ref().err().or(new.as_ref().err()).cloned();
         let [old, new] = [old, new].map(|side| side.ok().flatten().map(Arc::new));
-        Self { path: path.to_owned(), old_path: path.to_owned(), old, new, fault }
+        Self { path: path.to_owned(), old_path: path.to_owned(), old, new, error }
     }
 
     fn sides(&self) -> impl Iterator<Item = &Source> {
@@ -50,15 +50,15 @@ impl ChangedFile {
     /// Source code has signs of tools and does not parse, so under any other extension a side must parse.
     pub fn is_tool_file(&self) -> bool {
         match is_data_file(&self.path) {
-            true => self.fault.is_some() || self.sides().any(Source::is_tool_file),
+            true => self.error.is_some() || self.sides().any(Source::is_tool_file),
             false => self.sides().any(Source::has_tools),
         }
     }
 
     pub fn reading(&self) -> Reading {
-        match &self.fault {
+        match &self.error {
             _ if !self.is_tool_file() => Reading::NoTools,
-            Some(fault) => Reading::Bad(fault.clone()),
+            Some(error) => Reading::Bad(error.clone()),
             None => Reading::of([&self.old_path, &self.path], self.old.as_deref(), self.new.as_deref()),
         }
     }

@@ -39,7 +39,7 @@ pub fn read_from(reader: impl Read, name: &str) -> std::io::Result<Source> {
     Ok(Source::from_bytes(bytes, name))
 }
 
-/// Nothing if there is no regular file at `path`.
+/// `None` if there is no regular file at `path`.
 pub fn read_file(path: &Path) -> Result<Option<Source>, Error> {
     let read = || match std::fs::metadata(path)?.is_file() {
         true => read_from(std::fs::File::open(path)?, &path.to_string_lossy()).map(Some),
@@ -61,7 +61,7 @@ pub fn data_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn settings_in(source: Option<Source>, name: &str) -> Result<Option<Settings>, Error> {
-    let parse = |source: Source| source.fault().map_or_else(|| Settings::parse(source.text()), Err);
+    let parse = |source: Source| source.error().map_or_else(|| Settings::parse(source.text()), Err);
     source.map(parse).transpose().map_err(|error| error.in_file(name))
 }
 

@@ -88,11 +88,14 @@ impl ChangedTargets {
             let mut found = Vec::new();
             let mut open = vec![versions.new.node(tool.entry)];
             // The definitions that tools share stand outside them.
-            let (refs, mut seen) = (crate::contract::Refs::default(), rustc_hash::FxHashSet::default());
+            let (refs, mut seen) = (
+                crate::contract::Refs::new(crate::contract::Links::none(versions.new.tree.clone()).into()),
+                rustc_hash::FxHashSet::default(),
+            );
             while let Some(node) = open.pop() {
                 references(node, &versions.path, &mut found);
                 crate::contract::refs_in(node, &mut |local| {
-                    let target = refs.resolve(local.text(), node).filter(|target| seen.insert(target.node));
+                    let target = refs.resolve(local, node).filter(|target| seen.insert(target.node));
                     open.extend(target.map(|target| versions.new.node(target.node)));
                 });
             }
@@ -100,7 +103,7 @@ impl ChangedTargets {
                 self.has_changed(target, pointer) && versions.old.tree.text().contains(node.text())
             })?;
             let delta = Delta::says(Rule::UnprovenChange, format!("refers to `{target}`, which has changed"));
-            Some((*tool, Delta { at: Some(node.span()), ..delta }))
+            Some((*tool, Delta { at: Some(node.range()), ..delta }))
         };
         versions.new.tools.iter().filter(|_| !self.0.is_empty()).filter_map(cause).collect()
     }

@@ -25,7 +25,7 @@ impl<'s> Content<'s> {
         Self { size: lines.values().sum(), lines, tools: names.collect() }
     }
 
-    /// Nothing unless the two are mostly the same text, or the same tools in another format.
+    /// `None` unless the two are mostly the same text, or the same tools in another format.
     fn likeness(&self, other: &Content<'_>) -> Option<f64> {
         let shared = self.lines.iter().filter_map(|(line, size)| Some(*size.min(other.lines.get(line)?)));
         let text = shared.sum::<usize>() as f64 / self.size.max(other.size).max(1) as f64;

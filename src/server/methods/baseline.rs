@@ -11,7 +11,7 @@ use crate::server::session::Session;
 #[derive(Serialize)]
 pub(in crate::server) struct Committed {
     label: String,
-    /// Nothing for a new file.
+    /// `None` for a new file.
     text: Option<String>,
 }
 
@@ -24,7 +24,7 @@ fn committed(session: &Session, file: &TextDocumentIdentifier) -> std::result::R
     let renamed = survey.files.iter().flatten().find(|changed| changed.path == path);
     let source =
         repo.committed(baseline.commit.as_deref(), renamed.map_or(&path, |changed| &changed.old_path));
-    let text = source.map_err(|fault| fault.to_string())?.map(|source| source.text().to_owned());
+    let text = source.map_err(|error| error.to_string())?.map(|source| source.text().to_owned());
     Ok(Committed { label: baseline.label.clone(), text })
 }
 

@@ -21,7 +21,7 @@ pub(super) fn lenses(session: &Session, uri: &Url, review: &Review) -> Option<Ve
     let lens = |(name, standings): (_, Vec<_>)| {
         let (range, title) = (review.range(name), tally_text(standings.iter().copied()));
         // With no command, an editor shows the title as plain text.
-        let command = match session.abilities().has_changes_view {
+        let command = match session.capabilities().has_changes_view {
             true => Command::new(
                 title,
                 "toolwatch.showCard".to_owned(),

@@ -29,7 +29,7 @@ pub(super) fn apply(session: &Session, settings: &Value) {
 pub(super) fn did_change(session: &Arc<Session>, settings: &Value) {
     apply(session, settings);
     // Some clients say only that something changed, and wait to be asked.
-    if settings.is_null() && session.abilities().answers_configuration {
+    if settings.is_null() && session.capabilities().answers_configuration {
         let session = session.clone();
         tokio::spawn(async move {
             let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };

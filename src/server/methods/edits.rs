@@ -19,7 +19,7 @@ fn text_edit(uri: &Url, buffer: &Buffer, edits: &[Edit]) -> TextDocumentEdit {
 }
 
 pub(super) fn in_file(session: &Session, uri: &Url, buffer: &Buffer, edits: &[Edit]) -> WorkspaceEdit {
-    match session.abilities().versioned_edits {
+    match session.capabilities().versioned_edits {
         true => WorkspaceEdit {
             document_changes: Some(DocumentChanges::Edits(vec![text_edit(uri, buffer, edits)])),
             ..Default::default()
@@ -44,9 +44,9 @@ pub(super) fn accept(
         Some(document) => (document.uri.clone(), document.buffer(), true),
         None => {
             let saved = read_file(&root.join(FILE_NAME)).ok()?;
-            saved.as_ref().is_none_or(|saved| saved.fault().is_none()).then_some(())?;
+            saved.as_ref().is_none_or(|saved| saved.error().is_none()).then_some(())?;
             let text = saved.as_ref().map_or("", |saved| saved.text());
-            let buffer = Buffer::new(text, None, session.abilities().encoding);
+            let buffer = Buffer::new(text, None, session.capabilities().encoding);
             (
                 settings_uri(uri, review).or(Url::from_file_path(root.join(FILE_NAME)).ok())?,
                 buffer,
@@ -56,7 +56,7 @@ pub(super) fn accept(
     };
     let edits = fixes::accept_in_settings(&buffer.text(), &review.path, finding)?;
     let title = format!("{} (in {FILE_NAME})", fixes::accept_title(finding));
-    if exists || !session.abilities().creates_files {
+    if exists || !session.capabilities().creates_files {
         return Some((title, in_file(session, &uri, &buffer, &edits)));
     }
     let options = Some(CreateFileOptions { overwrite: Some(false), ignore_if_exists: Some(true) });

@@ -60,12 +60,13 @@ pub(super) fn hover(session: &Session, review: &Review, position: Position) -> O
         analysis.findings.iter().filter(|finding| is_here(finding.span)).take(MAX_EXPLAINED).collect();
     let explained = analysis.changes_of(here.iter().copied(), true);
     // Of a text that does not parse, nobody knows that it is unchanged.
-    let is_unchanged = !tools.is_empty() && listed.is_empty() && review.drift.is_none();
+    let is_unchanged = !tools.is_empty() && listed.is_empty() && review.pending_edits.is_none();
     let span =
         tools.first().map(|tool| file.node(tool.name).span()).or(here.first().map(|finding| finding.span))?;
 
     let mut parts = Vec::from_iter(is_unchanged.then(|| UNCHANGED.to_owned()));
-    let kind = if session.abilities().only_plain_text { MarkupKind::PlainText } else { MarkupKind::Markdown };
+    let kind =
+        if session.capabilities().only_plain_text { MarkupKind::PlainText } else { MarkupKind::Markdown };
     if kind == MarkupKind::Markdown {
         parts.extend((!listed.is_empty()).then(|| card(&listed, &review.labels())));
         parts.extend(explained.iter().map(explanation));

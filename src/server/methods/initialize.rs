@@ -5,18 +5,18 @@ use std::sync::Arc;
 use tower_lsp::lsp_types::*;
 
 use super::configuration;
-use crate::server::session::{Abilities, Session};
+use crate::server::session::{ClientCapabilities, Session};
 use crate::server::watch;
 use crate::text::Encoding;
 
-fn abilities(client: &ClientCapabilities) -> Abilities {
+fn capabilities(client: &tower_lsp::lsp_types::ClientCapabilities) -> ClientCapabilities {
     let workspace = client.workspace.as_ref();
     let edits = workspace.and_then(|workspace| workspace.workspace_edit.as_ref());
     let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
     let hover_formats =
         client.text_document.as_ref().and_then(|text| text.hover.as_ref()?.content_format.as_ref());
     let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
-    Abilities {
+    ClientCapabilities {
         encoding: match encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8)) {
             true => Encoding::Utf8,
             false => Encoding::Utf16,
@@ -33,9 +33,11 @@ fn abilities(client: &ClientCapabilities) -> Abilities {
 
 pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> InitializeResult {
     let options = params.initialization_options.unwrap_or_default();
-    let abilities =
-        Abilities { has_changes_view: options["changesView"] == true, ..abilities(&params.capabilities) };
-    let _ = session.abilities.set(abilities);
+    let capabilities = ClientCapabilities {
+        has_changes_view: options["changesView"] == true,
+        ..capabilities(&params.capabilities)
+    };
+    let _ = session.capabilities.set(capabilities);
     configuration::apply(session, &options);
     let folders =
         params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri);
@@ -59,7 +61,7 @@ pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> In
     };
     InitializeResult {
         capabilities: ServerCapabilities {
-            position_encoding: Some(match abilities.encoding {
+            position_encoding: Some(match capabilities.encoding {
                 Encoding::Utf8 => PositionEncodingKind::UTF8,
                 _ => PositionEncodingKind::UTF16,
             }),

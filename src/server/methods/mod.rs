@@ -42,7 +42,7 @@ impl Backend {
         })
     }
 
-    /// Answers from the review of the text that the request was about. Nothing if that text has
+    /// Answers from the review of the text that the request was about. `None` if that text has
     /// changed by then, since positions and edits would land in the wrong place.
     async fn answer<T: Send + 'static>(
         &self,

@@ -73,9 +73,9 @@ fn review_on_disk(
     let text = file.new.as_deref().map_or("", |source| source.text());
     let analysis = match file.reading() {
         Reading::NoTools => Ok(None),
-        Reading::Bad(fault) => Err(fault),
-        Reading::BadBaseline(fault, versions) => {
-            Analysis::of_repaired(versions, &standing.policy, &fault).map(Some)
+        Reading::Bad(error) => Err(error),
+        Reading::BadBaseline(error, versions) => {
+            Analysis::of_repaired(versions, &standing.policy, &error).map(Some)
         }
         Reading::Ready(versions) => {
             let neighbours = || Arc::new(neighbours(session, project, standing, &file.path));
@@ -85,9 +85,9 @@ fn review_on_disk(
     Review {
         path: file.path.clone(),
         old_path: file.old.as_ref().map(|_| file.old_path.clone()),
-        fault: analysis.as_ref().err().cloned(),
+        error: analysis.as_ref().err().cloned(),
         analysis: analysis.ok().flatten().map(Into::into),
-        ..Review::quiet(Buffer::new(text, None, session.abilities().encoding))
+        ..Review::quiet(Buffer::new(text, None, session.capabilities().encoding))
     }
 }
 
@@ -119,23 +119,23 @@ fn file_json(uri: &Url, review: &Review) -> Option<Value> {
     let changes: Vec<Value> = analysis.iter().flat_map(|analysis| listed(analysis)).map(change).collect();
     let status = match &review.old_path {
         _ if analysis.as_ref().is_some_and(|analysis| analysis.versions.is_deleted()) => "deleted",
-        None if review.fault.is_none() => "new",
+        None if review.error.is_none() => "new",
         _ => "modified",
     };
-    let error = review.fault.as_ref().map(|fault| json!({"line": fault.line, "message": fault.message}));
+    let error = review.error.as_ref().map(|error| json!({"line": error.line, "message": error.message}));
     (!changes.is_empty() || error.is_some()).then(
         || json!({"uri": uri, "path": review.path, "status": status, "error": error, "changes": changes}),
     )
 }
 
-fn markdown(files: &[(Url, Arc<Review>)], standing: &Standing, faults: &[Error]) -> String {
-    let mut report = Report { errors: faults.to_vec(), ..Report::default() };
+fn markdown(files: &[(Url, Arc<Review>)], standing: &Standing, errors: &[Error]) -> String {
+    let mut report = Report { errors: errors.to_vec(), ..Report::default() };
     if let Some(baseline) = standing.baseline() {
         (report.baseline, report.labels) =
             (baseline.description(), (baseline.label.clone(), "now".to_owned()));
     }
     for (_, review) in files {
-        report.errors.extend(review.fault.clone().map(|fault| fault.in_file(&review.path)));
+        report.errors.extend(review.error.clone().map(|error| error.in_file(&review.path)));
         if let Some(analysis) = review.exact_analysis() {
             report.changes.extend(analysis.changes_of(listed(&analysis), true));
             report.files_compared += 1;
@@ -153,11 +153,11 @@ fn repository(
 ) -> Value {
     let standing = session.standing(project);
     // A view is told when a late survey has caught up; a client that asks once is not.
-    let is_final = params.markdown || !session.abilities().has_changes_view;
+    let is_final = params.markdown || !session.capabilities().has_changes_view;
     let survey =
         if is_final { project.surveyor.fresh(&standing) } else { project.surveyor.prompt(&standing) };
     let is_compared = |review: &Review| {
-        review.is_in(&project.root) && (review.old_path.is_some() || review.fault.is_some())
+        review.is_in(&project.root) && (review.old_path.is_some() || review.error.is_some())
     };
     let mut files: Vec<_> = open.iter().filter(|(_, review)| is_compared(review)).cloned().collect();
     for file in survey.files.iter().flatten() {
@@ -168,14 +168,14 @@ fn repository(
         }
     }
     files.sort_by(|a, b| a.1.path.cmp(&b.1.path));
-    let faults: Vec<Error> =
-        survey.files.as_ref().err().into_iter().chain(&standing.settings_fault).cloned().collect();
+    let errors: Vec<Error> =
+        survey.files.as_ref().err().into_iter().chain(&standing.settings_error).cloned().collect();
     json!({
         "root": Url::from_file_path(known_as).ok(),
         "baseline": standing.baseline().map(|baseline| &baseline.label),
-        "errors": faults.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "errors": errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "files": files.iter().filter_map(|(uri, review)| file_json(uri, review)).collect::<Vec<_>>(),
-        "markdown": params.markdown.then(|| markdown(&files, &standing, &faults)),
+        "markdown": params.markdown.then(|| markdown(&files, &standing, &errors)),
     })
 }
 

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Id, Response};
 
-use super::mend;
+use super::sanitize;
 
 const HEADER: &[u8] = b"content-length:";
 const MAX_FRAME_BYTES: u64 = 256 * 1024 * 1024;
@@ -31,7 +31,7 @@ impl<R: Read> Frames<R> {
         (&mut self.taken).chain(&mut self.input).take(bytes)
     }
 
-    /// Skips to the end of the next header that states a length. Nothing at the end of the input.
+    /// Skips to the end of the next header that states a length. `None` at the end of the input.
     fn next_length(&mut self) -> Option<u64> {
         let (mut line, mut length) = (Vec::new(), None);
         loop {
@@ -54,7 +54,7 @@ impl<R: Read> Iterator for Frames<R> {
     fn next(&mut self) -> Option<Self::Item> {
         let (length, mut body) = (self.next_length()?, Vec::new());
         self.up_to(length).read_to_end(&mut body).ok()?;
-        let message = serde_json::from_slice(&body).or_else(|_| serde_json::from_str(&mend::text(&body)));
+        let message = serde_json::from_slice(&body).or_else(|_| serde_json::from_str(&sanitize::text(&body)));
         Some(message.map_err(|_| {
             let swallowed = headers_in(&body).next();
             if let Some(at) = swallowed {

@@ -1,7 +1,7 @@
 //! Drives tower-lsp's service. Its own loop ends on a bad frame or a panic, and not on `exit`.
 
 mod frames;
-mod mend;
+mod sanitize;
 mod uris;
 
 use std::io::{Read, Write};
@@ -98,7 +98,7 @@ enum Message {
 fn read(mut message: Value, outbox: &Mutex<Outbox>) -> Result<Message, Box<Response>> {
     let is_request = message.get("method").is_some();
     let id = message.get("id").filter(|_| is_request).and_then(|id| serde_json::from_value(id.clone()).ok());
-    mend::message(&mut message);
+    sanitize::message(&mut message);
     outbox.lock().spellings.learn(&message);
     let read = match is_request {
         true => serde_json::from_value(message).map(Message::Request),

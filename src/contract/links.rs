@@ -1,0 +1,159 @@
+//! The files that one file refers to, directly or through others, in one version of a file tree.
+
+use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
+
+use super::refs_in;
+use crate::error::Error;
+use crate::files::{FileTree, Lookup, Source, beside, is_data_file};
+use crate::limits;
+use crate::syntax::{Node, NodeId, Tree};
+use crate::text::FileId;
+
+/// What the part of a reference before its `#` names.
+#[derive(Clone)]
+pub enum Target {
+    /// The file that the links start from.
+    Own,
+    File(Arc<Source>),
+    /// A file that is there, but does not parse or passes a limit.
+    Unreadable(Arc<Source>, Error),
+    Absent,
+    /// A URL, or a file that is outside the repository, ignored, or not YAML or JSON.
+    NotFollowed,
+}
+
+pub struct Links {
+    own: Arc<Tree>,
+    trees: FxHashMap<FileId, Arc<Tree>>,
+    /// In the order that they were met, each with the file that names it and the name.
+    targets: Vec<((FileId, String), Target)>,
+    positions: FxHashMap<(FileId, String), usize>,
+    /// Every path at which a change could alter the links.
+    pub paths: Vec<String>,
+}
+
+/// The part of a reference that names a file, and the part after its `#`.
+pub fn split_reference(reference: &str) -> (&str, &str) {
+    reference.split_once('#').unwrap_or((reference, ""))
+}
+
+/// The relative path that a reference names, if it is one that is followed.
+pub fn referenced_path(reference: &str) -> Option<String> {
+    let name = split_reference(reference).0;
+    let name = name.strip_prefix("file://").or(name.strip_prefix("file:")).unwrap_or(name);
+    let has_scheme = name.split('/').next().is_some_and(|first| first.contains(':'));
+    let path = percent_decode_str(name).decode_utf8_lossy();
+    (!has_scheme && is_data_file(&path)).then(|| path.into_owned())
+}
+
+impl Links {
+    /// For a text that is in no file tree.
+    pub fn none(own: Arc<Tree>) -> Self {
+        Self {
+            own,
+            trees: FxHashMap::default(),
+            targets: Vec::new(),
+            positions: FxHashMap::default(),
+            paths: Vec::new(),
+        }
+    }
+
+    /// Nearer files are read first. The limit on a file's size holds for all of them together.
+    pub fn follow(own: Arc<Tree>, files: &dyn FileTree) -> Self {
+        let mut links = Self::none(own.clone());
+        let mut bytes = own.text().len();
+        let mut open = std::collections::VecDeque::from([own]);
+        while let Some(tree) = open.pop_front() {
+            refs_in(tree.stream(), &mut |reference| {
+                let name = split_reference(reference.text()).0;
+                if name.is_empty() {
+                    return;
+                }
+                let key = (tree.file(), name.to_owned());
+                if !links.positions.contains_key(&key) {
+                    let target = links.look_up(&key, files, &mut bytes, &mut open);
+                    links.positions.insert(key.clone(), links.targets.len());
+                    links.targets.push((key, target));
+                }
+            });
+        }
+        links
+    }
+
+    fn look_up(
+        &mut self,
+        (from, name): &(FileId, String),
+        files: &dyn FileTree,
+        bytes: &mut usize,
+        open: &mut impl Extend<Arc<Tree>>,
+    ) -> Target {
+        let Some(path) = referenced_path(name).and_then(|path| beside(from.path(), &path)) else {
+            return Target::NotFollowed;
+        };
+        let source = match files.lookup(&path, &mut self.paths) {
+            Ok(Lookup::File(source)) => source,
+            Ok(Lookup::Absent(path)) if !files.is_ignored(&path) => return Target::Absent,
+            Ok(Lookup::Absent(_) | Lookup::Outside) => return Target::NotFollowed,
+            Err(error) => Arc::new(Source::unreadable(error, &path)),
+        };
+        if source.file == self.own.file() {
+            return Target::Own;
+        }
+        if !self.trees.contains_key(&source.file) {
+            let fits = *bytes + source.text().len() <= limits::MAX_FILE_BYTES;
+            match if fits { source.tree() } else { Err(limits::too_large_together()) } {
+                Ok(tree) => {
+                    *bytes += source.text().len();
+                    open.extend([tree.clone()]);
+                    self.trees.insert(source.file, tree);
+                }
+                Err(error) => return Target::Unreadable(source.clone(), error.in_file(source.path())),
+            }
+        }
+        Target::File(source)
+    }
+
+    pub fn own(&self) -> &Arc<Tree> {
+        &self.own
+    }
+
+    pub fn tree(&self, file: FileId) -> Option<&Arc<Tree>> {
+        if file == self.own.file() { Some(&self.own) } else { self.trees.get(&file) }
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        if id.file == self.own.file() { self.own.node(id) } else { self.trees[&id.file].node(id) }
+    }
+
+    /// What the file part of this reference names.
+    pub fn target(&self, reference: Node<'_>) -> &Target {
+        let key = (reference.file(), split_reference(reference.text()).0.to_owned());
+        self.positions.get(&key).map_or(&Target::NotFollowed, |&position| &self.targets[position].1)
+    }
+
+    /// The other files that are there, whether or not they parse.
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.targets.iter().filter_map(|(_, target)| match target {
+            Target::File(source) | Target::Unreadable(source, _) => Some(source),
+            Target::Own | Target::Absent | Target::NotFollowed => None,
+        })
+    }
+
+    /// Whether every reference to another file is sure to mean what it means in `other`.
+    pub fn is_like(&self, other: &Links) -> bool {
+        self.targets.len() == other.targets.len()
+            && self.targets.iter().zip(&other.targets).all(|(((_, name), own), ((_, other_name), other))| {
+                name == other_name
+                    && match (own, other) {
+                        (Target::File(a), Target::File(b))
+                        | (Target::Unreadable(a, _), Target::Unreadable(b, _)) => a.has_same_text(b),
+                        (Target::Absent, Target::Absent) | (Target::NotFollowed, Target::NotFollowed) => true,
+                        _ => false,
+                    }
+            })
+    }
+}

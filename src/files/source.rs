@@ -1,0 +1,95 @@
+//! One version of one file. It is parsed when that is first asked for, and once.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::error::{Error, ErrorKind};
+use crate::limits;
+use crate::syntax::{self, Tree};
+use crate::text::FileId;
+
+/// What stands in a repository for a file that a filter stores elsewhere or encrypts.
+const FILTERED: [&[u8]; 2] = [b"version https://git-lfs", b"\0GITCRYPT"];
+
+pub struct Source {
+    pub file: FileId,
+    text: String,
+    /// Why `text` is not the file's whole content.
+    defect: Option<Error>,
+    tree: OnceLock<Result<Arc<Tree>, Error>>,
+}
+
+impl Source {
+    pub fn new(text: String, path: &str) -> Self {
+        let defect = (text.len() > limits::MAX_FILE_BYTES).then(limits::too_large);
+        Self { file: FileId::new(path), text, defect, tree: OnceLock::new() }
+    }
+
+    /// UTF-8, or UTF-16 with a BOM.
+    pub fn from_bytes(bytes: &[u8], path: &str) -> Self {
+        if FILTERED.iter().any(|opening| bytes.starts_with(opening)) {
+            let cause =
+                "git stores this file through a filter (LFS or git-crypt), so its text is not at hand";
+            return Self::unreadable(Error::new(ErrorKind::Io, cause), path);
+        }
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let first_bad = match is_malformed {
+            true => text.find(['\0', char::REPLACEMENT_CHARACTER]),
+            false => memchr::memchr(0, text.as_bytes()),
+        };
+        let cause = "the file is not UTF-8 text, or UTF-16 with a BOM; save it as UTF-8";
+        let not_text = first_bad.map(|offset| Error::new(ErrorKind::Syntax, cause).at(&text, offset));
+        let source = Self::new(text.into_owned(), path);
+        Self { defect: source.defect.or(not_text), ..source }
+    }
+
+    pub fn unreadable(error: Error, path: &str) -> Self {
+        Self { defect: Some(error), ..Self::new(String::new(), path) }
+    }
+
+    pub fn path(&self) -> &'static str {
+        self.file.path()
+    }
+
+    /// With a defect, as much as could be made out.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn defect(&self) -> Option<&Error> {
+        self.defect.as_ref()
+    }
+
+    pub fn tree(&self) -> Result<Arc<Tree>, Error> {
+        let parse = || match &self.defect {
+            Some(defect) => Err(defect.clone()),
+            None => syntax::parse(self.text.clone(), self.path()).map(Arc::new),
+        };
+        self.tree.get_or_init(parse).clone()
+    }
+
+    /// A file with a defect is like no other, since not all of it is known.
+    pub fn has_same_text(&self, other: &Source) -> bool {
+        std::ptr::eq(self, other)
+            || (self.defect.is_none() && other.defect.is_none() && self.text == other.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn utf16_needs_its_bom() {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let read =
+                |text: &str| Source::from_bytes(&Vec::from_iter(text.encode_utf16().flat_map(order)), "");
+            assert_eq!((read("\u{feff}a: 天😀").text(), read("\u{feff}a: 天😀").defect()), ("a: 天😀", None));
+            assert!(read("a: 1").defect().unwrap().message.contains("BOM"));
+        }
+    }
+
+    #[test]
+    fn other_encodings_name_their_line() {
+        assert_eq!(Source::from_bytes(b"a: 1\nb: caf\xe9\n", "").defect().unwrap().line, Some(2));
+    }
+}

@@ -1,0 +1,196 @@
+//! The text of one entry, for the place that it goes to.
+
+use rustc_hash::FxHashSet;
+
+use super::gaps::{comments_of, extent, is_document};
+use super::outline::{Outline, scalar, string};
+use super::{Content, Output, reindent};
+use crate::syntax::{Format, Kind, Node, NodeId};
+use crate::text::{column_of, starts_line};
+
+/// The entries of `top` that do not lead to one of `only`. Those on the way keep what says what they are.
+fn omitted(top: Node<'_>, only: &[Node<'_>]) -> FxHashSet<NodeId> {
+    let way_up = |node: &Node<'_>| {
+        node.ancestors().map(|outer| outer.id).take_while(|&id| id >= top.id).collect::<Vec<_>>()
+    };
+    let wanted: FxHashSet<NodeId> = only.iter().map(|node| node.id).collect();
+    let homes: FxHashSet<NodeId> = only.iter().filter_map(|node| Some(node.parent()?.id)).collect();
+    let on_the_way: FxHashSet<NodeId> = only.iter().flat_map(way_up).collect();
+    let is_demand = |key: &str| matches!(key, "description" | "title" | "additionalProperties");
+    let holders = on_the_way.iter().filter(|id| !wanted.contains(id)).map(|&id| top.tree.node(id));
+    let others = holders.flat_map(Node::children).filter(|child| {
+        let is_sibling = child.parent().is_some_and(|home| homes.contains(&home.id));
+        let identifies = child.is_scalar() && !is_sibling && !is_demand(child.key_text());
+        !(wanted.contains(&child.id) || on_the_way.contains(&child.id) || identifies)
+    });
+    others.map(|child| child.id).collect()
+}
+
+/// Where an entry is to stand.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'t> {
+    pub collection: Node<'t>,
+    pub offset: usize,
+    /// The node that it replaces, whose anchors are free for it.
+    pub replaces: Option<Node<'t>>,
+}
+
+impl<'t> Output<'_, 't> {
+    /// Whether every alias in `node` finds its anchor there, and none of its anchors is taken.
+    pub(super) fn can_copy(&self, node: Node<'t>, place: Place<'t>) -> bool {
+        let writer = self.writer;
+        let is_replaced = |other: Node<'t>| place.replaces.is_some_and(|replaced| other.is_inside(replaced));
+        let is_gone = |other: Node<'t>| {
+            is_replaced(other)
+                || std::iter::once(other)
+                    .chain(other.ancestors())
+                    .any(|n| self.script.removals.contains(&n.id))
+        };
+        let defined = |name: &str| writer.anchors.get(name).copied().filter(|&anchored| !is_gone(anchored));
+        let in_reach = |anchored: &Node<'t>| anchored.document() == place.collection.document();
+        writer.old.format() == writer.format
+            && node.descendants().all(|inner| match inner.anchor() {
+                Some(name) => defined(name).filter(in_reach).is_none(),
+                None if inner.is_alias() && !inner.target().is_inside(node) => {
+                    let anchored = defined(inner.source().trim_start_matches('*')).filter(in_reach);
+                    !self.script.expands_aliases
+                        && anchored.is_some_and(|anchored| anchored.span().end <= place.offset)
+                }
+                None => true,
+            })
+    }
+
+    /// The key that `content` needs in this collection.
+    fn key_for(&self, content: &Content<'t>, place: Place<'t>) -> Option<String> {
+        let (format, in_flow) = (self.writer.format, place.collection.is_flow_collection());
+        let key = match (place.replaces, content) {
+            (Some(replaced), _) => replaced.key().map(|key| key.source().to_owned()),
+            (None, Content::Old { node, .. }) => node.key().map(|key| scalar(key, format, in_flow)),
+            (None, Content::Made { key, .. }) => key.as_deref().map(|key| string(key, format)),
+        };
+        key.filter(|_| place.collection.is_map())
+    }
+
+    /// Writes the value afresh. Its comments go above.
+    fn outline(&mut self, content: &Content<'t>, place: Place<'t>, is_flow: Option<bool>) -> Outline {
+        let format = self.writer.format;
+        match content {
+            Content::Made { value, .. } => Outline::of_value(value, format, is_flow.unwrap_or(false)),
+            Content::Old { node, only } => {
+                let with_heading = place.replaces.is_none() && !self.has_lines(place.collection);
+                let sources = if only.is_empty() { std::slice::from_ref(node) } else { only };
+                let comments =
+                    sources.iter().flat_map(|&source| comments_of(source, with_heading || !only.is_empty()));
+                self.hoist_missing(place.collection, comments.collect(), place.offset);
+                Outline::of_node(*node, format, is_flow, &omitted(*node, only))
+            }
+        }
+    }
+
+    /// Comments that the buffer still has as often as the baseline are not written twice.
+    pub(super) fn hoist_missing(&mut self, near: Node<'t>, mut comments: Vec<&'t str>, offset: usize) {
+        let (old, new) = (self.writer.old, self.writer.new);
+        comments.retain(|comment| {
+            old.format() == self.writer.format
+                && new.text().matches(comment).count() < old.text().matches(comment).count()
+        });
+        let below =
+            near.children().find(|&entry| extent(entry).end >= offset).filter(|_| near.is_block_collection());
+        self.hoist(below.unwrap_or(near), &comments);
+    }
+
+    /// Whether each entry of the collection has lines of its own.
+    pub(super) fn has_lines(&self, collection: Node<'_>) -> bool {
+        let has_own_lines = |entry: Node<'_>| {
+            starts_line(entry.tree.text(), extent(entry).start) && super::gaps::line_tail(entry).is_some()
+        };
+        match collection.kind() {
+            Kind::Stream => true,
+            _ if collection.is_flow_collection() => {
+                let mut entries = collection.children();
+                entries.len() > 0
+                    && entries.next_back().into_iter().chain(entries.take(64)).all(has_own_lines)
+            }
+            _ => collection.is_block_collection(),
+        }
+    }
+
+    /// For a block collection or the stream, from the key or dash at `column` to the end of the value.
+    /// Also says whether it is a copy, which leaves the comment at the end of its line to be brought too.
+    pub(super) fn block_entry(
+        &mut self,
+        content: &Content<'t>,
+        place: Place<'t>,
+        column: usize,
+    ) -> (String, bool) {
+        let (writer, into) = (self.writer, place.collection);
+        let mut neighbours = into.children().filter(|other| other.children().len() > 0 && !other.is_alias());
+        let neighbours_flow = neighbours.next().map(Node::is_flow_collection);
+        let mut is_flow = neighbours_flow.filter(|_| content.old().is_none());
+        if let Content::Old { node, only } = content {
+            let left_out = omitted(*node, only);
+            let same_kind =
+                node.parent().is_some_and(|home| home.kind() == into.kind() && !home.is_flow_collection());
+            let same_key = place.replaces.is_none_or(|replaced| replaced.key_text() == node.key_text());
+            if same_kind && same_key && self.can_copy(*node, place) && reindent::can_omit(*node, &left_out) {
+                let (old, new) = (&writer.old_style, &writer.style);
+                let has_moved = column != column_of(writer.old.text(), extent(*node).start) || column == 0;
+                let is_restyled = (old.map_step, old.list_step) != (new.map_step, new.list_step);
+                return (
+                    reindent::block(
+                        *node,
+                        column,
+                        (has_moved && is_restyled).then_some([old, new]),
+                        &left_out,
+                    ),
+                    true,
+                );
+            }
+            // Its collection was opened up into block style, and its neighbours show how far.
+            is_flow = (node.in_flow() && neighbours_flow != Some(true) && place.replaces.is_none())
+                .then_some(false);
+            is_flow = is_flow.or((writer.old.format() != writer.format).then_some(false));
+        }
+        if writer.format == Format::Json {
+            return (self.outline(content, place, Some(true)).flow(&writer.style, Some("")), false);
+        }
+        let (key, outline) = (self.key_for(content, place), self.outline(content, place, is_flow));
+        match into.kind() {
+            Kind::Stream => (outline.block(&writer.style, column), false),
+            _ => (outline.block_entry(key.as_deref(), &writer.style, column), false),
+        }
+    }
+
+    /// For between brackets, on a line with this `indent`; `spreads` if entries there have their own lines.
+    pub(super) fn flow_entry(
+        &mut self,
+        content: &Content<'t>,
+        place: Place<'t>,
+        indent: &str,
+        spreads: bool,
+    ) -> (String, bool) {
+        let (writer, key) = (self.writer, self.key_for(content, place));
+        if let Content::Old { node, only } = content
+            && let Some(home) = node.parent().filter(|home| home.is_flow_collection() || is_document(*node))
+        {
+            let fits = spreads || !self.has_lines(home) || !node.source().contains(['\n', '\r']);
+            let same_key = node.key().map(Node::source) == key.as_deref();
+            let same_spacing = writer.old_style.is_minified == writer.style.is_minified || node.is_scalar();
+            if fits
+                && same_key
+                && same_spacing
+                && omitted(*node, only).is_empty()
+                && self.can_copy(*node, place)
+            {
+                let steps = [&writer.old_style, &writer.style].map(|style| style.flow_step.as_str());
+                return (reindent::flow(writer.old.text(), extent(*node), indent, steps), true);
+            }
+        }
+        let is_spread = |other: Node<'_>| other.children().len() > 0 && self.has_lines(other);
+        let mut collections =
+            place.collection.children().filter(|other| other.children().len() > 0).peekable();
+        let spreads = spreads && (collections.peek().is_none() || collections.take(16).any(is_spread));
+        let outline = self.outline(content, place, Some(true));
+        (outline.flow_entry(key.as_deref(), &writer.style, spreads.then_some(indent)), false)
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds what stands in one version of a file at the place of a node of the other.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Kind, Node, NodeId, Tree, canonical};
+
+/// For each child of a collection that has one, its counterpart.
+pub type Alignment = FxHashMap<NodeId, NodeId>;
+
+pub struct NodeMatcher<'t> {
+    to: &'t Tree,
+    alignments: RefCell<FxHashMap<(NodeId, NodeId), Rc<Alignment>>>,
+}
+
+impl<'t> NodeMatcher<'t> {
+    /// Matches nodes of some other tree with those of `to`.
+    pub fn new(to: &'t Tree) -> Self {
+        Self { to, alignments: RefCell::default() }
+    }
+
+    /// Pairs the children of two collections: entries by key, items by name or value.
+    pub fn align(&self, from: Node<'_>, to: Node<'t>) -> Rc<Alignment> {
+        let (from, to) = (from.target(), to.target());
+        let mut alignments = self.alignments.borrow_mut();
+        alignments.entry((from.id, to.id)).or_insert_with(|| Rc::new(align(from, to))).clone()
+    }
+
+    pub fn child(&self, child: Node<'_>, to_parent: Node<'t>) -> Option<Node<'t>> {
+        let alignment = self.align(child.parent()?, to_parent);
+        alignment.get(&child.id).map(|&id| self.to.node(id))
+    }
+
+    /// The counterpart of `node`, found from the nearest of the `known` pairs that holds it.
+    pub fn find(&self, node: Node<'_>, known: &[(NodeId, NodeId)]) -> Option<Node<'t>> {
+        if let Some(&(_, counterpart)) = known.iter().find(|pair| pair.0 == node.id) {
+            return Some(self.to.node(counterpart));
+        }
+        match node.parent() {
+            None => Some(self.to.stream()),
+            Some(parent) => self.child(node, self.find(parent, known)?),
+        }
+    }
+}
+
+/// What tells an item from its siblings, if anything does.
+fn identity(child: Node<'_>) -> Option<String> {
+    if let Some(key) = child.key() {
+        return Some(key.text().to_owned());
+    }
+    if !child.is_map() {
+        return child.is_scalar().then(|| canonical(&child.to_value()));
+    }
+    let holders = ["function", "metadata", "toolSpec"].iter().filter_map(|wrapper| child.map(wrapper));
+    let name = std::iter::once(child).chain(holders).find_map(|holder| {
+        ["name", "value", "const", "$ref", "label", "id"]
+            .iter()
+            .find_map(|key| holder.get(key).filter(|v| v.is_scalar()))
+    })?;
+    Some(format!("{}:{}", child.str("kind").unwrap_or("").trim_end_matches('s'), name.text()))
+}
+
+fn align(from: Node<'_>, to: Node<'_>) -> Alignment {
+    if from.kind() != to.kind() {
+        return Alignment::default();
+    }
+    if from.kind() == Kind::Stream
+        && let ([a], [b]) = (&from.items().collect::<Vec<_>>()[..], &to.items().collect::<Vec<_>>()[..])
+        && !(a.has("kind") && identity(*a) != identity(*b))
+    {
+        return Alignment::from_iter([(a.id, b.id)]);
+    }
+    let mut alignment = Alignment::default();
+    let mut pair_by = |key: &dyn Fn(Node<'_>) -> Option<String>| {
+        let taken: rustc_hash::FxHashSet<NodeId> = alignment.values().copied().collect();
+        let mut free: FxHashMap<String, VecDeque<NodeId>> = FxHashMap::default();
+        for child in to.children().filter(|child| !taken.contains(&child.id)) {
+            key(child).into_iter().for_each(|key| free.entry(key).or_default().push_back(child.id));
+        }
+        for child in from.children() {
+            if !free.is_empty()
+                && !alignment.contains_key(&child.id)
+                && let Some(counterpart) = key(child).and_then(|key| free.get_mut(&key)?.pop_front())
+            {
+                alignment.insert(child.id, counterpart);
+            }
+        }
+    };
+    pair_by(&identity);
+    if from.is_map() {
+        return alignment;
+    }
+    // Nameless items: equal ones first, and the rest in order if as many are left on each side.
+    let nameless = |child: Node<'_>| identity(child).is_none();
+    pair_by(&|child| nameless(child).then(|| canonical(&child.to_value())));
+    let count = |list: Node<'_>| list.children().filter(|&child| nameless(child)).count();
+    if count(from) == count(to) {
+        pair_by(&|child| nameless(child).then(String::new));
+    }
+    alignment
+}

@@ -1,0 +1,266 @@
+//! A tool's input as one self-contained JSON Schema 2020-12, for the validator.
+//!
+//! JSON Schema is exported from the file's own text, not from the normal form, so that a mistake
+//! in the normal form cannot vouch for itself.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value, json};
+
+use crate::contract::{Measure, SchemaId, Scoped, Shape, Types, is_reference};
+use crate::dialects::Tool;
+use crate::diff::Side;
+use crate::syntax::Node;
+
+const MAX_NODES: usize = 50_000;
+/// How many subschemas may bear on one value.
+const MAX_IN_PLACE: usize = 2000;
+const MAX_DEPTH: usize = 64;
+
+/// What becomes of a part whose meaning is not known.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum UnknownPolicy {
+    Rejects,
+    Accepts,
+}
+
+struct Exporter<'s> {
+    side: &'s Side,
+    unknown: UnknownPolicy,
+    nodes_left: usize,
+    definitions: Vec<Scoped>,
+    numbers: FxHashMap<Scoped, usize>,
+    has_unknown: bool,
+    /// Whether rejecting more in some part could accept more in the whole.
+    has_negation: bool,
+}
+
+pub(super) fn export(side: &Side, tool: &Tool, unknown: UnknownPolicy, budget: &mut usize) -> Option<Value> {
+    let allowed = MAX_NODES.min(*budget);
+    let mut exporter = Exporter {
+        side,
+        unknown,
+        nodes_left: allowed,
+        definitions: Default::default(),
+        numbers: Default::default(),
+        has_unknown: Default::default(),
+        has_negation: Default::default(),
+    };
+    let contract = side.contract(tool);
+    let schema = match contract.input_node.map(|id| side.node(id)) {
+        Some(node) => exporter.bundle(node),
+        None => exporter.normal(contract.input, 0),
+    };
+    *budget -= allowed - exporter.nodes_left;
+    schema.filter(|_| !(exporter.has_unknown && exporter.has_negation))
+}
+
+impl Exporter<'_> {
+    fn spend(&mut self, nodes: usize) -> Option<()> {
+        self.nodes_left = self.nodes_left.checked_sub(nodes)?;
+        Some(())
+    }
+
+    fn unknown(&mut self) -> Value {
+        self.has_unknown = true;
+        Value::Bool(self.unknown == UnknownPolicy::Accepts)
+    }
+
+    fn bundle(&mut self, root: Node<'_>) -> Option<Value> {
+        let mut schema = self.written(root, root.target())?;
+        let mut definitions = Map::new();
+        while let Some(&next) = self.definitions.get(definitions.len()) {
+            let (node, root) = (self.side.node(next.node), self.side.node(next.root));
+            self.count_in_place(node, root, 0, &mut 0)?;
+            definitions.insert(definitions.len().to_string(), self.written(node, root)?);
+        }
+        if !definitions.is_empty() {
+            schema.as_object_mut()?.insert("$defs".to_owned(), definitions.into());
+        }
+        Some(schema)
+    }
+
+    /// Refuses `$ref`s that would keep a validator on one value for ever, or nearly.
+    fn count_in_place(&self, node: Node<'_>, root: Node<'_>, depth: usize, count: &mut usize) -> Option<()> {
+        *count += 1;
+        (depth < MAX_DEPTH && *count < MAX_IN_PLACE).then_some(())?;
+        let whole = is_reference(node).then_some(("$ref", node));
+        for (keyword, value) in
+            node.entries().filter(|(key, value)| *key == "$ref" || value.holds_ref()).chain(whole)
+        {
+            let inner: Vec<_> = match keyword {
+                "$ref" => {
+                    let Some(to) = self.side.schemas.refs.resolve(value, root) else { continue };
+                    self.count_in_place(self.side.node(to.node), self.side.node(to.root), depth + 1, count)?;
+                    continue;
+                }
+                "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => value.one_or_many().collect(),
+                "dependentSchemas" | "dependencies" => value.entries().map(|entry| entry.1).collect(),
+                _ => continue,
+            };
+            inner.into_iter().try_for_each(|inner| self.count_in_place(inner, root, depth + 1, count))?;
+        }
+        Some(())
+    }
+
+    /// The reference to the definition that `target` becomes.
+    fn define(&mut self, target: Scoped) -> String {
+        let number = *self.numbers.entry(target).or_insert_with(|| {
+            self.definitions.push(target);
+            self.definitions.len() - 1
+        });
+        format!("#/$defs/{number}")
+    }
+
+    fn written(&mut self, node: Node<'_>, root: Node<'_>) -> Option<Value> {
+        self.spend(1)?;
+        if let Some(target) = is_reference(node).then(|| self.side.schemas.refs.resolve(node, root)).flatten()
+        {
+            return Some(json!({"$ref": self.define(target)}));
+        }
+        if !node.is_map() {
+            return Some(node.as_bool().map_or_else(|| self.unknown(), Value::Bool));
+        }
+        let mut schema = Map::new();
+        for (keyword, value) in node.entries().filter(|(key, value)| !value.is_null() || *key == "const") {
+            let is_tuple = node.list("items").is_some();
+            let (keyword, value) = match keyword {
+                "$ref" | "$dynamicRef" | "$recursiveRef" => {
+                    let target = self.side.schemas.refs.resolve(value, root).filter(|_| keyword == "$ref");
+                    let Some(target) = target else { return Some(self.unknown()) };
+                    ("$ref", self.define(target).into())
+                }
+                "type" => {
+                    let named =
+                        |name: Node<'_>| Types::named(if name.is_null() { "null" } else { name.text() });
+                    let Some(types) = value.one_or_many().map(named).collect::<Option<Types>>() else {
+                        return Some(self.unknown());
+                    };
+                    let nullable =
+                        if node.bool("nullable") == Some(true) { Types::NULL } else { Types::NONE };
+                    ("type", (types | nullable).names().collect())
+                }
+                "items" if is_tuple => ("prefixItems", self.each(value, root)?),
+                "additionalItems" if is_tuple => ("items", self.written(value, root)?),
+                "allOf" | "anyOf" | "oneOf" | "prefixItems" if value.items().len() > 0 => {
+                    (keyword, self.each(value, root)?)
+                }
+                "items"
+                | "additionalProperties"
+                | "unevaluatedProperties"
+                | "unevaluatedItems"
+                | "not"
+                | "if"
+                | "then"
+                | "else"
+                | "contains"
+                | "propertyNames" => (keyword, self.written(value, root)?),
+                "properties" | "patternProperties" | "dependentSchemas" | "dependencies" => {
+                    if is_reference(value) {
+                        return Some(self.unknown());
+                    }
+                    let mut entries = Map::new();
+                    for (name, inner) in value.entries() {
+                        if inner.is_list() && keyword == "dependencies" {
+                            entries.insert(name.to_owned(), json!({"required": inner.to_value()}));
+                        } else if inner.is_map() || inner.as_bool().is_some() || is_reference(inner) {
+                            entries.insert(name.to_owned(), self.written(inner, root)?);
+                        }
+                    }
+                    (if keyword == "dependencies" { "dependentSchemas" } else { keyword }, entries.into())
+                }
+                "required" => {
+                    let names: std::collections::BTreeSet<&str> = value.items().map(Node::text).collect();
+                    (keyword, names.into_iter().collect())
+                }
+                "minimum" if node.bool("exclusiveMinimum") == Some(true) => {
+                    ("exclusiveMinimum", value.to_value())
+                }
+                "maximum" if node.bool("exclusiveMaximum") == Some(true) => {
+                    ("exclusiveMaximum", value.to_value())
+                }
+                "exclusiveMinimum" | "exclusiveMaximum" if value.as_bool().is_some() => continue,
+                "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf"
+                | "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties"
+                | "minContains" | "maxContains" => {
+                    match serde_json::from_str(value.text()).ok().filter(Value::is_number) {
+                        _ if value.as_f64().is_some() => (keyword, value.to_value()),
+                        Some(number) => (keyword, number),
+                        None => return Some(self.unknown()),
+                    }
+                }
+                "enum" if !value.is_list() => return Some(self.unknown()),
+                "enum" | "const" | "uniqueItems" | "pattern" | "format" | "dependentRequired" => {
+                    self.spend(value.size())?;
+                    (keyword, value.to_value())
+                }
+                _ => continue,
+            };
+            self.has_negation |= matches!(keyword, "not" | "if" | "oneOf" | "maxContains");
+            schema.insert(keyword.to_owned(), value);
+        }
+        // Some readers let `nullable` overrule an enum.
+        if let Some(Value::Array(values)) = schema.get_mut("enum")
+            && node.bool("nullable") == Some(true)
+            && self.unknown == UnknownPolicy::Accepts
+        {
+            values.push(Value::Null);
+        }
+        Some(schema.into())
+    }
+
+    fn each(&mut self, list: Node<'_>, root: Node<'_>) -> Option<Value> {
+        list.items().map(|item| self.written(item, root)).collect()
+    }
+
+    /// For a dialect with a syntax of its own.
+    fn normal(&mut self, id: SchemaId, depth: usize) -> Option<Value> {
+        if id == SchemaId::ANY || depth > MAX_DEPTH {
+            return Some(if id == SchemaId::ANY { true.into() } else { self.unknown() });
+        }
+        let schema = self.side.schemas.get(id);
+        let shapes: Option<Vec<Value>> =
+            schema.shapes.iter().map(|shape| self.shape(shape, depth + 1)).collect();
+        shapes.map(|mut shapes| match shapes.len() {
+            0 | 1 => shapes.pop().unwrap_or(false.into()),
+            _ => json!({"anyOf": shapes}),
+        })
+    }
+
+    fn shape(&mut self, shape: &Shape, depth: usize) -> Option<Value> {
+        self.spend(1 + shape.values.as_ref().map_or(0, Vec::len))?;
+        if !shape.opaque.is_empty() || shape.choices.iter().any(|choice| choice.exclusive) {
+            return Some(self.unknown());
+        }
+        let mut schema = Map::new();
+        let mut set = |keyword: &str, value: Value| schema.insert(keyword.to_owned(), value);
+        if !shape.types.meets(Types::CUSTOM) {
+            set("type", shape.types.names().collect());
+        }
+        if let Some(values) = &shape.values {
+            set("enum", values.iter().map(|value| value.value.clone()).collect());
+        }
+        let limits = &shape.limits;
+        for (measure, upper) in
+            Measure::ALL.into_iter().flat_map(|measure| [(measure, false), (measure, true)])
+        {
+            let (keyword, value) = limits.bound(measure, upper).stated(measure, upper);
+            if !value.is_null() {
+                set(keyword, value);
+            }
+        }
+        let steps = limits.multiple_of.iter().map(|step| json!({"multipleOf": step}));
+        let patterns = limits.patterns.iter().map(|pattern| json!({"pattern": pattern}));
+        set("allOf", steps.chain(patterns).chain([json!({"uniqueItems": limits.unique})]).collect());
+        let required = shape.properties.iter().filter(|property| property.required);
+        set("required", required.map(|property| property.name.as_str()).collect());
+        let properties =
+            shape.properties.iter().map(|p| Some((p.name.clone(), self.normal(p.schema, depth)?)));
+        set("properties", properties.collect::<Option<_>>()?);
+        set("additionalProperties", self.normal(shape.rest, depth)?);
+        set("items", self.normal(shape.items, depth)?);
+        if !shape.prefix.is_empty() {
+            set("prefixItems", shape.prefix.iter().map(|&id| self.normal(id, depth)).collect::<Option<_>>()?);
+        }
+        Some(schema.into())
+    }
+}

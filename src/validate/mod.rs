@@ -1,0 +1,12 @@
+//! Judges a call against a tool's schema, and searches for calls that prove a break.
+
+mod export;
+mod sampler;
+mod strings;
+mod validator;
+mod variety;
+mod witness;
+
+#[cfg(feature = "cli")]
+pub use validator::warm_up;
+pub use witness::Witnesses;

@@ -1,0 +1,94 @@
+//! The jsonschema crate's verdict on a call, before and after.
+
+use jsonschema::error::ValidationErrorKind as Violation;
+use jsonschema::{ValidationError, Validator};
+use serde_json::Value;
+
+use super::export::{UnknownPolicy, export};
+use crate::dialects::Tool;
+use crate::diff::{Comparison, Side};
+
+/// How a call must fail, to be the witness of one difference and not of another.
+#[derive(Clone, Copy)]
+pub(super) enum Blame<'a> {
+    /// It carries a parameter that is no longer declared; nothing need reject it.
+    Undeclared,
+    Missing(&'a str),
+    Value,
+    /// The value, or anything in it.
+    Inside,
+}
+
+pub(super) struct CallValidator {
+    old: Validator,
+    new: Validator,
+    /// A schema that names its draft is also held to that draft, as it is written.
+    as_written: [Option<Validator>; 2],
+}
+
+/// The validator's first use takes as long as reading a few dozen tools. This starts it early, on a spare thread.
+#[cfg(feature = "cli")]
+pub fn warm_up() {
+    let first_use =
+        || jsonschema::draft202012::options().offline().build(&serde_json::json!({"type": "object"}));
+    let _ = std::thread::Builder::new().spawn(move || drop(first_use()));
+}
+
+fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
+    let node = side.node(side.contract(tool).input_node?);
+    node.str("$schema").filter(|draft| !draft.contains("2020-12"))?;
+    jsonschema::options().offline().should_validate_formats(false).build(&node.to_value()).ok()
+}
+
+impl CallValidator {
+    pub fn new(comparison: &Comparison, [old, new]: [&Tool; 2], budget: &mut usize) -> Option<Self> {
+        // Validators differ on formats, so a witness has to hold for both kinds.
+        let mut build = |side, tool, unknown| {
+            let options = jsonschema::draft202012::options()
+                .offline()
+                .should_validate_formats(unknown == UnknownPolicy::Rejects);
+            options.build(&export(side, tool, unknown, budget)?).ok()
+        };
+        Some(Self {
+            old: build(&comparison.old, old, UnknownPolicy::Rejects)?,
+            new: build(&comparison.new, new, UnknownPolicy::Accepts)?,
+            as_written: [as_written(&comparison.old, old), as_written(&comparison.new, new)],
+        })
+    }
+
+    pub fn accepted(&self, call: &Value) -> bool {
+        self.old.is_valid(call) && self.as_written[0].as_ref().is_none_or(|old| old.is_valid(call))
+    }
+
+    /// `pointer` leads to the value that the difference is about.
+    pub fn fails_now(&self, call: &Value, pointer: &str, blame: Blame<'_>) -> bool {
+        if let Blame::Undeclared = blame {
+            return true;
+        }
+        !self.new.is_valid(call)
+            && self.new.iter_errors(call).any(|error| is_to_blame(&error, pointer, blame))
+            && self.as_written[1].as_ref().is_none_or(|new| !new.is_valid(call))
+    }
+}
+
+fn is_under(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+fn is_to_blame(error: &ValidationError<'_>, pointer: &str, blame: Blame<'_>) -> bool {
+    let at = error.instance_path().as_str();
+    match (error.kind(), blame) {
+        (Violation::BacktrackLimitExceeded { .. }, _) => false,
+        (Violation::AnyOf { context } | Violation::OneOfNotValid { context }, _) if is_under(pointer, at) => {
+            context.iter().flatten().any(|inner| is_to_blame(inner, pointer, blame))
+        }
+        // These name the parent of the value that they reject.
+        (Violation::UnevaluatedProperties { .. } | Violation::UnevaluatedItems { .. }, _) => {
+            is_under(pointer, at)
+        }
+        (Violation::Required { property }, Blame::Missing(name)) => at == pointer && property == name,
+        (Violation::Required { .. }, Blame::Value) | (_, Blame::Missing(_)) => false,
+        (Violation::FalseSchema, _) | (_, Blame::Inside) => is_under(at, pointer),
+        _ => at == pointer,
+    }
+}

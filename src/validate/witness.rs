@@ -1,0 +1,116 @@
+//! A call that proves a break. Candidates are guessed freely, and an independent validator has the
+//! last word: no witness is better than a false one.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::sampler::Sampler;
+use super::validator::{Blame, CallValidator};
+use super::variety;
+use crate::contract::Shape;
+use crate::diff::{Comparison, Difference, Step};
+use crate::rules::Proof;
+use crate::syntax::NodeId;
+
+/// How many ways of filling in the rest of the call are tried.
+const ATTEMPTS: u64 = 12;
+const MAX_WITNESS_BYTES: usize = 8192;
+/// The nodes that may be handed to the validator for one file, so that its cost stays bounded.
+const BUDGET: usize = 1_000_000;
+
+pub struct Witnesses<'c> {
+    comparison: &'c Comparison,
+    /// For the tool that was last asked about: findings come tool by tool.
+    validators: FxHashMap<(NodeId, NodeId), Option<Rc<CallValidator>>>,
+    samplers: Vec<Sampler<'c>>,
+    budget: usize,
+}
+
+impl<'c> Witnesses<'c> {
+    pub fn new(comparison: &'c Comparison) -> Self {
+        let samplers = (0..ATTEMPTS).map(|attempt| Sampler::new(&comparison.old, attempt)).collect();
+        Self { comparison, validators: FxHashMap::default(), samplers, budget: BUDGET }
+    }
+
+    /// Arguments that the old input accepts, and that fail now because of this difference.
+    pub fn find(&mut self, difference: &Difference) -> Option<Value> {
+        let focus = difference.path.last().filter(|_| !difference.in_output)?;
+        let name = match &difference.delta.step {
+            Some(Step::Name(name)) => name.as_str(),
+            _ => "",
+        };
+        let blame = match difference.delta.rule.entry().proof {
+            Proof::Undeclared => {
+                let schema = self.comparison.new.schemas.get(focus.new);
+                let declares = |shape: &Arc<Shape>| shape.property(name).is_some_and(|p| p.is_declared());
+                // Another branch may still have a parameter of that name.
+                let lives_on = schema.shapes.len() > 1 && schema.shapes.iter().any(declares);
+                if lives_on { Blame::Inside } else { Blame::Undeclared }
+            }
+            Proof::Missing => Blame::Missing(name),
+            Proof::Value => Blame::Value,
+            Proof::Inside => Blame::Inside,
+            Proof::None => return None,
+        };
+        let validator = self.validator(difference)?;
+        let mut accepted_any = 0;
+        for sampler in &self.samplers {
+            let mut accepted = false;
+            for candidate in variety::candidates(sampler, self.comparison, difference) {
+                let Some((call, pointer)) = self.whole_call(sampler, difference, candidate) else { continue };
+                if validator.accepted(&call) {
+                    accepted = true;
+                    if validator.fails_now(&call, &pointer, blame)
+                        && call.to_string().len() <= MAX_WITNESS_BYTES
+                    {
+                        return Some(call);
+                    }
+                }
+            }
+            // Further attempts mostly help to find a call that was valid at all.
+            accepted_any += usize::from(accepted);
+            if accepted_any > 3 {
+                break;
+            }
+        }
+        None
+    }
+
+    fn validator(&mut self, difference: &Difference) -> Option<Rc<CallValidator>> {
+        let (old, new) = (difference.old_tool?, difference.new_tool?);
+        if self.validators.len() > 64 {
+            self.validators.clear();
+        }
+        let build = || CallValidator::new(self.comparison, [&old, &new], &mut self.budget).map(Rc::new);
+        self.validators.entry((old.body, new.body)).or_insert_with(build).clone()
+    }
+
+    /// Wraps a value in the least that the path to it needs. Also gives its JSON pointer.
+    fn whole_call(
+        &self,
+        sampler: &Sampler<'_>,
+        difference: &Difference,
+        value: Value,
+    ) -> Option<(Value, String)> {
+        let (mut call, mut pointer) = (value, String::new());
+        for (outer, segment) in difference.path.iter().zip(&difference.path[1..]).rev() {
+            let (step, within) = segment.step.as_ref()?;
+            let new_shapes = &self.comparison.new.schemas.get(outer.new).shapes;
+            let key = match step {
+                Step::Name(name) => name.clone(),
+                Step::Rest => sampler.undeclared_key(within, 0),
+                Step::Index(index) => index.to_string(),
+                Step::Items => new_shapes.iter().chain([within]).map(|s| s.prefix.len()).max()?.to_string(),
+            };
+            call = match step {
+                Step::Name(_) | Step::Rest => sampler.object(within, vec![(key.clone(), call)], "", 0)?,
+                Step::Index(_) | Step::Items => sampler.array_with(within, key.parse().ok()?, call)?,
+            };
+            pointer.insert_str(0, &format!("/{}", key.replace('~', "~0").replace('/', "~1")));
+        }
+        call.is_object().then_some((call, pointer))
+    }
+}
