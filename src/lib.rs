@@ -64,7 +64,7 @@ pub use compare::{compare, compare_schemas, compare_with};
 pub use error::{Error, ErrorKind};
 pub use report::{Format, Report};
 pub use rules::{Rule, Severity};
-pub use settings::Settings;
+pub use settings::{Provider, Settings};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Analysis, Versions};
 use crate::dialects::{Tool, ToolFile};
-use crate::diff::{Comparison, DEFAULT_RENAME_CONFIDENCE, Delta, Difference, Pairing, Undo};
+use crate::diff::{Comparison, Delta, Difference, Pairing, Undo};
 use crate::error::Error;
 use crate::rules::Rule;
+use crate::settings::DEFAULT_RENAME_CONFIDENCE;
 use crate::syntax::NodeMatcher;
 use crate::text::{Span, clip};
 

@@ -32,8 +32,6 @@ pub use stale::stale_references;
 use crate::contract::{Links, Schemas};
 use crate::dialects::{Tool, ToolFile};
 
-pub const DEFAULT_RENAME_CONFIDENCE: f64 = 0.6;
-
 /// One side of a comparison.
 pub struct Side {
     pub file: Arc<ToolFile>,

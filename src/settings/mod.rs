@@ -1,17 +1,27 @@
 //! `.toolwatch.yaml`.
 
+mod overrides;
+mod patterns;
+mod provider;
+mod scalars;
+mod servers;
 mod stored;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use globset::GlobSet;
+pub use overrides::FileSettings;
+use overrides::{Override, Severities};
+pub use patterns::Patterns;
+pub use provider::Provider;
+pub use servers::Server;
+pub use stored::json_schema;
 
 use crate::acceptance::Acceptance;
-use crate::diff::DEFAULT_RENAME_CONFIDENCE;
 use crate::error::Error;
 use crate::rules::{Rule, Severity};
 
 pub const FILE_NAME: &str = ".toolwatch.yaml";
+pub const DEFAULT_RENAME_CONFIDENCE: f64 = 0.6;
 
 /// What a team has chosen. The default needs no file.
 ///
@@ -27,9 +37,13 @@ pub const FILE_NAME: &str = ".toolwatch.yaml";
 pub struct Settings {
     pub(crate) base: Option<String>,
     pub(crate) rename_confidence: f64,
-    rules: BTreeMap<Rule, Option<Severity>>,
-    exclude: Vec<String>,
-    excluded: GlobSet,
+    rules: Severities,
+    providers: Option<BTreeSet<Provider>>,
+    overrides: Vec<Override>,
+    exclude: Patterns,
+    include: Patterns,
+    pub(crate) calls: Patterns,
+    pub(crate) servers: Vec<Server>,
     /// Each acceptance with the path of its file.
     accept: Vec<(String, Acceptance)>,
 }
@@ -41,7 +55,11 @@ impl Default for Settings {
             rename_confidence: DEFAULT_RENAME_CONFIDENCE,
             rules: Default::default(),
             exclude: Default::default(),
-            excluded: Default::default(),
+            providers: Default::default(),
+            overrides: Default::default(),
+            include: Default::default(),
+            calls: Default::default(),
+            servers: Default::default(),
             accept: Default::default(),
         }
     }
@@ -51,7 +69,7 @@ impl Settings {
     /// Reads the text of a `.toolwatch.yaml`.
     ///
     /// # Errors
-    /// An unknown key, rule or severity, with its line and the nearest right name.
+    /// An unknown key, rule, severity or provider, with its line and the nearest right name.
     pub fn parse(text: &str) -> Result<Self, Error> {
         stored::parse(text)
     }
@@ -63,21 +81,31 @@ impl Settings {
         self
     }
 
+    /// Names who is sent the tools. Without it, each tool's wrapper decides.
+    #[must_use]
+    pub fn with_providers(self, providers: impl IntoIterator<Item = Provider>) -> Self {
+        Self { providers: Some(providers.into_iter().collect()), ..self }
+    }
+
     /// Sets the confidence, from 0 to 1, at which a removed and an added parameter are one rename.
     #[must_use]
     pub fn with_rename_confidence(self, confidence: f64) -> Self {
         Self { rename_confidence: confidence, ..self }
     }
 
-    /// The rule's severity, or `None` if it is switched off.
+    /// The rule's severity where no override applies, or `None` if it is switched off.
     pub fn severity(&self, rule: Rule) -> Option<Severity> {
         self.rules.get(&rule).copied().unwrap_or(Some(rule.default_severity()))
     }
 
     /// Whether `exclude` covers this path, which starts at the repository's root and has `/` between its parts.
     pub fn excludes(&self, path: &str) -> bool {
-        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        !self.exclude.is_empty() && folders.chain([path]).any(|path| self.excluded.is_match(path))
+        self.exclude.matches(path)
+    }
+
+    /// Whether `include` says that the file at this path holds tools.
+    pub fn includes(&self, path: &str) -> bool {
+        self.include.matches(path)
     }
 
     pub(crate) fn acceptances<'a>(&'a self, paths: [&'a str; 2]) -> impl Iterator<Item = &'a Acceptance> {
@@ -90,9 +118,14 @@ impl Settings {
         let differences = [
             ("rules", self.rules != baseline.rules),
             ("exclude", self.exclude != baseline.exclude),
+            ("include", self.include != baseline.include),
+            ("providers", self.providers != baseline.providers),
+            ("overrides", self.overrides != baseline.overrides),
+            ("calls", self.calls != baseline.calls),
             ("rename-confidence", self.rename_confidence != baseline.rename_confidence),
         ];
-        *self = Self { accept: std::mem::take(&mut self.accept), ..baseline.clone() };
+        let own = std::mem::take(self);
+        *self = Self { accept: own.accept, servers: own.servers, ..baseline.clone() };
         differences.into_iter().filter(|(_, differs)| *differs).map(|(key, _)| key).collect()
     }
 }
@@ -119,6 +152,14 @@ mod tests {
             ("accept:\n  - a.json tool-remove x\n", 2, "`tool-removed`"),
             ("accept:\n  - a.json tool-removed x -- why: because\n", 2, "quote"),
             ("base: a\nrules: [\n", 2, ""),
+            ("providers:\n  - mcp\n  - open-ai\n", 3, "`openai`"),
+            ("providers: openai\n", 1, "expected a list"),
+            ("overrides:\n  - paths: [a]\n    rule: {}\n", 3, "did you mean `rules`"),
+            ("overrides:\n  - paths: [a]\n  - providers: [mcp]\n", 3, "missing key `paths`"),
+            ("servers:\n  - {from: a, into: b}\n  - {command: [a]}\n", 3, "needs `snapshot`"),
+            ("servers:\n  - {command: [a], url: b, snapshot: c}\n", 2, "exactly one"),
+            ("servers:\n  - url: a\n    snapshot: ../c.yaml\n", 3, "inside the repository"),
+            ("servers:\n  - url: a\n    snapshots: c.yaml\n", 3, "did you mean `snapshot`"),
         ] {
             let error = Settings::parse(text).unwrap_err();
             assert_eq!(error.line, Some(line), "{text}: {error}");
@@ -131,6 +172,18 @@ mod tests {
         for text in ["", "\u{feff}# nothing yet\n", "---\n", "accept:\nrules:\nexclude:\nbase:\n"] {
             assert_eq!(Settings::parse(text).unwrap().severity(Rule::ToolRemoved), Some(Severity::Breaking));
         }
+    }
+
+    #[test]
+    #[cfg(feature = "cli")]
+    fn the_baseline_overrules_every_key_of_the_gate() {
+        let text = "include: [a]\nproviders: [mcp]\noverrides: [{paths: [b], providers: []}]\ncalls: [c]";
+        let baseline = Settings::parse(text).unwrap();
+        let mut settings = Settings::parse("servers: [{from: .mcp.json, into: ./tools/}]").unwrap();
+        assert_eq!(settings.guarded_by(&baseline), ["include", "providers", "overrides", "calls"]);
+        assert!(settings.includes("a") && settings.calls.matches("c"));
+        assert_eq!(["a", "b"].map(|path| settings.for_file(path).providers.len()), [1, 0]);
+        assert_eq!(settings.servers, [Server::Config { from: ".mcp.json".into(), into: "tools".into() }]);
     }
 
     #[test]

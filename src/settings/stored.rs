@@ -1,131 +1,118 @@
-//! The settings file's own form. Values are checked while they are read, so that errors have a line.
+//! The settings file's own form, and its JSON Schema. The comments on fields are what an editor shows.
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::marker::PhantomData;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
-use globset::{Glob, GlobBuilder, GlobSetBuilder};
+use globset::Glob;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use serde::de::{self, Deserializer, Visitor};
+use serde_json::{Map, Value, json};
 
-use super::Settings;
-use crate::acceptance::{Acceptance, split_word};
-use crate::diff::DEFAULT_RENAME_CONFIDENCE;
+use super::overrides::{Override, Severities};
+use super::scalars::{Checked, Scalar, unknown};
+use super::servers::StoredServer;
+use super::{DEFAULT_RENAME_CONFIDENCE, Patterns, Provider, Server, Settings};
+use crate::acceptance::Acceptance;
 use crate::error::{Error, ErrorKind};
 use crate::rules::{Rule, Severity};
-use crate::text::{BOM, clip, line_number, nearest};
+use crate::text::{BOM, line_number};
 
-const KEYS: [&str; 6] = ["base", "exclude", "rules", "rename-confidence", "accept", "$schema"];
 const MAX_BYTES: usize = 1024 * 1024;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a mapping of settings")]
+/// .toolwatch.yaml, at the root of a repository.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a mapping of settings")]
+#[schemars(title = "toolwatch settings", extend("type" = ["object", "null"]))]
 struct Stored {
-    base: Option<String>,
-    exclude: Option<Vec<Checked<Glob>>>,
-    rules: Option<BTreeMap<Checked<Rule>, Checked<Option<Severity>>>>,
-    rename_confidence: Option<Checked<f64>>,
-    accept: Option<Vec<Checked<(String, Acceptance)>>>,
     #[serde(rename = "$schema")]
     _schema: Option<String>,
+    /// Compare with the merge base of this revision and HEAD, such as origin/main.
+    base: Option<String>,
+    /// Files and folders to leave alone, as patterns in the style of .gitignore.
+    exclude: Option<Vec<Checked<Glob>>>,
+    /// Files that hold tools, whatever their shape suggests.
+    include: Option<Vec<Checked<Glob>>>,
+    /// Another severity for a rule, or off.
+    rules: Option<StoredRules>,
+    /// Who is sent the tools. Without this key, each tool's wrapper decides.
+    providers: Option<Vec<Checked<Provider>>>,
+    /// Other rules or providers for some paths. Later entries win.
+    overrides: Option<Vec<StoredOverride>>,
+    /// The confidence at which a removed and an added parameter are one rename.
+    #[schemars(extend("default" = DEFAULT_RENAME_CONFIDENCE))]
+    rename_confidence: Option<Checked<f64>>,
+    /// Files of recorded calls to replay, also those that git ignores.
+    calls: Option<Vec<Checked<Glob>>>,
+    /// The servers of `toolwatch snapshot --all`.
+    #[schemars(with = "Option<Vec<StoredServer>>")]
+    servers: Option<Vec<Server>>,
+    /// Intended changes, each as `FILE RULE TOOL [PARAM] -- reason`.
+    accept: Option<Vec<Checked<(String, Acceptance)>>>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Checked<T>(T);
-
-/// A value that is written as one scalar.
-trait Scalar: Sized {
-    const EXPECTED: &str;
-    fn read(text: &str) -> Result<Self, String>;
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a mapping with `paths`, and `rules` or `providers`")]
+#[schemars(rename = "override")]
+struct StoredOverride {
+    /// Files and folders, as patterns in the style of .gitignore.
+    paths: Vec<Checked<Glob>>,
+    /// Another severity for a rule in these paths, or off.
+    rules: Option<StoredRules>,
+    /// Who is sent the tools of these paths. It replaces the general list.
+    providers: Option<Vec<Checked<Provider>>>,
 }
 
-impl Scalar for Rule {
-    const EXPECTED: &str = "a rule";
-    fn read(text: &str) -> Result<Self, String> {
-        text.parse().map_err(|error: Error| error.message)
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct StoredRules(BTreeMap<Checked<Rule>, Checked<Option<Severity>>>);
+
+impl JsonSchema for StoredRules {
+    fn schema_name() -> Cow<'static, str> {
+        "rules".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.definitions_mut().insert("level".to_owned(), Option::<Severity>::schema().into());
+        let properties = Map::from_iter(Rule::ALL.iter().map(|rule| {
+            let description = format!("{} Default: {}.", rule.description(), rule.default_severity());
+            (rule.id().to_owned(), json!({"description": description, "$ref": "#/definitions/level"}))
+        }));
+        json_schema!({"type": "object", "additionalProperties": false, "properties": properties})
     }
 }
 
-impl Scalar for Option<Severity> {
-    const EXPECTED: &str = "a severity or `off`";
-    fn read(text: &str) -> Result<Self, String> {
-        // A YAML 1.1 formatter rewrites `off` as `false`.
-        if matches!(text, "off" | "false") {
-            return Ok(None);
-        }
-        Severity::ALL.iter().copied().find(|severity| severity.id() == text).map(Some).ok_or_else(|| {
-            let names = Severity::ALL.iter().map(|severity| severity.id()).chain(["off"]);
-            unknown("severity", text, names)
-        })
-    }
-}
-
-impl Scalar for f64 {
-    const EXPECTED: &str = "a number from 0 to 1";
-    fn read(text: &str) -> Result<Self, String> {
-        let number = text.parse().ok().filter(|number| (0.0..=1.0).contains(number));
-        number.ok_or_else(|| format!("`{}` is not {}", clip(text, 60), Self::EXPECTED))
-    }
-}
-
-impl Scalar for Glob {
-    const EXPECTED: &str = "a path pattern";
-    /// As in `.gitignore`, a pattern without a `/` matches at any depth.
-    fn read(text: &str) -> Result<Self, String> {
-        let pattern = text.trim_end_matches('/');
-        let pattern = match pattern.contains('/') {
-            true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
-            false => format!("**/{pattern}"),
-        };
-        let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
-        glob.map_err(|error| format!("`{}` is no path pattern: {}", clip(text, 60), error.kind()))
-    }
-}
-
-impl Scalar for (String, Acceptance) {
-    const EXPECTED: &str = "`FILE RULE TOOL [PARAM] -- reason` as one string (quote it if it holds `: `)";
-    fn read(text: &str) -> Result<Self, String> {
-        let (path, words) = split_word(text).ok_or_else(|| format!("expected {}", Self::EXPECTED))?;
-        if path.parse::<Rule>().is_ok() {
-            return Err("an acceptance in the settings starts with the path of its file".to_owned());
-        }
-        Ok((path.trim_start_matches("./").to_owned(), Acceptance::parse(words)?))
-    }
-}
-
-impl<'de, T: Scalar> Deserialize<'de> for Checked<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Reader<T>(PhantomData<T>);
-        impl<T: Scalar> Visitor<'_> for Reader<T> {
-            type Value = T;
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(T::EXPECTED)
-            }
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-                T::read(text).map_err(E::custom)
-            }
-        }
-        deserializer.deserialize_str(Reader(PhantomData)).map(Checked)
-    }
-}
-
-fn unknown<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    format!(
-        "unknown {what} `{}`; did you mean `{}`?",
-        clip(name, 60),
-        nearest(name, names).unwrap_or_default()
-    )
+/// What `schemas/toolwatch.schema.json` holds.
+pub fn json_schema() -> Value {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<Stored>().into()
 }
 
 fn explain(text: &str, error: &serde_yaml::Error) -> Error {
     let message = error.to_string();
-    let message = match message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`')) {
-        Some((key, _)) => unknown("key", key, KEYS),
-        None => message.split(" at line ").next().unwrap_or_default().to_owned(),
-    };
+    let message = message.split(" at line ").next().unwrap_or_default();
+    let message =
+        match message.split_once("unknown field `").and_then(|(_, rest)| rest.split_once("`, expected ")) {
+            Some((key, known)) => unknown("key", key, known.split('`').skip(1).step_by(2)),
+            None => message
+                .replace("missing field `", "missing key `")
+                .replace("expected a sequence", "expected a list"),
+        };
     let last_line = line_number(text, text.trim_end().len());
     Error::new(ErrorKind::Settings, message)
         .on_line(error.location().map_or(1, |at| at.line().min(last_line)))
+}
+
+fn patterns(globs: Option<Vec<Checked<Glob>>>) -> Result<Patterns, Error> {
+    Patterns::new(globs.into_iter().flatten().map(|glob| glob.0).collect())
+        .map_err(|error| Error::new(ErrorKind::Settings, error.to_string()))
+}
+
+fn severities(rules: Option<StoredRules>) -> Severities {
+    rules.into_iter().flat_map(|rules| rules.0).map(|(rule, severity)| (rule.0, severity.0)).collect()
+}
+
+fn providers(list: Option<Vec<Checked<Provider>>>) -> Option<BTreeSet<Provider>> {
+    list.map(|list| list.into_iter().map(|provider| provider.0).collect())
 }
 
 pub(super) fn parse(text: &str) -> Result<Settings, Error> {
@@ -135,15 +122,20 @@ pub(super) fn parse(text: &str) -> Result<Settings, Error> {
     let text = text.trim_start_matches(BOM);
     let stored: Option<Stored> = serde_yaml::from_str(text).map_err(|error| explain(text, &error))?;
     let stored = stored.unwrap_or_default();
-    let patterns: Vec<Glob> = stored.exclude.into_iter().flatten().map(|glob| glob.0).collect();
-    let mut excluded = GlobSetBuilder::new();
-    patterns.iter().for_each(|glob| _ = excluded.add(glob.clone()));
+    let overrides = stored.overrides.into_iter().flatten().map(|entry| {
+        let paths = patterns(Some(entry.paths))?;
+        Ok(Override { paths, rules: severities(entry.rules), providers: providers(entry.providers) })
+    });
     Ok(Settings {
         base: stored.base.filter(|base| !base.is_empty()),
         rename_confidence: stored.rename_confidence.map_or(DEFAULT_RENAME_CONFIDENCE, |number| number.0),
-        rules: stored.rules.into_iter().flatten().map(|(rule, severity)| (rule.0, severity.0)).collect(),
-        exclude: patterns.iter().map(|glob| glob.glob().to_owned()).collect(),
-        excluded: excluded.build().map_err(|error| Error::new(ErrorKind::Settings, error.to_string()))?,
+        rules: severities(stored.rules),
+        providers: providers(stored.providers),
+        overrides: overrides.collect::<Result<_, Error>>()?,
+        exclude: patterns(stored.exclude)?,
+        include: patterns(stored.include)?,
+        calls: patterns(stored.calls)?,
+        servers: stored.servers.unwrap_or_default(),
         accept: stored.accept.into_iter().flatten().map(|entry| entry.0).collect(),
     })
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-use toolwatch::{Rule, Settings, Severity};
+use toolwatch::Settings;
+use toolwatch::unstable::settings_schema;
 
 use crate::support::assert_none;
 
@@ -17,57 +17,6 @@ fn assert_current(path: &str, generated: &str) {
     }
     let stored = std::fs::read_to_string(project(path)).unwrap().replace("\r\n", "\n");
     assert!(stored == generated, "{path} is stale: run `UPDATE_DOCS=1 cargo test docs`");
-}
-
-fn settings_schema() -> Value {
-    let rule = |rule: &Rule| {
-        let description = format!("{} Default: {}.", rule.description(), rule.default_severity());
-        (
-            rule.id().to_owned(),
-            json!({"description": description, "allOf": [{"$ref": "#/definitions/level"}]}),
-        )
-    };
-    let levels =
-        Severity::ALL.iter().map(|severity| json!(severity.id())).chain([json!("off"), json!(false)]);
-    let ids = Vec::from_iter(Rule::ALL.iter().map(|rule| rule.id())).join("|");
-    json!({
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "toolwatch settings",
-        "description": ".toolwatch.yaml, at the root of a repository.",
-        "type": ["object", "null"],
-        "additionalProperties": false,
-        "properties": {
-            "$schema": {"type": "string"},
-            "base": {
-                "description": "Compare with the merge base of this revision and HEAD, such as origin/main.",
-                "type": ["string", "null"],
-            },
-            "exclude": {
-                "description": "Files and folders to leave alone, as patterns in the style of .gitignore.",
-                "type": ["array", "null"],
-                "items": {"type": "string"},
-            },
-            "rules": {
-                "description": "Another severity for a rule, or off.",
-                "type": ["object", "null"],
-                "additionalProperties": false,
-                "properties": Value::Object(Rule::ALL.iter().map(rule).collect()),
-            },
-            "rename-confidence": {
-                "description": "The confidence at which a removed and an added parameter are one rename.",
-                "type": ["number", "null"],
-                "minimum": 0,
-                "maximum": 1,
-                "default": 0.6,
-            },
-            "accept": {
-                "description": "Intended changes, each as: FILE RULE TOOL [PARAM] -- reason",
-                "type": ["array", "null"],
-                "items": {"type": "string", "pattern": format!("\\S\\s+({ids})\\s+\\S")},
-            },
-        },
-        "definitions": {"level": {"enum": Vec::from_iter(levels)}},
-    })
 }
 
 #[test]
@@ -88,6 +37,18 @@ fn the_settings_schema_and_the_reader_agree() {
         ("", true),
         ("rules:\naccept:\n", true),
         ("rules: {tool-added: false}", true),
+        ("include: [a]\ncalls: [b]\nproviders: [openai-strict]", true),
+        ("overrides: [{paths: [a], rules: {tool-added: risky}, providers: []}]", true),
+        (
+            "servers: [{command: [a], snapshot: b}, {url: a, headers: {b: c}, snapshot: d}, {from: a, into: b}]",
+            true,
+        ),
+        ("providers: [claude]", false),
+        ("overrides: [{rules: {}}]", false),
+        ("servers: [{command: [a]}]", false),
+        ("servers: [{command: [], snapshot: b}]", false),
+        ("servers: [{command: [a], headers: {}, snapshot: b}]", false),
+        ("servers: [{from: a, into: ../b}]", false),
         ("excludes: [a]", false),
         ("exclude: a", false),
         ("rules: {tool-add: off}", false),
