@@ -29,14 +29,22 @@ pub(super) fn apply(session: &Session, settings: &Value) {
 pub(super) fn did_change(session: &Arc<Session>, settings: &Value) {
     apply(session, settings);
     // Some clients say only that something changed, and wait to be asked.
-    if settings.is_null() && session.capabilities().answers_configuration {
-        let session = session.clone();
-        tokio::spawn(async move {
-            let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
-            let answers = session.client.configuration(vec![item]).await;
-            answers.iter().flatten().for_each(|settings| apply(&session, settings));
-        });
+    if settings.is_null() {
+        pull(session);
     }
+}
+
+/// Asks the client for its settings. An answer of null changes nothing.
+pub(super) fn pull(session: &Arc<Session>) {
+    if !session.capabilities().answers_configuration {
+        return;
+    }
+    let session = session.clone();
+    tokio::spawn(async move {
+        let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
+        let answers = session.client.configuration(vec![item]).await;
+        answers.iter().flatten().for_each(|settings| apply(&session, settings));
+    });
 }
 
 pub(super) fn did_change_folders(session: &Session, event: &WorkspaceFoldersChangeEvent) {

@@ -26,7 +26,7 @@ fn capabilities(client: &tower_lsp::lsp_types::ClientCapabilities) -> ClientCapa
             .is_some_and(|operations| operations.contains(&ResourceOperationKind::Create)),
         refreshes_lenses: workspace.and_then(|all| all.code_lens.as_ref()?.refresh_support) == Some(true),
         answers_configuration: workspace.and_then(|workspace| workspace.configuration) == Some(true),
-        only_plain_text: hover_formats.is_some_and(|formats| !formats.contains(&MarkupKind::Markdown)),
+        only_plain_text: hover_formats.is_some_and(|formats| formats.first() != Some(&MarkupKind::Markdown)),
         has_changes_view: false,
     }
 }

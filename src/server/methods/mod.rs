@@ -65,6 +65,10 @@ impl LanguageServer for Backend {
         Ok(initialize::initialize(&self.0, params))
     }
 
+    async fn initialized(&self, _: InitializedParams) {
+        configuration::pull(&self.0);
+    }
+
     async fn shutdown(&self) -> Result<()> {
         self.0.documents.lock().drain().for_each(|(_, document)| document.close());
         Ok(())

@@ -1,5 +1,6 @@
 //! Drives tower-lsp's service. Its own loop ends on a bad frame or a panic, and not on `exit`.
 
+mod capabilities;
 mod frames;
 mod sanitize;
 mod uris;
@@ -76,7 +77,9 @@ pub(super) async fn run(
         let mut handling =
             Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| {
                 let response = match outcome {
-                    Ok(response) => response.ok().flatten(),
+                    Ok(Ok(Some(response))) => Some(response),
+                    // tower-lsp leaves an unknown `$/` request unanswered.
+                    Ok(_) => id.map(|id| Response::from_error(id, Error::method_not_found())),
                     Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
                 };
                 response.iter().for_each(|response| outbox.lock().send(response));

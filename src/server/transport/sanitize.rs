@@ -3,6 +3,8 @@
 
 use serde_json::Value;
 
+use super::capabilities;
+
 /// Stands something of the same width in for each lone surrogate and each byte that is not UTF-8.
 pub(super) fn text(body: &[u8]) -> String {
     let mut text = String::with_capacity(body.len());
@@ -31,6 +33,13 @@ pub(super) fn message(message: &mut Value) {
     let Some(fields) = message.as_object_mut() else { return };
     if fields.get("method").is_some_and(|method| method == "shutdown") {
         fields.remove("params");
+    }
+    if message["method"] == "initialize"
+        && let Some(params) = message.get_mut("params").and_then(Value::as_object_mut)
+    {
+        // The server sends no traces, whatever their level.
+        params.remove("trace");
+        params.get_mut("capabilities").into_iter().for_each(capabilities::drop_unknown);
     }
     let changes = message.pointer_mut("/params/contentChanges").and_then(Value::as_array_mut);
     for change in changes.into_iter().flatten().filter_map(Value::as_object_mut) {

@@ -4,6 +4,7 @@ mod actions;
 mod baselines;
 mod faults;
 mod hover;
+mod protocol;
 mod reports;
 mod settings;
 mod typing;
