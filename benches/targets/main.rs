@@ -8,16 +8,18 @@ mod commands;
 mod engine;
 mod inputs;
 mod server;
+mod snapshot;
 
 use std::time::{Duration, Instant};
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 8] = [
     ("edit", engine::edit),
     ("stdio", server::against_yaml_language_server),
     ("diff", commands::against_shadow),
     ("scale", commands::scale),
     ("other", engine::other_files),
     ("check", commands::check),
+    ("snapshot", snapshot::repeated_list),
     ("memory", server::memory),
 ];
 

@@ -183,7 +183,10 @@ mod tests {
         assert_eq!(settings.guarded_by(&baseline), ["include", "providers", "overrides", "calls"]);
         assert!(settings.includes("a") && settings.calls.matches("c"));
         assert_eq!(["a", "b"].map(|path| settings.for_file(path).providers.len()), [1, 0]);
-        assert_eq!(settings.servers, [Server::Config { from: ".mcp.json".into(), into: "tools".into() }]);
+        assert_eq!(
+            settings.servers,
+            [Server::Config { from: ".mcp.json".into(), into: "tools".into(), skip: vec![] }]
+        );
     }
 
     #[test]

@@ -16,6 +16,7 @@ use super::scalars::{Checked, InnerPath};
 pub enum Server {
     Command {
         command: Vec<String>,
+        env: BTreeMap<String, String>,
         snapshot: String,
     },
     Url {
@@ -27,6 +28,7 @@ pub enum Server {
     Config {
         from: String,
         into: String,
+        skip: Vec<String>,
     },
 }
 
@@ -34,14 +36,16 @@ pub enum Server {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "server", extend("oneOf" = [
-    json!({"required": ["command", "snapshot"], "maxProperties": 2}),
+    json!({"required": ["command", "snapshot"], "propertyNames": {"enum": ["command", "env", "snapshot"]}}),
     json!({"required": ["url", "snapshot"], "propertyNames": {"enum": ["url", "headers", "snapshot"]}}),
-    json!({"required": ["from", "into"], "maxProperties": 2}),
+    json!({"required": ["from", "into"], "propertyNames": {"enum": ["from", "into", "skip"]}}),
 ]))]
 pub(super) struct StoredServer {
     /// The program and its arguments.
     #[schemars(length(min = 1))]
     command: Option<Vec<String>>,
+    /// Further environment variables for `command`.
+    env: Option<BTreeMap<String, String>>,
     /// The address of a server over HTTP.
     url: Option<String>,
     /// Headers for `url`. ${NAME} is a variable of the environment.
@@ -52,6 +56,8 @@ pub(super) struct StoredServer {
     from: Option<String>,
     /// The folder in which each server of `from` is written as NAME.yaml.
     into: Option<Checked<InnerPath>>,
+    /// The names of servers in `from` to leave out.
+    skip: Option<Vec<String>>,
 }
 
 impl StoredServer {
@@ -61,6 +67,12 @@ impl StoredServer {
         if self.headers.is_some() && self.url.is_none() {
             return Err("`headers` needs a `url`");
         }
+        if self.env.is_some() && self.command.is_none() {
+            return Err("`env` needs a `command`");
+        }
+        if self.skip.is_some() && self.from.is_none() {
+            return Err("`skip` needs `from`");
+        }
         let own_file = match (&snapshot, &into) {
             (Some(path), None) if !path.is_empty() => Ok(path.clone()),
             (_, None) => Err("the server needs `snapshot`, the file that its tools are written to"),
@@ -68,12 +80,14 @@ impl StoredServer {
         };
         match (self.command, self.url, self.from) {
             (Some(command), None, None) if command.is_empty() => Err("`command` names no program"),
-            (Some(command), None, None) => Ok(Server::Command { command, snapshot: own_file? }),
+            (Some(command), None, None) => {
+                Ok(Server::Command { command, env: self.env.unwrap_or_default(), snapshot: own_file? })
+            }
             (None, Some(url), None) => {
                 Ok(Server::Url { url, headers: self.headers.unwrap_or_default(), snapshot: own_file? })
             }
             (None, None, Some(from)) => match (snapshot, into) {
-                (None, Some(into)) => Ok(Server::Config { from, into }),
+                (None, Some(into)) => Ok(Server::Config { from, into, skip: self.skip.unwrap_or_default() }),
                 _ => Err("`from` needs `into`, the folder for its servers' files, and takes no `snapshot`"),
             },
             _ => Err("a server has exactly one of `command`, `url` and `from`"),

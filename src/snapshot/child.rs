@@ -1,6 +1,5 @@
 //! A server that runs as a child process, and is gone afterwards with all that it started.
 
-use std::ffi::{OsStr, OsString};
 use std::process::{ExitStatus, Stdio};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -10,27 +9,23 @@ use tokio::io::AsyncReadExt;
 use tokio::process::ChildStderr;
 use tokio::time::{sleep, timeout};
 
+use super::launch::Launch;
 use super::lines::Lines;
-use super::session::{Handshake, Patience, converse};
+use super::session::{Deadline, Handshake, converse};
 use super::{Failure, Snapshot};
-use crate::text::clip;
 
 /// How long a server gets at each step of being stopped.
 const GRACE: Duration = Duration::from_millis(500);
 const STDERR_BYTES: usize = 16 * 1024;
-const STDERR_LINES: usize = 20;
 
 /// A process group, or a job on Windows: launchers such as `npx` run the server as their own child.
-struct Family(Box<dyn ChildWrapper>);
+struct ProcessGroup(Box<dyn ChildWrapper>);
 
-impl Family {
-    fn start(program: &OsStr, arguments: &[OsString]) -> std::io::Result<Self> {
-        // Windows does not find `npx.cmd` by the name `npx`.
-        #[cfg(windows)]
-        let program = which::which(program).unwrap_or_else(|_| program.into());
-        let mut command = CommandWrap::with_new(program, |command| {
-            command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        });
+impl ProcessGroup {
+    fn start(launch: &Launch) -> std::io::Result<Self> {
+        let mut command = launch.command();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
@@ -75,27 +70,30 @@ async fn keep_end(stderr: &mut ChildStderr, end: &mut Vec<u8>) {
     }
 }
 
-fn last_lines(bytes: &[u8]) -> Vec<String> {
-    let text = String::from_utf8_lossy(bytes);
-    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    lines[lines.len().saturating_sub(STDERR_LINES)..].iter().map(|line| clip(line, 400)).collect()
+/// A line whose start was dropped is left out: the rest of a secret in it would not be found.
+fn whole_lines(end: &[u8]) -> String {
+    let text = String::from_utf8_lossy(end);
+    match end.len() < STDERR_BYTES {
+        true => text.into_owned(),
+        false => text.split_once('\n').unwrap_or_default().1.to_owned(),
+    }
 }
 
 async fn talk(
-    mut family: Family,
+    mut group: ProcessGroup,
     handshake: Handshake,
-    patience: &mut Patience,
+    deadline: &mut Deadline,
 ) -> Result<Snapshot, Failure> {
     let error = Arc::new(OnceLock::new());
-    let outcome = match family.0.stdin().take().zip(family.0.stdout().take()) {
+    let outcome = match group.0.stdin().take().zip(group.0.stdout().take()) {
         Some((stdin, stdout)) => tokio::select! {
             outcome = converse(Lines::new(stdin, stdout, Arc::clone(&error)), handshake) => outcome,
-            failure = family.crash() => Err(failure),
-            failure = patience.runs_out() => Err(failure),
+            failure = group.crash() => Err(failure),
+            failure = deadline.expired() => Err(failure),
         },
         None => Err(Failure::new("cannot open pipes to the server")),
     };
-    let status = family.stop().await;
+    let status = group.stop().await;
     outcome.map_err(|failure| match (error.get(), status) {
         _ if !failure.is_disconnection => failure,
         (Some(error), _) => Failure { cause: error.clone(), ..failure },
@@ -108,19 +106,18 @@ async fn talk(
 }
 
 pub(super) async fn ask(
-    program: &OsStr,
-    arguments: &[OsString],
+    launch: &Launch,
     handshake: Handshake,
-    patience: &mut Patience,
+    deadline: &mut Deadline,
 ) -> Result<Snapshot, Failure> {
-    let mut family = Family::start(program, arguments).map_err(|error| {
+    let mut group = ProcessGroup::start(launch).map_err(|error| {
         Failure::new(match error.kind() {
             std::io::ErrorKind::NotFound => "cannot start the server: no such program".to_owned(),
             _ => format!("cannot start the server: {error}"),
         })
     })?;
-    let Some(mut stderr) = family.0.stderr().take() else {
-        return talk(family, handshake, patience).await;
+    let Some(mut stderr) = group.0.stderr().take() else {
+        return talk(group, handshake, deadline).await;
     };
     let mut end = Vec::new();
     let listen = async {
@@ -128,10 +125,10 @@ pub(super) async fn ask(
         std::future::pending().await
     };
     let outcome = tokio::select! {
-        outcome = talk(family, handshake, patience) => outcome,
+        outcome = talk(group, handshake, deadline) => outcome,
         never = listen => never,
     };
-    // The pipe ends when the last of the family is gone.
+    // The pipe ends when the last of the group is gone.
     let _ = timeout(GRACE, keep_end(&mut stderr, &mut end)).await;
-    outcome.map_err(|failure| Failure { stderr: last_lines(&end), ..failure })
+    outcome.map_err(|failure| Failure { stderr: whole_lines(&end), ..failure })
 }

@@ -5,6 +5,8 @@ use serde_json::{Map, Value, json};
 use super::secrets::Secrets;
 use super::{Failure, yaml};
 use crate::dialects::SNAPSHOT_KEY;
+use crate::syntax::{self, Node};
+use crate::text::BOM;
 
 pub(super) const FORMAT: u32 = 1;
 
@@ -31,6 +33,8 @@ const HOLD_SCHEMAS: [&str; 15] = [
     "unevaluatedItems",
     "unevaluatedProperties",
 ];
+
+const INSTRUCTIONS: &str = "instructions";
 
 pub struct Snapshot(Value);
 
@@ -80,7 +84,11 @@ fn arrange_tool(tool: &mut Value) -> Result<(), Failure> {
 
 impl Snapshot {
     /// `server` is its name and version.
-    pub(super) fn new(server: Option<(String, String)>, mut tools: Vec<Value>) -> Result<Self, Failure> {
+    pub(super) fn new(
+        server: Option<(String, String)>,
+        instructions: String,
+        mut tools: Vec<Value>,
+    ) -> Result<Self, Failure> {
         tools.iter_mut().try_for_each(arrange_tool)?;
         tools.sort_by(|a, b| a["name"].as_str().cmp(&b["name"].as_str()));
         if let Some(pair) = tools.windows(2).find(|pair| pair[0]["name"] == pair[1]["name"]) {
@@ -94,6 +102,7 @@ impl Snapshot {
                 document["serverInfo"]["version"] = version.into();
             }
         }
+        document[INSTRUCTIONS] = instructions.into();
         document["tools"] = tools.into();
         Ok(Self(document))
     }
@@ -101,6 +110,26 @@ impl Snapshot {
     pub(super) fn without(mut self, secrets: &Secrets) -> Self {
         secrets.hide_in_answer(&mut self.0);
         self
+    }
+
+    /// Whether a file with this text holds the same data, however it is laid out. Where it has no
+    /// `instructions`, they are unknown, and so no difference.
+    pub fn is_stored_in(&self, text: &str) -> bool {
+        // Both go through one reader, which has one form for each number.
+        let data = |text: &str| {
+            let tree = syntax::parse(text.trim_start_matches(BOM).to_owned(), "").ok()?;
+            let mut documents = tree.stream().items();
+            documents.next().filter(|_| documents.next().is_none()).map(Node::to_value)
+        };
+        let (Some(Value::Object(stored)), Some(Value::Object(mut live))) =
+            (data(text), data(&self.to_json()))
+        else {
+            return false;
+        };
+        if !stored.contains_key(INSTRUCTIONS) {
+            live.remove(INSTRUCTIONS);
+        }
+        stored == live
     }
 
     pub fn tool_count(&self) -> usize {

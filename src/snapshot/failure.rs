@@ -6,11 +6,19 @@ use rmcp::model::ErrorData;
 use rmcp::service::{ClientInitializeError, ServiceError};
 use rmcp::transport::DynamicTransportError;
 
+use super::secrets::Secrets;
+use crate::text::clip;
+
+const STDERR_LINES: usize = 20;
+const LINE_CHARS: usize = 400;
+
 #[derive(Debug, Default)]
 pub struct Failure {
     pub cause: String,
-    /// The last lines that the server wrote to its standard error.
-    pub stderr: Vec<String>,
+    /// The end of what the server wrote to its standard error.
+    pub stderr: String,
+    /// By a signal to toolwatch.
+    pub(super) is_interruption: bool,
     /// The server is alive and said no, so the other handshake is worth a try.
     pub(super) is_refused_handshake: bool,
     pub(super) is_past_handshake: bool,
@@ -21,6 +29,19 @@ pub struct Failure {
 impl Failure {
     pub(super) fn new(cause: impl Into<String>) -> Self {
         Self { cause: cause.into(), ..Self::default() }
+    }
+
+    pub(super) fn interruption() -> Self {
+        Self { is_interruption: true, ..Self::new("interrupted") }
+    }
+
+    /// Fit to show. Texts are clipped only afterwards, since half a secret would not be found.
+    pub(super) fn without(self, secrets: &Secrets) -> Self {
+        let stderr = secrets.hide_in_message(&self.stderr);
+        let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+        let last = lines[lines.len().saturating_sub(STDERR_LINES)..].iter();
+        let stderr = last.map(|line| clip(line, LINE_CHARS) + "\n").collect();
+        Self { cause: clip(&secrets.hide_in_message(&self.cause), LINE_CHARS), stderr, ..self }
     }
 
     fn disconnection(cause: impl Into<String>) -> Self {

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use super::Snapshot;
 use super::document::FORMAT;
 use crate::analysis::Source;
+use crate::dialects::SNAPSHOT_KEY;
 use crate::error::{Error, ErrorKind};
 use crate::git::real_path;
+use crate::syntax::{self, Node};
 use crate::workspace::read_file;
 
 pub struct SnapshotFile {
@@ -24,10 +26,35 @@ fn later_format(stored: &Source) -> Option<u32> {
     stored.parsed().ok()?.snapshot_format().filter(|&format| format > FORMAT)
 }
 
+fn holds_other_data(text: &str) -> bool {
+    syntax::parse(text.to_owned(), "").is_ok_and(|tree| {
+        let is_other = |root: Node<'_>| !root.is_scalar() && !root.has(SNAPSHOT_KEY) && !root.has("tools");
+        tree.stream().items().any(is_other)
+    })
+}
+
 impl SnapshotFile {
     /// Finds what is wrong with the path before a server is started for nothing.
     pub fn open(given: &Path) -> Result<Self, Error> {
-        let name = given.to_string_lossy().into_owned();
+        let file = Self::open_as(given, given.to_string_lossy().into_owned())?;
+        match file.path.parent().is_some_and(Path::is_dir) {
+            true => Ok(file),
+            false => Err(Error::new(ErrorKind::Io, "its folder does not exist").in_file(&file.name)),
+        }
+    }
+
+    /// A file that the settings name. Nobody typed its name, so it may be some other file's by chance.
+    pub fn open_declared(root: &Path, name: &str) -> Result<Self, Error> {
+        let file = Self::open_as(&root.join(name), name.to_owned())?;
+        match file.stored.as_ref().is_some_and(|stored| holds_other_data(stored.text())) {
+            true => {
+                Err(Error::new(ErrorKind::Io, "it is not a snapshot, and is left as it is").in_file(name))
+            }
+            false => Ok(file),
+        }
+    }
+
+    fn open_as(given: &Path, name: String) -> Result<Self, Error> {
         let refuse = |cause: &str| Error::new(ErrorKind::Io, cause).in_file(&name);
         let is_json = match given.extension().map(|end| end.to_string_lossy().to_lowercase()).as_deref() {
             Some("json") => true,
@@ -35,9 +62,6 @@ impl SnapshotFile {
             _ => return Err(refuse("the name of a snapshot ends in .yaml, .yml or .json")),
         };
         let path = real_path(given);
-        if !path.parent().is_some_and(Path::is_dir) {
-            return Err(refuse("its folder does not exist"));
-        }
         let stored = read_file(&path).map_err(|error| error.in_file(&name))?;
         if stored.is_none() && path.exists() {
             return Err(refuse("it is not a regular file"));
@@ -57,7 +81,8 @@ impl SnapshotFile {
             Source::new(if self.is_json { snapshot.to_json() } else { snapshot.to_yaml() }, &self.name);
         // A file past one of the limits would be of no use to the editor or the gate.
         fresh.parsed().map_err(|error| refuse(error.kind, format!("not written: {}", error.message)))?;
-        if self.stored.as_ref().is_some_and(|stored| stored.text() == fresh.text()) {
+        // Git may have checked the file out with CRLF.
+        if self.stored.as_ref().is_some_and(|stored| stored.text().replace("\r\n", "\n") == fresh.text()) {
             return Ok(false);
         }
         let written = self.replace(fresh.text());
@@ -69,6 +94,7 @@ impl SnapshotFile {
     /// By renaming, so that a reader or a crash finds the old file or the new, and never a part.
     fn replace(&self, text: &str) -> std::io::Result<()> {
         let folder = self.path.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
         // `File::create_new` heeds the umask, where a temporary file would be private.
         let mut draft = tempfile::Builder::new()
             .prefix(".toolwatch-")

@@ -15,7 +15,6 @@ use tokio::sync::mpsc;
 use super::pages::TOO_LARGE;
 use super::session::seal_tools;
 use crate::limits::MAX_FILE_BYTES;
-use crate::text::clip;
 
 pub(super) struct Lines {
     outgoing: Option<mpsc::UnboundedSender<Vec<u8>>>,
@@ -26,7 +25,7 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    /// `fault` is set if the server writes something that is no message.
+    /// `error` is set if the server writes something that is no message.
     pub fn new(mut stdin: ChildStdin, stdout: ChildStdout, error: Arc<OnceLock<String>>) -> Self {
         let (outgoing, mut queue) = mpsc::unbounded_channel::<Vec<u8>>();
         // A failed write is not reported: the server's last output and exit status say more.
@@ -63,11 +62,10 @@ fn parse(line: &[u8]) -> Result<ServerJsonRpcMessage, String> {
     });
     parsed.map_err(|error| {
         let text = String::from_utf8_lossy(line);
-        let shown = clip(&text, 120);
         match text.starts_with('{') && text.contains("\"jsonrpc\"") {
-            true => format!("the server wrote a message that cannot be read ({error}): {shown}"),
+            true => format!("the server wrote a message that cannot be read ({error}): {text}"),
             false => format!(
-                "the server wrote something other than MCP to its stdout (logs belong on stderr): {shown}"
+                "the server wrote something other than MCP to its stdout (logs belong on stderr): {text}"
             ),
         }
     })

@@ -12,9 +12,14 @@ pub(super) const TOO_LARGE: &str = "the server's answer is larger than the limit
 #[derive(Default)]
 pub(super) struct Pages {
     tools: Vec<Value>,
+    names: FxHashSet<String>,
     cursors: FxHashSet<String>,
     bytes: usize,
     was_cursor_empty: bool,
+}
+
+fn name_of(tool: &Value) -> String {
+    tool["name"].to_string()
 }
 
 impl Pages {
@@ -30,9 +35,11 @@ impl Pages {
         };
         // An empty cursor is a cursor like any other, but some servers send it for "no more".
         // Those answer it with tools that they have listed before.
-        if self.was_cursor_empty && tools.iter().all(|tool| self.has(tool)) && self.repeats(&page) {
+        let is_known = |tool| self.names.contains(&name_of(tool));
+        if self.was_cursor_empty && tools.iter().all(is_known) && self.repeats(&page) {
             return Ok(None);
         }
+        self.names.extend(tools.iter().map(name_of));
         self.tools.extend(tools);
         match &page["nextCursor"] {
             Value::Null => Ok(None),
@@ -45,10 +52,6 @@ impl Pages {
             ))),
             other => Err(Failure::new(format!("the server's `nextCursor` is not a string: {other}"))),
         }
-    }
-
-    fn has(&self, tool: &Value) -> bool {
-        self.tools.iter().any(|known| known["name"] == tool["name"])
     }
 
     /// Whether `page` leads nowhere new.

@@ -50,8 +50,14 @@ async fn list(server: &Peer<RoleClient>) -> Result<Snapshot, Failure> {
     while cursor.is_some() {
         cursor = pages.add(&sealed_page(server, cursor).await?)?;
     }
-    let identity = server.peer_info().and_then(|peer| peer.server_info.clone());
-    Snapshot::new(identity.map(|identity| (identity.name, identity.version)), pages.into_tools())
+    let peer = server.peer_info();
+    let identity = peer.as_ref().and_then(|peer| peer.server_info.clone());
+    let instructions = peer.and_then(|peer| peer.instructions.clone()).unwrap_or_default();
+    Snapshot::new(
+        identity.map(|identity| (identity.name, identity.version)),
+        instructions,
+        pages.into_tools(),
+    )
 }
 
 pub(super) async fn converse(
@@ -75,14 +81,14 @@ pub(super) async fn converse(
 
 /// The deadline, and the user's signals. A server in its own process group does not get the
 /// terminal's Ctrl-C, so toolwatch has to outlive the signal and end the server itself.
-pub(super) struct Patience {
+pub(super) struct Deadline {
     started: Instant,
     limit: Duration,
     #[cfg(unix)]
     signals: Vec<tokio::signal::unix::Signal>,
 }
 
-impl Patience {
+impl Deadline {
     #[cfg(unix)]
     pub fn new(limit: Duration) -> Result<Self, Failure> {
         use tokio::signal::unix::{SignalKind, signal};
@@ -109,9 +115,9 @@ impl Patience {
         }
     }
 
-    pub async fn runs_out(&mut self) -> Failure {
+    pub async fn expired(&mut self) -> Failure {
         match timeout(self.limit.saturating_sub(self.started.elapsed()), self.interrupted()).await {
-            Ok(()) => Failure::new("interrupted"),
+            Ok(()) => Failure::interruption(),
             Err(_) => Failure::new(format!(
                 "timed out: the server had not listed its tools after {} s (--timeout gives it longer)",
                 self.limit.as_secs_f64()

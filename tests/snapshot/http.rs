@@ -28,7 +28,8 @@ fn pages_of_json_and_events_give_the_same_bytes_as_stdio() {
             None => answer(request, &json!({"tools": [tools[0]], "nextCursor": "more"})),
             Some(_) => answer(request, &json!({"tools": [tools[1]]})),
         });
-        assert_eq!(snapshot(&server.url, &[]).exits(0).stdout, include_str!("fixtures/format-1.yaml"));
+        let stored = crate::stored::with_instructions(include_str!("fixtures/format-1.yaml"));
+        assert_eq!(snapshot(&server.url, &[]).exits(0).stdout, stored);
     }
 }
 
@@ -100,6 +101,19 @@ fn an_endpoint_that_does_not_greet_is_explained() {
     for (answer, cause) in cases {
         snapshot(&Server::answering(move |_| answer.clone()).url, &[]).fails_with(cause);
     }
+}
+
+#[test]
+fn a_server_of_the_old_transport_is_named_as_one() {
+    let stream = |events: &'static str| {
+        Server::answering(move |request| match request.verb.as_str() {
+            "GET" => response("200 OK", "Content-Type: text/event-stream\r\n", events),
+            _ => response("405 Method Not Allowed", "", ""),
+        })
+    };
+    let old = stream(": hello\n\nevent: endpoint\ndata: /messages?session=1\n\n");
+    snapshot(&old.url, &[]).fails_with("only the old HTTP+SSE transport");
+    snapshot(&stream("event: price\ndata: 7\n\n").url, &[]).fails_with("HTTP 405");
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! `toolwatch snapshot` against mock servers. The stdio mock is a POSIX shell script.
 #![cfg(unix)]
 
+mod all;
+mod baseline;
 mod check;
+mod client_configs;
 mod failures;
 mod files;
 mod http;

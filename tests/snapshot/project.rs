@@ -88,6 +88,34 @@ impl Project {
         self.write(&format!("{name}.result"), &result.to_string());
     }
 
+    pub fn set_instructions(&self, instructions: &str) {
+        let mut greeting = hello("1.0.0");
+        greeting["instructions"] = instructions.into();
+        self.set_result("hello", &greeting);
+    }
+
+    /// Writes a stdio server that plays `script` (see mock.sh), and gives its command.
+    pub fn server(&self, file: &str, script: &str) -> Value {
+        self.write(file, &format!("{}{script}\n", include_str!("mock.sh")));
+        json!(["sh", file])
+    }
+
+    /// Writes the settings.
+    pub fn declare(&self, servers: &[Value]) {
+        self.write(".toolwatch.yaml", &serde_yaml::to_string(&json!({"servers": servers})).unwrap());
+    }
+
+    /// Makes the folder a repository if it is none, and commits everything on `main`.
+    pub fn commit(&self) {
+        for arguments in ["init --initial-branch=main", "add --all", "commit --message=Edit"] {
+            let mut git = Command::new("git");
+            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+                .args(arguments.split(' '));
+            git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
+            Run::from(git.current_dir(self.0.path()).output().unwrap()).exits(0);
+        }
+    }
+
     pub fn set_tools(&self, tools: &[Value]) {
         self.set_result("page", &json!({"tools": tools}));
     }
@@ -97,6 +125,7 @@ impl Project {
     }
 
     pub fn write(&self, name: &str, text: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), text).unwrap();
     }
 
@@ -112,6 +141,7 @@ impl Project {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toolwatch"));
         command.args(arguments).current_dir(self.0.path()).env("NO_PROXY", "127.0.0.1").env("NO_COLOR", "1");
+        command.env_remove("PRE_COMMIT");
         command.env_remove("COLUMNS").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -121,7 +151,7 @@ impl Project {
     }
 
     pub fn snapshot_command(&self, options: &[&str], script: &str) -> Command {
-        self.write("server.sh", &format!("{}{script}\n", include_str!("mock.sh")));
+        self.server("server.sh", script);
         self.command(&[&["snapshot"], options, &["--", "sh", "server.sh"]].concat())
     }
 

@@ -15,13 +15,34 @@ fn listed() -> Value {
     serde_json::from_str(include_str!("fixtures/tools-list.json")).unwrap()
 }
 
+/// A fixture with the key that it predates.
+pub fn with_instructions(stored: &str) -> String {
+    match stored.starts_with('{') {
+        true => stored.replacen("\n  \"tools\":", "\n  \"instructions\": \"\",\n  \"tools\":", 1),
+        false => stored.replacen("\ntools:", "\ninstructions: \"\"\ntools:", 1),
+    }
+}
+
+#[test]
+fn a_file_without_instructions_is_up_to_date_whatever_the_server_says() {
+    for (file, stored) in FORMAT_1 {
+        let project = Project::new();
+        project.write(file, stored);
+        project.set_result("page", &listed());
+        project.set_instructions("NEVER ship on Sundays.");
+        project.declare(&[json!({"command": project.server("server.sh", SERVE), "snapshot": file})]);
+        let report = project.run(&["snapshot", "--all", "--check", "-f", "json"]).exits(0).value();
+        assert_eq!(report["changes"], json!([]));
+    }
+}
+
 #[test]
 fn the_same_server_still_gives_the_same_bytes() {
     for (file, stored) in FORMAT_1 {
         let project = Project::new();
         project.set_result("page", &listed());
         project.snapshot(&["-o", file], SERVE).exits(0);
-        assert_eq!(project.read(file), stored);
+        assert_eq!(project.read(file), with_instructions(stored));
     }
 }
 

@@ -29,6 +29,23 @@ fn an_empty_cursor_that_leads_back_to_the_start_is_the_end() {
 }
 
 #[test]
+fn a_long_list_that_comes_round_again_is_taken_once() {
+    let project = Project::new();
+    let tools: Vec<Value> =
+        (0..30_000).map(|n| json!({"name": format!("t{n}"), "inputSchema": {}})).collect();
+    project.set_result("page", &json!({"tools": tools, "nextCursor": ""}));
+    let run = project.snapshot(&[], "answer hello; while :; do answer page; done").exits(0);
+    assert_eq!(run.stdout.matches("- name: ").count(), 30_000);
+}
+
+#[test]
+fn keeps_the_servers_instructions() {
+    let project = Project::new();
+    project.set_instructions("Track first.\nNever guess.");
+    assert_eq!(project.snapshot(&[], SERVE).exits(0).value()["instructions"], "Track first.\nNever guess.");
+}
+
+#[test]
 fn keeps_unknown_fields_and_the_servers_version() {
     let project = Project::new();
     let mut listed = tool("track", "parcel_id");
@@ -37,7 +54,7 @@ fn keeps_unknown_fields_and_the_servers_version() {
     project.set_tools(std::slice::from_ref(&listed));
     assert_eq!(
         project.snapshot(&[], SERVE).exits(0).value(),
-        json!({"toolwatchSnapshot": 1, "serverInfo": {"name": "parcels", "version": "1.0.0"}, "tools": [listed]})
+        json!({"toolwatchSnapshot": 1, "serverInfo": {"name": "parcels", "version": "1.0.0"}, "instructions": "", "tools": [listed]})
     );
 }
 

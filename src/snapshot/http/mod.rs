@@ -3,28 +3,35 @@
 mod sealing;
 
 use std::error::Error;
+use std::time::Duration;
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use futures::StreamExt;
+use reqwest::header::{ACCEPT, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Url, redirect};
 use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::common::http_header::EVENT_STREAM_MIME_TYPE;
 use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
+use sse_stream::SseStream;
+use tokio::time::timeout;
 
 use super::failure::root_cause;
 use super::secrets::Secrets;
-use super::session::{Handshake, Patience, converse};
+use super::session::{Deadline, Handshake, converse};
 use super::{Failure, Snapshot};
-use crate::text::clip;
 use sealing::SealingClient;
 
 const MAX_REDIRECTS: usize = 5;
+const PROBE_TIME: Duration = Duration::from_secs(3);
+const PROBE_CHUNKS: usize = 64;
+const OLD_TRANSPORT: &str = "the server speaks only the old HTTP+SSE transport here, which toolwatch does \
+    not; give its streamable HTTP endpoint (often /mcp), or start it through a stdio bridge such as mcp-remote";
 
 pub struct Endpoint {
     url: Url,
     headers: HeaderMap,
-    secrets: Secrets,
 }
 
-fn parse_header(header: &str) -> Option<(HeaderName, HeaderValue)> {
+pub(super) fn parse_header(header: &str) -> Option<(HeaderName, HeaderValue)> {
     let (name, value) = header.split_once(':')?;
     let mut value = HeaderValue::from_str(value.trim()).ok()?;
     value.set_sensitive(true);
@@ -36,7 +43,7 @@ fn within_origin(attempt: redirect::Attempt<'_>) -> redirect::Action {
     let origin = attempt.url().origin();
     if attempt.previous().iter().any(|url| url.origin() != origin) {
         let origin = origin.ascii_serialization();
-        attempt.error(format!("it redirects to {origin}; give that as --url if you trust it"))
+        attempt.error(format!("it redirects to {origin}; give that as its URL if you trust it"))
     } else if attempt.previous().len() > MAX_REDIRECTS {
         attempt.error("it redirects in a loop")
     } else {
@@ -48,16 +55,19 @@ impl Endpoint {
     /// Its errors quote neither the URL nor a header, as both can hold tokens.
     pub fn new(url: &str, headers: &[String]) -> Result<Self, String> {
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or("--url is not a URL that starts with http:// or https://")?;
-        let mut endpoint = Self { url, headers: HeaderMap::new(), secrets: Secrets::default() };
-        endpoint.secrets.add_url(&endpoint.url);
-        for (index, header) in headers.iter().enumerate() {
+        let url = url.ok_or("the server's address is not a URL that starts with http:// or https://")?;
+        let parsed = headers.iter().enumerate().map(|(index, header)| {
             let malformed = || format!("--header number {} is not of the form 'Name: value'", index + 1);
-            let (name, value) = parse_header(header).ok_or_else(malformed)?;
-            endpoint.secrets.add(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
-            endpoint.headers.append(name, value);
+            parse_header(header).ok_or_else(malformed)
+        });
+        Ok(Self { url, headers: parsed.collect::<Result<_, _>>()? })
+    }
+
+    pub(super) fn collect_secrets(&self, secrets: &mut Secrets) {
+        secrets.add_url(&self.url);
+        for (name, value) in &self.headers {
+            secrets.add(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         }
-        Ok(endpoint)
     }
 
     /// The part of the URL that is safe to show.
@@ -80,7 +90,7 @@ impl Endpoint {
     pub(super) async fn ask(
         &self,
         handshake: Handshake,
-        patience: &mut Patience,
+        deadline: &mut Deadline,
     ) -> Result<Snapshot, Failure> {
         let client = self
             .client()
@@ -88,16 +98,34 @@ impl Endpoint {
         let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str())
             // Cursors from the old session could skip tools in a new one.
             .reinit_on_expired_session(false);
-        let transport = StreamableHttpClientTransport::with_client(SealingClient(client), config);
-        let outcome = tokio::select! {
-            outcome = converse(transport, handshake) => outcome,
-            failure = patience.runs_out() => Err(failure),
+        let transport = StreamableHttpClientTransport::with_client(SealingClient(client.clone()), config);
+        let conversation = async {
+            match converse(transport, handshake).await {
+                Err(failure) if !failure.is_past_handshake && self.speaks_old_transport(&client).await => {
+                    Err(Failure::new(OLD_TRANSPORT))
+                }
+                outcome => outcome,
+            }
         };
-        outcome.map(|snapshot| snapshot.without(&self.secrets)).map_err(|failure| {
-            // Clipped afterwards, since half a secret would not be found.
-            let cause = clip(&self.secrets.hide_in_message(&failure.cause), 400);
-            Failure { cause, ..failure }
-        })
+        tokio::select! {
+            outcome = conversation => outcome,
+            failure = deadline.expired() => Err(failure),
+        }
+    }
+
+    /// Such a server answers a GET with a stream, whose first event names the endpoint for messages.
+    async fn speaks_old_transport(&self, client: &reqwest::Client) -> bool {
+        let first_event = async {
+            let request = client.get(self.url.clone()).header(ACCEPT, EVENT_STREAM_MIME_TYPE);
+            let chunks = request.send().await.ok()?.bytes_stream().take(PROBE_CHUNKS);
+            let mut events = SseStream::from_bytes_stream(chunks).boxed();
+            loop {
+                if let Some(name) = events.next().await?.ok()?.event {
+                    return Some(name);
+                }
+            }
+        };
+        timeout(PROBE_TIME, first_event).await.ok().flatten().is_some_and(|name| name == "endpoint")
     }
 }
 
@@ -106,7 +134,7 @@ pub(super) fn explain(error: &(dyn Error + 'static)) -> String {
     match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         Some(StreamableHttpError::Client(error)) => format!("cannot reach the server: {}", root_cause(error)),
         Some(StreamableHttpError::AuthRequired(_)) => {
-            "the server answered HTTP 401 Unauthorized; give it a valid token with --header".to_owned()
+            "the server answered HTTP 401 Unauthorized; give it a valid token with --header, or `headers` in a config".to_owned()
         }
         Some(StreamableHttpError::InsufficientScope(_)) => {
             "the server answered HTTP 403 Forbidden; the token may lack a scope".to_owned()

@@ -1,5 +1,8 @@
 //! `toolwatch snapshot`.
 
+mod all;
+mod baseline;
+
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -10,7 +13,7 @@ use super::{Status, diff, output};
 use crate::analysis::Source;
 use crate::error::{Error, ErrorKind};
 use crate::report::Report;
-use crate::snapshot::{Endpoint, Server, Snapshot, SnapshotFile};
+use crate::snapshot::{Endpoint, Launch, Server, Snapshot, SnapshotFile, Transport};
 use crate::text::{count, printable};
 
 const LIVE_NAME: &str = "live server";
@@ -18,14 +21,22 @@ const LIVE_NAME: &str = "live server";
 /// Write a live MCP server's tools to a file to commit, or check the server against that file
 #[derive(clap::Args)]
 #[command(
-    override_usage = "toolwatch snapshot [OPTIONS] (--url <URL> | -- <COMMAND>...)",
+    override_usage = "toolwatch snapshot [OPTIONS] (--all | --url <URL> | -- <COMMAND>...)",
+    group(clap::ArgGroup::new("snapshots").args(["output", "all"])),
+    // An outdated file is mended by a new snapshot, so the report should ask for no acceptance.
+    mut_arg("fail_on", |option| option.default_value_if("all", "true", "none")),
     mut_group("Gate", |options| options.requires("check")),
     after_help = "Examples:
+  toolwatch snapshot --all
+  toolwatch snapshot --all --check
   toolwatch snapshot -o tools.yaml -- python server.py
   toolwatch snapshot -o tools.json --url https://example.com/mcp -H \"Authorization: Bearer $TOKEN\"
   toolwatch snapshot -o tools.yaml --check --fail-on risky -- python server.py"
 )]
 pub(super) struct Args {
+    /// Every server under `servers` in .toolwatch.yaml, each with its own file
+    #[arg(long, conflicts_with_all = ["url", "header", "command", "tool", "fail_on"])]
+    all: bool,
     /// The snapshot: a .yaml, .yml or .json file [default: YAML on standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -38,9 +49,12 @@ pub(super) struct Args {
     /// Give up after this long, the server's start included
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
-    /// Compare the server with the file, and write nothing
-    #[arg(long, requires = "output")]
+    /// Compare the server with the file, and write nothing. With --all, any difference fails
+    #[arg(long, requires = "snapshots")]
     check: bool,
+    /// With --all --check: start the servers as the merge base of this revision and HEAD declares them
+    #[arg(long, value_name = "REV", requires = "check", conflicts_with_all = ["output", "config"])]
+    base: Option<String>,
     /// The command that starts a stdio server
     #[arg(last = true)]
     command: Vec<OsString>,
@@ -58,57 +72,81 @@ fn remark(line: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(line));
 }
 
-/// The server, and what errors call it. Its arguments are left out, since they can hold tokens.
-fn server(args: &Args) -> Result<(Server, String), Error> {
+fn server(args: &Args) -> Result<Server, Error> {
     let usage = |cause: &str| Error::new(ErrorKind::Io, cause);
-    match (&args.url, args.command.split_first()) {
-        (Some(url), _) => {
-            let endpoint = Endpoint::new(url, &args.header).map_err(|cause| usage(&cause))?;
-            let origin = endpoint.origin();
-            Ok((Server::Http(endpoint), origin))
+    Ok(Server::new(match (&args.url, args.command.split_first()) {
+        (Some(url), _) => Transport::Http(Endpoint::new(url, &args.header).map_err(|cause| usage(&cause))?),
+        (None, Some((program, arguments))) => Transport::Stdio(Launch {
+            program: program.clone(),
+            arguments: arguments.to_vec(),
+            ..Launch::default()
+        }),
+        (None, None) => {
+            return Err(usage(
+                "name the server: `--url URL`, `-- COMMAND` to start it, or `--all` for the settings'",
+            ));
         }
-        (None, Some((program, arguments))) => {
-            Ok((Server::Command(program.clone(), arguments.to_vec()), program.to_string_lossy().into_owned()))
-        }
-        (None, None) => Err(usage("name the server: `--url URL`, or `-- COMMAND` to start it")),
-    }
+    }))
 }
 
-fn take(args: &Args, stderr: &mut Vec<String>) -> Result<Snapshot, Error> {
-    let (server, name) = server(args)?;
-    server.snapshot(args.timeout).map_err(|failure| {
+fn take(args: &Args, stderr: &mut String) -> Result<Snapshot, Error> {
+    server(args)?.snapshot(args.timeout).map_err(|failure| {
         *stderr = failure.stderr;
-        Error::new(ErrorKind::Io, format!("{name}: {}", failure.cause))
+        Error::new(ErrorKind::Io, failure.cause)
     })
 }
 
-fn write(args: &Args, path: &Path, stderr: &mut Vec<String>) -> Result<Status, Error> {
-    let file = SnapshotFile::open(path)?;
-    let snapshot = take(args, stderr)?;
+fn show_stderr(stderr: &str) {
+    if !stderr.is_empty() {
+        remark("The end of the server's stderr:");
+        stderr.lines().for_each(|line| remark(&format!("  | {line}")));
+    }
+}
+
+/// Says what it did.
+fn save(file: &SnapshotFile, snapshot: &Snapshot) -> Result<String, Error> {
     let tools = count(snapshot.tool_count(), "tool");
-    remark(&match file.save(&snapshot)? {
+    Ok(match file.save(snapshot)? {
         true => format!("Wrote {tools} to {}.", file.name),
         false => format!("{} is up to date, with {tools}.", file.name),
-    });
+    })
+}
+
+fn write(args: &Args, path: &Path, stderr: &mut String) -> Result<Status, Error> {
+    let file = SnapshotFile::open(path)?;
+    remark(&save(&file, &take(args, stderr)?)?);
     Ok(Status::Passed)
 }
 
-fn check(args: &Args, path: &Path, stderr: &mut Vec<String>) -> Result<Status, Error> {
+/// The changes from the file at `path`, which reports call `name`, to the server's answer.
+fn compare(
+    gate: &Gate,
+    (path, name): (&Path, &str),
+    stored: &Source,
+    live: &Snapshot,
+) -> (Report, Result<(), Error>) {
+    let live = Source::new(live.to_json(), "live.json");
+    let (mut report, outcome) = diff::compare(gate, (stored, name), (&live, LIVE_NAME), path);
+    // An annotation needs a file that exists, and the lines of the server's answer are not its lines.
+    for change in &mut report.changes {
+        (change.file, change.tool_file, change.location) =
+            (Some(name.to_owned()), Some(name.to_owned()), None);
+    }
+    (report, outcome)
+}
+
+fn check(args: &Args, path: &Path, stderr: &mut String) -> Result<Status, Error> {
     let name = path.to_string_lossy();
     let sides = SnapshotFile::open(path).and_then(|file| {
         let missing = Error::new(ErrorKind::Io, "no such file; run without --check to write it");
         let stored = file.stored.ok_or(missing).and_then(|stored| stored.parsed().and(Ok(stored)));
         let stored = stored.map_err(|error| error.in_file(&name))?;
-        Ok((stored, Source::new(take(args, stderr)?.to_json(), "live.json")))
+        Ok((stored, take(args, stderr)?))
     });
-    let (mut report, outcome) = match sides {
-        Ok((stored, live)) => diff::compare(&args.gate, (&stored, &name), (&live, LIVE_NAME), path),
+    let (report, outcome) = match sides {
+        Ok((stored, live)) => compare(&args.gate, (path, &name), &stored, &live),
         Err(error) => (Report { baseline: name.to_string(), ..Report::default() }, Err(error)),
     };
-    // An annotation needs a file that exists, and the lines of the server's answer are not its lines.
-    for change in &mut report.changes {
-        (change.file, change.location) = (Some(name.to_string()), None);
-    }
     let status = args.gate.finish(report, outcome)?;
     if status == Status::Failed {
         remark(&format!("To bring {name} up to date, run this again without --check."));
@@ -117,7 +155,10 @@ fn check(args: &Args, path: &Path, stderr: &mut Vec<String>) -> Result<Status, E
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
-    let mut stderr = Vec::new();
+    if args.all {
+        return all::run(args);
+    }
+    let mut stderr = String::new();
     let outcome = match &args.output {
         Some(path) if args.check => check(args, path, &mut stderr),
         Some(path) => write(args, path, &mut stderr),
@@ -130,7 +171,6 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     }
     // The error is one line, and goes before the many that explain it.
     outcome.err().iter().for_each(output::complain);
-    remark("The end of the server's stderr:");
-    stderr.iter().for_each(|line| remark(&format!("  | {line}")));
+    show_stderr(&stderr);
     Ok(Status::NotCompared)
 }
