@@ -61,6 +61,13 @@ pub struct Unread {
     pub message: String,
 }
 
+impl std::fmt::Display for Unread {
+    /// `file: message`, safe to print on a terminal.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::text::printable(&format!("{}: {}", self.file, self.message)))
+    }
+}
+
 /// A range on one line. Lines and columns count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

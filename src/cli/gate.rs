@@ -33,6 +33,14 @@ enum Threshold {
     None,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Level {
+    Breaking,
+    Risky,
+    Additive,
+    Neutral,
+}
+
 #[derive(clap::Args, Default)]
 pub(super) struct Gate {
     /// How to write the report
@@ -41,6 +49,9 @@ pub(super) struct Gate {
     /// Exit 1 on a finding of this severity or worse
     #[arg(long, value_enum, default_value_t, value_name = "SEVERITY", ignore_case = true)]
     fail_on: Threshold,
+    /// List only changes of this severity or worse; the counts and the exit status take in all
+    #[arg(long, value_enum, value_name = "SEVERITY", ignore_case = true)]
+    min_severity: Option<Level>,
     /// When to colour the terminal format (auto heeds NO_COLOR)
     #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
     color: clap::ColorChoice,
@@ -135,6 +146,7 @@ impl Gate {
 
     fn shape(&self, report: &mut Report) {
         report.fail_on = Severity::ALL.get(self.fail_on as usize).copied();
+        report.min_severity = self.min_severity.map(|least| Severity::ALL[least as usize]);
         if let Some(name) = &self.tool {
             report.changes.retain(|change| change.tool == *name || change.new_tool.as_ref() == Some(name));
             report.only_tool = Some(name.clone());

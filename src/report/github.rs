@@ -54,6 +54,10 @@ pub(super) fn render(report: &Report) -> String {
             [("file", error.file.clone()), ("line", line), ("title", Some("not compared".to_owned()))];
         text += &command("error", &properties, std::slice::from_ref(&error.message));
     }
+    for unread in &report.unread {
+        let properties = [("file", Some(unread.file.clone())), ("title", Some("not read".to_owned()))];
+        text += &command("warning", &properties, &[unread.to_string()]);
+    }
     text.extend(report.cards().into_iter().flatten().map(|change| annotation(report, change)));
     for note in &report.notes {
         text += &command("notice", &[("title", Some("toolwatch".to_owned()))], std::slice::from_ref(note));

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::change::Change;
+use crate::change::{Change, Unread};
 use crate::rules::Severity;
 use crate::text::is_unprintable;
 
@@ -29,6 +29,7 @@ fn change(report: &Report, change: &Change) -> Value {
         "after_label": after_label,
         "scope": change.scope,
         "file": change.file,
+        "tool_file": change.tool_file.as_ref().or(change.file.as_ref()),
         "line": change.location.map(|at| at.line),
         "column": change.location.map(|at| at.column),
         "witness": change.witness,
@@ -41,8 +42,12 @@ pub(crate) fn error_json(error: &crate::Error) -> Value {
     json!({"file": error.file, "line": error.line, "message": error.message})
 }
 
+pub(crate) fn unread_json(unread: &Unread) -> Value {
+    json!({"file": unread.file, "message": unread.message})
+}
+
 pub(super) fn render(report: &Report) -> String {
-    let mut changes: Vec<&Change> = report.changes.iter().collect();
+    let mut changes: Vec<&Change> = report.listed().collect();
     changes.sort_by_key(|change| (Reverse(change.severity), &change.tool, &change.path));
     let mut document = json!({
         "tools_old": report.tools_old,
@@ -58,6 +63,7 @@ pub(super) fn render(report: &Report) -> String {
     // Moved in, since `json!` would copy them.
     document["changes"] = changes.into_iter().map(|one| change(report, one)).collect();
     document["errors"] = report.errors.iter().map(error_json).collect();
+    document["unread"] = report.unread.iter().map(unread_json).collect();
     inert(&document)
 }
 

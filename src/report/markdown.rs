@@ -102,6 +102,9 @@ pub(super) fn render(report: &Report) -> String {
     for error in &report.errors {
         text += &format!("\n> **Not compared:** {}\n", sentence(&error.to_string()));
     }
+    for unread in &report.unread {
+        text += &format!("\n> **Not read:** {}: {}\n", code(&unread.file), sentence(&unread.message));
+    }
     for note in &report.notes {
         text += &format!("\n> **Note:** {}\n", sentence(note));
     }

@@ -8,7 +8,7 @@ mod sarif;
 mod side_by_side;
 mod terminal;
 
-pub(crate) use json::{error_json, inert};
+pub(crate) use json::{error_json, inert, unread_json};
 
 use std::cmp::Reverse;
 
@@ -68,6 +68,8 @@ pub struct Report {
     pub labels: (String, String),
     /// The severity at which a gate fails. A failing report says how to accept each change.
     pub fail_on: Option<Severity>,
+    /// Lesser changes are left out of the listing, but are still counted and still fail a gate.
+    pub min_severity: Option<Severity>,
     /// The one tool that the report is limited to.
     pub only_tool: Option<String>,
 }
@@ -86,6 +88,7 @@ impl Default for Report {
             baseline,
             labels,
             fail_on: Default::default(),
+            min_severity: Default::default(),
             only_tool: Default::default(),
         }
     }
@@ -146,6 +149,11 @@ impl Report {
         self.changes.iter().filter(|change| change.accepted.is_none())
     }
 
+    /// The changes that `min_severity` leaves in the listing.
+    fn listed(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| self.min_severity.is_none_or(|least| change.severity >= least))
+    }
+
     /// The changes that fail the gate.
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Change> {
         self.counted().filter(|change| self.fail_on.is_some_and(|least| change.severity >= least))
@@ -155,7 +163,7 @@ impl Report {
     fn cards(&self) -> Vec<Vec<&Change>> {
         let mut positions = FxHashMap::default();
         let mut cards: Vec<Vec<&Change>> = Vec::new();
-        for change in &self.changes {
+        for change in self.listed() {
             let position =
                 *positions.entry((&change.file, &change.tool, &change.scope)).or_insert(cards.len());
             cards.resize_with(cards.len().max(position + 1), Vec::new);
@@ -173,9 +181,9 @@ impl Report {
         change.labels.as_ref().unwrap_or(&self.labels)
     }
 
-    /// What to say in place of counts. Errors must never read as "no changes".
+    /// What to say in place of counts. What was not compared must never read as "no changes".
     fn when_empty(&self) -> &'static str {
-        match (self.errors.is_empty(), &self.only_tool) {
+        match (self.errors.is_empty() && self.unread.is_empty(), &self.only_tool) {
             (false, _) => "The comparison is incomplete.",
             (true, Some(_)) => UNCHANGED,
             (true, None) => "No contract changes.",
@@ -183,11 +191,19 @@ impl Report {
     }
 
     fn coverage(&self) -> String {
-        let compared = format!("{} compared with {}", count(self.files_compared, "file"), self.baseline);
-        match self.errors.len() {
-            0 => format!("{compared}."),
-            errors => format!("{compared}; {}.", count(errors, "error")),
+        let mut parts =
+            vec![format!("{} compared with {}", count(self.files_compared, "file"), self.baseline)];
+        if !self.errors.is_empty() {
+            parts.push(count(self.errors.len(), "error"));
         }
+        if !self.unread.is_empty() {
+            parts.push(format!("{} not read", count(self.unread.len(), "file")));
+        }
+        let unlisted = self.changes.len() - self.listed().count();
+        if unlisted > 0 {
+            parts.push(format!("{} not listed", count(unlisted, "lesser change")));
+        }
+        parts.join("; ") + "."
     }
 
     /// For a failing gate: each place, and the lines that would accept its changes there.

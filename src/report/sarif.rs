@@ -54,7 +54,8 @@ fn result(change: &Change) -> Value {
     json!({
         "ruleId": change.rule.id(),
         "ruleIndex": Rule::ALL.iter().position(|&rule| rule == change.rule),
-        "level": level(change.severity),
+        // Some viewers show a suppressed result all the same.
+        "level": if change.accepted.is_some() { "note" } else { level(change.severity) },
         "message": message(&format!("{}: {}{proof}", change.subject(), change.summary)),
         "locations": Vec::from_iter(change.file.as_ref().map(|file| location(file, region))),
         "partialFingerprints": {"toolwatchChange/v1": identity.trim_end()},
@@ -72,6 +73,10 @@ pub(super) fn render(report: &Report) -> String {
         let locations = Vec::from_iter(error.file.as_ref().map(|file| location(file, region)));
         json!({"level": "error", "message": message(&error.message), "locations": locations})
     });
+    let unread = report.unread.iter().map(|unread| {
+        let text = message(&format!("not read: {}", unread.message));
+        json!({"level": "warning", "message": text, "locations": [location(&unread.file, None)]})
+    });
     let notes = report.notes.iter().map(|note| json!({"level": "note", "message": message(note)}));
     let mut run = json!({
         "tool": {"driver": {
@@ -81,7 +86,7 @@ pub(super) fn render(report: &Report) -> String {
         }},
         "invocations": [{
             "executionSuccessful": report.errors.is_empty(),
-            "toolExecutionNotifications": Vec::from_iter(errors.chain(notes)),
+            "toolExecutionNotifications": Vec::from_iter(errors.chain(unread).chain(notes)),
         }],
         "columnKind": "unicodeCodePoints",
         "properties": {"baseline": report.baseline, "filesCompared": report.files_compared},

@@ -155,6 +155,10 @@ impl Screen {
                 &[words(REMOVED.bold(), "error:"), words(PLAIN, &error.to_string())].concat(),
             );
         }
+        for unread in &report.unread {
+            let label = words(style_of(Some(Severity::Risky)), "not read:");
+            self.paragraph(0, 2, &[label, words(PLAIN, &unread.to_string())].concat());
+        }
         for note in &report.notes {
             self.paragraph(0, 2, &[words(BOLD, "note:"), words(PLAIN, note)].concat());
         }
