@@ -8,7 +8,7 @@ use crate::syntax::edit::DIRECTIVE;
 use crate::text::{Span, line_start};
 
 /// Stands where toolwatch writes an acceptance, until someone gives the real reason.
-pub const DEFAULT_REASON: &str = "intended";
+const DEFAULT_REASON: &str = "intended";
 
 /// The finding that an acceptance names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +47,29 @@ pub fn split_word(text: &str) -> Option<(String, &str)> {
 }
 
 impl Acceptance {
+    /// The reason is put on one line.
+    pub fn new(target: Target, reason: Option<&str>) -> Self {
+        let words = reason.unwrap_or("").split(|c: char| c.is_whitespace() || c.is_control());
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        Self { target, reason: if words.is_empty() { DEFAULT_REASON.to_owned() } else { words.join(" ") } }
+    }
+
+    pub fn comment(&self) -> String {
+        format!("# {DIRECTIVE} accept {} -- {}", self.target, self.reason)
+    }
+
+    pub fn setting_words(&self, file: &str) -> String {
+        format!("{} {} -- {}", word(file), self.target, self.reason)
+    }
+
+    /// An item for `accept:` in the settings, as YAML.
+    pub fn setting(&self, file: &str) -> String {
+        let words = self.setting_words(file);
+        let is_plain = words.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_')
+            && words.chars().all(|c| c.is_alphanumeric() || " _-./".contains(c));
+        if is_plain { words } else { serde_json::Value::from(words).to_string() }
+    }
+
     /// Reads `RULE TOOL [PARAM] [-- reason]`.
     pub fn parse(words: &str) -> Result<Self, String> {
         const FORM: &str = "write `RULE TOOL [PARAM] -- reason`";
@@ -59,24 +82,6 @@ impl Acceptance {
             rest => rest.strip_prefix("--").ok_or(format!("the acceptance has words to spare; {FORM}"))?,
         };
         Ok(Self { target: Target { rule, tool, param }, reason: reason.trim().to_owned() })
-    }
-}
-
-impl Target {
-    pub fn comment(&self) -> String {
-        format!("# {DIRECTIVE} accept {self} -- {DEFAULT_REASON}")
-    }
-
-    pub fn setting_words(&self, file: &str) -> String {
-        format!("{} {self} -- {DEFAULT_REASON}", word(file))
-    }
-
-    /// An item for `accept:` in the settings, as YAML.
-    pub fn setting(&self, file: &str) -> String {
-        let words = self.setting_words(file);
-        let is_plain = words.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_')
-            && words.chars().all(|c| c.is_alphanumeric() || " _-./".contains(c));
-        if is_plain { words } else { serde_json::Value::from(words).to_string() }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::acceptance::Target;
+use crate::acceptance::{Acceptance, Target};
+use crate::checks::subject;
 use crate::rules::{Rule, Severity};
 
 /// One change to a tool's contract.
@@ -115,8 +116,9 @@ impl Change {
         }
     }
 
-    pub(crate) fn target(&self) -> Target {
-        Target { rule: self.rule, tool: self.tool.clone(), param: self.param.clone() }
+    /// What would accept it.
+    pub(crate) fn acceptance(&self) -> Acceptance {
+        Acceptance::new(Target { rule: self.rule, tool: self.tool.clone(), param: self.param.clone() }, None)
     }
 
     /// The tool with its scope.
@@ -136,14 +138,6 @@ impl Change {
     /// The witness as a call.
     pub(crate) fn failing_call(&self) -> Option<String> {
         self.witness.as_ref().map(|arguments| format!("{}({arguments})", self.tool))
-    }
-}
-
-pub(crate) fn subject(tool: &str, scope: Option<&str>) -> String {
-    let tool = crate::text::clip(tool, 200);
-    match scope {
-        Some(scope) => format!("{tool} ({})", crate::text::clip(scope, 80)),
-        None => tool,
     }
 }
 

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::analysis::{Analysis, Versions, analyse};
+use crate::analysis::{OldTree, Witnesses, Workspace};
+use crate::checks::FilePair;
 use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
+use crate::files::{FileTree, NoFiles, Overlay, Source};
 use crate::report::Report;
-use crate::settings::{Policy, Settings};
-use crate::text::BOM;
+use crate::settings::{FILE_NAME, Policy, Settings};
+use crate::text::{BOM, FileId};
 
 /// Compares two tool files, each YAML or JSON in any dialect.
 ///
@@ -46,15 +48,62 @@ pub fn compare(old: &str, new: &str) -> Result<Report, Error> {
 /// # Errors
 /// As for [`compare`].
 pub fn compare_with(old: &str, new: &str, settings: &Settings) -> Result<Report, Error> {
-    let parse = |text: &str| {
-        ToolFile::read(&crate::files::Source::new(text.trim_start_matches(BOM).to_owned(), ""), false)
-            .map(Arc::new)
-    };
+    let parse = |text: &str| ToolFile::read(&source("", text), false).map(Arc::new);
     let old = parse(old).map_err(|error| error.in_baseline("the old text"))?;
-    let policy = Policy { settings: settings.clone(), baseline: Settings::default() };
+    let pair = FilePair::new([FileId::default(); 2], Some(Ok(old)), Some(parse(new)?));
+    let workspace = Workspace::of_pair(Arc::new(NoFiles), Arc::new(NoFiles), pair, policy(settings, None))?;
     let mut report = Report::default();
-    report.add(&analyse_pair(Versions::new("", Some(old), Some(parse(new)?)), &Arc::new(policy))?);
-    Ok(report)
+    report.add(&workspace, &workspace.check(Witnesses::Found));
+    report.errors.pop().map_or(Ok(report), Err)
+}
+
+/// Compares two versions of a set of files, as `toolwatch check` compares two commits: references between
+/// the files are followed, and moved tools and renamed files are found.
+///
+/// Each file is its path, with `/` between the parts, and its text. A file that cannot be compared is among the
+/// report's `errors` or `unread`, and stops no other.
+///
+/// ```
+/// use toolwatch::{Rule, Settings};
+///
+/// let tools = ("tools.yaml", "{name: ship, inputSchema: {properties: {speed: {$ref: speed.json}}}}");
+/// let old = [tools, ("speed.json", r#"{"enum": ["slow", "fast"]}"#)];
+/// let new = [tools, ("speed.json", r#"{"enum": ["fast"]}"#)];
+/// let report = toolwatch::compare_files(old, new, &Settings::default());
+///
+/// let change = &report.changes[0];
+/// assert_eq!((change.rule, change.tool.as_str()), (Rule::EnumNarrowed, "ship"));
+/// assert_eq!((change.file.as_deref(), change.tool_file.as_deref()), (Some("speed.json"), Some("tools.yaml")));
+/// ```
+pub fn compare_files<P: AsRef<str>, T: AsRef<str>>(
+    old: impl IntoIterator<Item = (P, T)>,
+    new: impl IntoIterator<Item = (P, T)>,
+    settings: &Settings,
+) -> Report {
+    let read = |(path, text): (P, T)| Arc::new(source(path.as_ref().trim_start_matches("./"), text.as_ref()));
+    let (old, new): (Overlay, Overlay) =
+        (old.into_iter().map(read).collect(), new.into_iter().map(read).collect());
+    let differs = |path: &&str| match [&old, &new].map(|files| files.read(path)) {
+        [Ok(Some(old)), Ok(Some(new))] => !old.has_same_text(&new),
+        _ => true,
+    };
+    let paths = old.paths().chain(new.paths()).filter(differs).map(str::to_owned).collect();
+    let policy = policy(settings, old.read(FILE_NAME).ok().flatten().as_deref());
+    let workspace =
+        Workspace::new(OldTree::new(Arc::new(old), "the old files"), Arc::new(new), paths, policy);
+    let mut report = Report::default();
+    report.add(&workspace, &workspace.check(Witnesses::Found));
+    report
+}
+
+fn source(path: &str, text: &str) -> Source {
+    Source::new(text.trim_start_matches(BOM).to_owned(), path)
+}
+
+/// The old side's own settings file tells which acceptances are old.
+fn policy(settings: &Settings, old: Option<&Source>) -> Arc<Policy> {
+    let baseline = old.and_then(|source| Settings::parse(source.text()).ok()).unwrap_or_default();
+    Arc::new(Policy { settings: settings.clone(), baseline })
 }
 
 /// Compares two input schemas of one tool: for a test that fails when a server upgrade breaks it.
@@ -90,12 +139,4 @@ pub fn compare_schemas(tool: &str, old: &Value, new: &Value) -> Result<Report, E
     let mut report = compare(&file(old)?, &file(new)?).map_err(|error| Error { line: None, ..error })?;
     report.changes.iter_mut().for_each(|change| change.location = None);
     Ok(report)
-}
-
-/// For two files that were named to be compared: finding no tool in them is a failure.
-pub(crate) fn analyse_pair(versions: Versions, policy: &Arc<Policy>) -> Result<Analysis, Error> {
-    if !versions.has_tools() {
-        return Err(Error::new(ErrorKind::NoTools, "no tools were recognised on either side"));
-    }
-    analyse(versions, policy, &Arc::default)
 }

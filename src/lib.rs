@@ -1,7 +1,7 @@
 //! Finds the changes to LLM tool definitions that break or endanger their callers.
 //!
-//! [`compare`] takes two tool files, and [`compare_schemas`] two input schemas. Both give a
-//! [`Report`] of [`Change`]s, which can be rendered in any [`Format`].
+//! [`compare`] takes two tool files, [`compare_files`] two sets of files, and [`compare_schemas`] two
+//! input schemas. Each gives a [`Report`] of [`Change`]s, which can be rendered in any [`Format`].
 //!
 //! ```
 //! use toolwatch::{Format, Severity};
@@ -30,6 +30,7 @@
 mod acceptance;
 mod analysis;
 mod change;
+mod checks;
 mod compare;
 mod contract;
 mod dialects;
@@ -37,6 +38,7 @@ mod diff;
 mod error;
 mod files;
 mod fixes;
+mod index;
 mod limits;
 mod report;
 mod rules;
@@ -56,11 +58,9 @@ mod server;
 mod snapshot;
 #[doc(hidden)]
 pub mod unstable;
-#[cfg(feature = "cli")]
-mod workspace;
 
 pub use change::{Change, Location, Unread};
-pub use compare::{compare, compare_schemas, compare_with};
+pub use compare::{compare, compare_files, compare_schemas, compare_with};
 pub use error::{Error, ErrorKind};
 pub use report::{Format, Report};
 pub use rules::{Rule, Severity};

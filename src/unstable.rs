@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use crate::analysis::{Analysis, Reading, Source, analyse};
-use crate::fixes::{self, Fix};
-use crate::text::apply_edits;
+use crate::analysis::{Analysis, OldTree, Workspace};
+use crate::files::{NoFiles, Overlay, Source};
+use crate::fixes::{self, Fix, Selection};
+use crate::text::{FileId, apply_edits};
 use crate::{Change, Error};
 
 pub use crate::limits::STACK_BYTES;
@@ -14,24 +15,26 @@ pub use crate::settings::json_schema as settings_schema;
 
 /// A committed file, parsed at most once.
 pub struct Baseline {
-    name: String,
-    source: Source,
+    file: FileId,
+    workspace: Workspace,
 }
 
 impl Baseline {
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.to_owned(), source: Source::from_bytes(bytes.into(), name) }
+        let mut files = Overlay::over(Arc::new(NoFiles));
+        files.insert(Arc::new(Source::from_bytes(&bytes.into(), name)));
+        let (files, paths) = (Arc::new(files), [name.to_owned()].into());
+        let workspace = Workspace::new(OldTree::new(files.clone(), "HEAD"), files, paths, Arc::default());
+        Self { file: FileId::new(name), workspace }
     }
 
     /// What one keystroke costs. `None` if neither side holds tools.
     pub fn review(&self, text: &str) -> Result<Option<Review>, Error> {
-        let buffer = Source::new(text.to_owned(), &self.name);
-        match Reading::of([&self.name; 2], Some(&self.source), Some(&buffer)) {
-            Reading::NoTools => Ok(None),
-            Reading::Bad(error) | Reading::BadBaseline(error, _) => Err(error),
-            Reading::Ready(versions) => {
-                analyse(versions, &Arc::default(), &Arc::default).map(Review).map(Some)
-            }
+        let buffer = Arc::new(Source::new(text.to_owned(), self.file.path()));
+        let analysis = self.workspace.with_sources([buffer]).analyse(self.file)?;
+        match analysis.as_ref().and_then(|analysis| analysis.pair.old_error.clone()) {
+            Some(error) => Err(error),
+            None => Ok(analysis.map(Review)),
         }
     }
 }
@@ -45,11 +48,14 @@ impl Review {
     }
 
     pub fn changes(&self, with_witnesses: bool) -> Vec<Change> {
-        self.0.changes_of(&self.0.findings, with_witnesses)
+        let findings =
+            if with_witnesses { &self.0.with_witnesses(&self.0.findings) } else { &self.0.findings };
+        self.0.workspace.changes(&self.0.pair, findings)
     }
 
     fn applied(&self, fix: Option<Fix>) -> Option<String> {
-        fix.map(|fix| apply_edits(self.0.text(), &fix.edits).expect("edits are in order and apart"))
+        let edits = fix?.change.edits.remove(&self.0.pair.file)?;
+        Some(apply_edits(self.0.text(), &edits).expect("edits are in order and apart"))
     }
 
     pub fn revert(&self, index: usize) -> Option<String> {
@@ -57,7 +63,7 @@ impl Review {
     }
 
     pub fn revert_all(&self) -> Option<String> {
-        self.applied(fixes::revert_all(&self.0, None))
+        self.applied(Selection::File(self.0.pair.file).revert(&self.0, &[]))
     }
 
     pub fn compatible(&self, index: usize) -> Option<String> {
@@ -65,7 +71,7 @@ impl Review {
     }
 
     pub fn accept(&self, index: usize) -> Option<String> {
-        self.applied(fixes::accept_in_comment(&self.0, &self.0.findings[index]))
+        self.applied(fixes::accept(&self.0.workspace, &self.0.pair, &self.0.findings[index], None))
     }
 }
 

@@ -1,17 +1,20 @@
 //! Findings as the changes that reports show.
 
 use ropey::Rope;
+use rustc_hash::FxHashMap;
 
-use super::{Analysis, Finding};
+use super::Workspace;
 use crate::change::{Change, Location};
-use crate::rules::{JsonPath, Severity};
-use crate::text::{Encoding, position_at};
-use crate::validate::Witnesses;
+use crate::checks::{FilePair, Finding};
+use crate::diff::Difference;
+use crate::rules::{JsonPath, Rule};
+use crate::text::{Encoding, FileId, Span, position_at};
 
 /// Shadow's paths, for the kinds that it has.
 fn path_of(finding: &Finding) -> String {
     let tool = format!("tools.{}", finding.target.tool);
-    let holder = if finding.difference.in_output { "output" } else { "properties" };
+    let in_output = finding.difference().is_some_and(|difference| difference.in_output);
+    let holder = if in_output { "output" } else { "properties" };
     let inside = |path: &str| if path.is_empty() { tool.clone() } else { format!("{tool}.{holder}.{path}") };
     let own = inside(finding.target.param.as_deref().unwrap_or(""));
     match finding.rule().entry().path {
@@ -19,55 +22,67 @@ fn path_of(finding: &Finding) -> String {
         JsonPath::Enum => format!("{own}.enum"),
         JsonPath::Description => format!("{own}.description"),
         JsonPath::Required => {
-            format!("{}.required", inside(&finding.difference.parent_path()))
+            format!(
+                "{}.required",
+                inside(&finding.difference().map(Difference::parent_path).unwrap_or_default())
+            )
         }
         JsonPath::Own => own,
     }
 }
 
-impl Analysis {
-    pub fn changes(&self) -> Vec<Change> {
-        self.changes_of(&self.findings, true)
-    }
+fn location(rope: &Rope, span: Span) -> Location {
+    let [start, end] = [span.start, span.end].map(|at| position_at(rope, at, Encoding::Characters));
+    let width = if end.line == start.line { end.column.saturating_sub(start.column) } else { 1 };
+    let at = Location::new(start.line + 1, start.column + 1);
+    Location { end_column: at.column + width.max(1), ..at }
+}
 
-    /// Witnesses cost far more than findings, so they are left out where nobody looks at them.
-    pub fn changes_of<'a>(
+impl Change {
+    /// Without its location. `finding` is about a tool of `pair`.
+    pub(crate) fn of(pair: &FilePair, finding: &Finding) -> Self {
+        let name = |file: FileId| Some(file.path().to_owned()).filter(|path| !path.is_empty());
+        let delta = finding.delta();
+        let own_tool = finding.new_tool.filter(|tool| tool.name.file == pair.file);
+        let renamed_to = delta.after.as_str().filter(|_| finding.rule() == Rule::ToolRenamed);
+        let new_name = own_tool.map(|tool| pair.new.name_of(&tool)).or(renamed_to);
+        Self {
+            param: finding.target.param.clone(),
+            path: path_of(finding),
+            severity: finding.severity,
+            note: delta.note.clone(),
+            before: delta.before.clone(),
+            after: delta.after.clone(),
+            details: delta.details.clone(),
+            scope: finding.scope.clone(),
+            file: name(finding.range.file),
+            tool_file: name(pair.file),
+            witness: finding.witness.clone(),
+            accepted: finding.accepted.clone(),
+            labels: pair.labels(),
+            new_tool: new_name.filter(|name| *name != finding.target.tool).map(str::to_owned),
+            takes_comments: pair.takes_comments(),
+            ..Self::new(finding.rule(), finding.target.tool.as_str(), finding.summary())
+        }
+    }
+}
+
+impl Workspace {
+    /// `findings` are about the tools of `pair`.
+    pub fn changes<'a>(
         &self,
+        pair: &FilePair,
         findings: impl IntoIterator<Item = &'a Finding>,
-        proven: bool,
     ) -> Vec<Change> {
-        let mut findings = findings.into_iter().peekable();
-        let rope = Rope::from_str(if findings.peek().is_some() { self.text() } else { "" });
-        let mut witnesses: Vec<_> = self.comparisons.iter().map(Witnesses::new).collect();
-        let labels = self.versions.labels();
+        let mut ropes: FxHashMap<FileId, Rope> = FxHashMap::default();
         let change = |finding: &Finding| {
-            let (difference, delta) = (&finding.difference, &finding.difference.delta);
-            let [start, end] =
-                [finding.span.start, finding.span.end].map(|at| position_at(&rope, at, Encoding::Characters));
-            let width = if end.line == start.line { end.column.saturating_sub(start.column) } else { 1 };
-            let at = Location::new(start.line + 1, start.column + 1);
-            let new_name =
-                difference.new_tool.map(|tool| self.comparisons[finding.comparison].new.file.name_of(&tool));
-            let needs_proof = proven && finding.rule().default_severity() >= Severity::Risky;
-            Change {
-                param: finding.target.param.clone(),
-                path: path_of(finding),
-                severity: finding.severity,
-                note: delta.note.clone(),
-                before: delta.before.clone(),
-                after: delta.after.clone(),
-                details: delta.details.clone(),
-                scope: finding.scope.clone(),
-                file: Some(self.versions.path.clone()).filter(|path| !path.is_empty()),
-                location: Some(Location { end_column: at.column + width.max(1), ..at }),
-                witness: needs_proof.then(|| witnesses[finding.comparison].find(difference)).flatten(),
-                accepted: finding.accepted.clone(),
-                labels: labels.clone(),
-                new_tool: new_name.filter(|name| *name != finding.target.tool).map(str::to_owned),
-                takes_comments: self.versions.takes_comments(),
-                ..Change::new(finding.rule(), finding.target.tool.as_str(), finding.summary())
-            }
+            let file = finding.range.file;
+            let rope = ropes.entry(file).or_insert_with(|| match file == pair.file {
+                true => Rope::from_str(pair.new.tree.text()),
+                false => self.source(file).map(|source| Rope::from_str(source.text())).unwrap_or_default(),
+            });
+            Change { location: Some(location(rope, finding.range.span)), ..Change::of(pair, finding) }
         };
-        findings.map(change).collect()
+        findings.into_iter().map(change).collect()
     }
 }

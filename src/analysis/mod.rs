@@ -1,121 +1,209 @@
-//! A baseline, a current text and the settings in; findings out. Pure: the editor, the commands
-//! and the library all come through here, so they cannot disagree.
+//! Two versions of a file tree in, findings out. The editor, the commands and the library all come
+//! through [`Workspace`], so they cannot disagree.
 
 mod accepted;
+mod changed;
 mod changes;
-mod finding;
-mod half_typed;
-mod moves;
-mod source;
-mod versions;
+mod checked;
+mod driver;
+mod renames;
 
 pub use accepted::Remark;
-pub use finding::Finding;
-pub use moves::Neighbours;
-pub use source::{Reading, Source};
-pub use versions::Versions;
+pub use checked::{Checked, CheckedFile};
+pub use driver::{Analysis, Cancellation, Witnesses};
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::dialects::Tool;
-use crate::diff::{Comparison, Delta, Difference, Pairing, stale_references};
-use crate::error::Error;
-use crate::rules::Rule;
+use self::changed::{ChangedFiles, State};
+use crate::checks::{FilePair, MoveIndex};
+use crate::contract::Links;
+use crate::dialects::{ParseOutcome, ToolFile};
+use crate::error::{Error, ErrorKind};
+use crate::files::{Content, FileTree, Overlay, Source, is_prose_file};
+use crate::index::Referrers;
 use crate::settings::Policy;
+use crate::text::FileId;
 
-pub struct Analysis {
-    pub versions: Versions,
-    /// The file's own comes first. The others are for tools that moved between files.
-    pub comparisons: Vec<Comparison>,
-    /// In the order of the text.
-    pub findings: Vec<Finding>,
-    /// New acceptances that have no effect.
-    pub remarks: Vec<Remark>,
-    /// How many tools the old and the new side have.
-    pub tool_counts: [usize; 2],
-    /// The other changed files, if the result depends on them.
-    pub neighbours: Option<Arc<Neighbours>>,
-    pub policy: Arc<Policy>,
+/// What a workspace is compared with. Its versions share it.
+pub struct OldTree {
+    pub files: Arc<dyn FileTree>,
+    /// What errors call it.
+    pub label: String,
+    /// Found when an edit first needs it, unless it was kept from an earlier run.
+    pub referrers: OnceLock<Result<Referrers, Error>>,
 }
 
-/// Compares the two versions. `neighbours` is called only if a tool came or went.
-pub fn analyse(
-    versions: Versions,
-    policy: &Arc<Policy>,
-    neighbours: &dyn Fn() -> Arc<Neighbours>,
-) -> Result<Analysis, Error> {
-    let confidence = policy.settings.rename_confidence;
-    let comparison = Comparison::new(
-        crate::diff::Side::alone(versions.old.clone()),
-        crate::diff::Side::alone(versions.new.clone()),
-        confidence,
-    );
-    let mut pairing = Pairing::by_name(&comparison);
-    let mut analysis = Analysis {
-        tool_counts: [&pairing.removed, &pairing.added].map(|alone| alone.len() + pairing.pairs.len()),
-        neighbours: (!pairing.removed.is_empty() || !pairing.added.is_empty()).then(neighbours),
-        comparisons: vec![comparison],
-        findings: Vec::new(),
-        remarks: Vec::new(),
-        policy: policy.clone(),
-        versions,
-    };
-    analysis.take_moves(&mut pairing)?;
-    pairing.find_renames(analysis.own());
-    let mut differences = analysis.own().differences(&pairing)?;
-    half_typed::check(analysis.own(), &differences)?;
-    differences.extend(stale_references(analysis.own(), &differences));
-    analysis.record(0, differences, None);
-    analysis.settle();
-    Ok(analysis)
+impl OldTree {
+    pub fn new(files: Arc<dyn FileTree>, label: &str) -> Arc<Self> {
+        Arc::new(Self { files, label: label.to_owned(), referrers: OnceLock::new() })
+    }
 }
 
-impl Analysis {
-    fn own(&self) -> &Comparison {
-        &self.comparisons[0]
+/// Never changes, and is cheap to clone.
+#[derive(Clone)]
+pub struct Workspace(Arc<Inner>);
+
+struct Inner {
+    old: Arc<OldTree>,
+    new: Arc<dyn FileTree>,
+    policy: Arc<Policy>,
+    /// The paths at which the two trees may differ.
+    paths: Arc<BTreeSet<String>>,
+    changed: ChangedFiles,
+    /// What each changed file amounts to, in the order of their paths.
+    states: Vec<(FileId, State)>,
+    moves: OnceLock<MoveIndex>,
+    cache: Mutex<driver::Cache>,
+}
+
+impl Workspace {
+    /// `paths` are those at which the two trees may differ. A tool file among them is compared even if they do not.
+    pub fn new(
+        old: Arc<OldTree>,
+        new: Arc<dyn FileTree>,
+        paths: BTreeSet<String>,
+        policy: Arc<Policy>,
+    ) -> Self {
+        let mut changed = ChangedFiles::default();
+        changed.load(&old, &*new, &policy.settings, paths.iter().map(String::as_str));
+        Self::of(Inner {
+            states: changed.states(&old.label),
+            old,
+            new,
+            policy,
+            paths: Arc::new(paths),
+            changed,
+            moves: OnceLock::new(),
+            cache: Mutex::default(),
+        })
     }
 
-    pub fn text(&self) -> &str {
-        self.versions.new.tree.text()
+    /// Two files that were named to be compared, whatever their names. The trees hold what they refer to.
+    pub fn of_pair(
+        old: Arc<dyn FileTree>,
+        new: Arc<dyn FileTree>,
+        pair: FilePair,
+        policy: Arc<Policy>,
+    ) -> Result<Self, Error> {
+        let refers = |file: &ToolFile| {
+            !file.references.is_empty()
+                && [&old, &new]
+                    .iter()
+                    .any(|files| Links::follow(file.tree.clone(), &***files).sources().next().is_some())
+        };
+        if [&pair.old, &pair.new].iter().all(|file| file.tools.is_empty() && !refers(file)) {
+            return Err(Error::new(ErrorKind::NoTools, "no tools were recognised on either side"));
+        }
+        let old = OldTree::new(old, "the old version");
+        old.referrers.get_or_init(|| Ok(Referrers::default()));
+        Ok(Self::of(Inner {
+            old,
+            new,
+            policy,
+            paths: Arc::new([pair.path().to_owned()].into()),
+            changed: ChangedFiles::everything(),
+            states: vec![(pair.file, State::Tools(pair))],
+            moves: OnceLock::new(),
+            cache: Mutex::default(),
+        }))
     }
 
-    /// The same baseline and settings, with another current text.
-    pub fn with_text(&self, text: String) -> Result<Analysis, Error> {
-        let new = Arc::new(crate::dialects::ToolFile::read(
-            &crate::files::Source::new(text, &self.versions.path),
-            false,
-        )?);
-        let neighbours = || self.neighbours.clone().unwrap_or_default();
-        analyse(Versions { new, ..self.versions.clone() }, &self.policy, &neighbours)
+    fn of(inner: Inner) -> Self {
+        Self(Arc::new(inner))
     }
 
-    /// Adds an `unproven-change` for each of these current tools, for a cause outside the two texts.
-    pub fn add_unproven(&mut self, causes: impl IntoIterator<Item = (Tool, Delta)>) {
-        let differences =
-            causes.into_iter().map(|(tool, delta)| Difference::of_tool(None, Some(tool), delta));
-        let before = self.findings.len();
-        self.record(0, differences.collect(), None);
-        if self.findings.len() > before {
-            self.settle();
+    /// With another new tree, which differs from this one's only at `paths`. What those do not bear on is kept.
+    pub fn edited(&self, new: Arc<dyn FileTree>, paths: &BTreeSet<String>) -> Self {
+        let Inner { old, policy, .. } = &*self.0;
+        let mut changed = self.0.changed.clone();
+        changed.load(old, &*new, &policy.settings, paths.iter().map(String::as_str));
+        let mut all_paths = self.0.paths.clone();
+        if !paths.iter().all(|path| all_paths.contains(path)) {
+            Arc::make_mut(&mut all_paths).extend(paths.iter().cloned());
+        }
+        Self::of(Inner {
+            states: changed.states(&old.label),
+            old: old.clone(),
+            new,
+            policy: policy.clone(),
+            paths: all_paths,
+            changed,
+            moves: OnceLock::new(),
+            cache: Mutex::new(self.cache().without(paths)),
+        })
+    }
+
+    /// With these texts in place of their files'.
+    pub fn with_sources(&self, sources: impl IntoIterator<Item = Arc<Source>>) -> Self {
+        let mut overlay = Overlay::over(self.0.new.clone());
+        sources.into_iter().for_each(|source| overlay.insert(source));
+        self.with_overlay(overlay)
+    }
+
+    /// `overlay` lies over this workspace's files.
+    pub fn with_overlay(&self, overlay: Overlay) -> Self {
+        let paths = overlay.paths().map(str::to_owned).collect();
+        self.edited(Arc::new(overlay), &paths)
+    }
+
+    pub fn old(&self) -> &Arc<OldTree> {
+        &self.0.old
+    }
+
+    pub fn files(&self) -> &Arc<dyn FileTree> {
+        &self.0.new
+    }
+
+    pub fn policy(&self) -> &Arc<Policy> {
+        &self.0.policy
+    }
+
+    /// The current version of a file. `None` if it is absent or cannot be fetched.
+    pub fn source(&self, file: FileId) -> Option<Arc<Source>> {
+        self.0.new.read(file.path()).ok().flatten()
+    }
+
+    /// Whether the two versions of this file differ.
+    pub fn is_edited(&self, file: FileId) -> bool {
+        self.0.changed.is_edited(file.path())
+    }
+
+    /// The two sides of a changed tool file.
+    pub fn pair(&self, file: FileId) -> Option<&FilePair> {
+        match self.state(file)? {
+            State::Tools(pair) => Some(pair),
+            State::Unread(_) | State::Failed(_) => None,
         }
     }
 
-    /// For a file whose baseline could not be read: nothing is known of any tool's past.
-    pub fn of_repaired(versions: Versions, policy: &Arc<Policy>, error: &Error) -> Result<Self, Error> {
-        let mut analysis = analyse(versions, policy, &Arc::default)?;
-        analysis.findings.clear();
-        let line = error.line.map_or(String::new(), |line| format!("line {line}: "));
-        let mut cause = Delta::says(Rule::UnprovenChange, "has no baseline: the old file could not be read");
-        cause.note = Some(format!("{line}{}", error.message));
-        let tools = analysis.versions.new.tools.clone();
-        analysis.add_unproven(tools.into_iter().map(|tool| (tool, cause.clone())));
-        Ok(analysis)
+    fn state(&self, file: FileId) -> Option<&State> {
+        let position = self.0.states.binary_search_by_key(&file.path(), |(file, _)| file.path()).ok()?;
+        Some(&self.0.states[position].1)
     }
 
-    fn settle(&mut self) {
-        self.findings.sort_by_key(|finding| (finding.span, std::cmp::Reverse(finding.severity)));
-        self.name_scopes();
-        self.name_tools_reached();
-        self.apply_acceptances();
+    /// The tools that came and went in the changed files.
+    pub fn moves(&self) -> &MoveIndex {
+        self.0
+            .moves
+            .get_or_init(|| MoveIndex::of(self.0.states.iter().filter_map(|(file, _)| self.pair(*file))))
+    }
+
+    /// The current tool files that declare `name`, changed or not, in the order of their paths.
+    pub fn files_declaring(&self, name: &str) -> Result<Vec<Arc<ToolFile>>, Error> {
+        let (settings, found) = (&self.0.policy.settings, Mutex::new(Vec::new()));
+        self.0.new.scan(&|path| !is_prose_file(path) && !settings.excludes(path), &|path, content| {
+            if let Content::Bytes(bytes) = content
+                && encoding_rs::UTF_8.decode(bytes).0.contains(name)
+                && let ParseOutcome::Tools(file) =
+                    ParseOutcome::of(&Source::from_bytes(bytes, path), settings.includes(path))
+                && let (true, Ok(mut found)) = (file.has_tool(name), found.lock())
+            {
+                found.push(file);
+            }
+        })?;
+        let mut found = found.into_inner().unwrap_or_default();
+        found.sort_by_key(|file| file.tree.file().path());
+        Ok(found)
     }
 }

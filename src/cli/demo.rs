@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
 
     let folder = real_path(&folder);
     let mut report = Report::default();
-    check::check(&check::Args::default(), &Repo::open(&folder)?, &mut report)?;
+    check::check(&check::Args::default(), Repo::open(&folder)?, &mut report)?;
     let cards = report.render_terminal(output::width(), output::wants_color(clap::ColorChoice::Auto));
     let (folder, file) = (folder.display(), folder.join(FILE));
     output::print(&format!(

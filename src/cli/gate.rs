@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use super::sides::{committed_settings, named_settings};
 use super::{Status, output};
-use crate::analysis::Analysis;
 use crate::error::{Error, ErrorKind};
-use crate::git::{Baseline, Repo, real_path, root_of};
+use crate::git::{Repo, current_settings, root_of};
 use crate::report::{Format, Report};
 use crate::rules::Severity;
-use crate::settings::{FILE_NAME, Policy, Settings};
-use crate::workspace::{committed_settings, current_settings, read_settings};
+use crate::settings::{Policy, Settings};
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum FormatName {
@@ -66,50 +65,24 @@ pub(super) struct Gate {
     after_label: Option<String>,
     /// Take the settings from this file, in place of .toolwatch.yaml
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
 }
 
 impl Gate {
-    /// The settings that `--config` names.
-    pub fn named_settings(&self) -> Result<Option<Settings>, Error> {
-        let read = |path: &Path| {
-            let name = path.to_string_lossy();
-            read_settings(path, &name)?.ok_or(Error::new(ErrorKind::Settings, "no such file").in_file(&name))
-        };
-        self.config.as_deref().map(read).transpose()
-    }
-
-    /// The baseline's copy of the settings file that is in use.
-    pub fn baseline_settings(&self, repo: &Repo, baseline: &Baseline) -> Result<Settings, Error> {
-        let named = self.config.as_ref().and_then(|path| repo.relative(&real_path(path)));
-        let own = named.map(|path| committed_settings(repo, baseline, &path)).transpose()?.flatten();
-        own.map_or_else(|| committed_settings(repo, baseline, FILE_NAME).map(Option::unwrap_or_default), Ok)
-    }
-
-    /// For a comparison of two files: the settings of the folder that the command runs in, and the
-    /// name that they have for `file`.
-    pub fn local_policy(&self, file: &Path) -> Result<(Policy, String), Error> {
-        let here = real_path(Path::new("."));
-        let root = root_of(&here);
-        let settings = self.named_settings()?.map_or_else(|| current_settings(root.unwrap_or(&here)), Ok)?;
-        let name =
-            real_path(file).strip_prefix(root.unwrap_or(&here)).map_or(file.to_owned(), Path::to_owned);
-        let name = name.to_string_lossy().replace('\\', "/");
+    /// For a comparison of two files: the settings in `root`, which name the new file `name`.
+    pub fn local_policy(&self, root: &Path, name: &str) -> Result<Policy, Error> {
+        let config = self.config.as_deref();
+        let settings = config.map_or_else(|| current_settings(root), named_settings)?;
         // Git is asked only if the answer matters.
-        let baseline = match root.filter(|_| settings.acceptances([&name; 2]).next().is_some()) {
+        let baseline = match root_of(root).filter(|_| settings.acceptances([name; 2]).next().is_some()) {
             Some(root) => {
                 let repo = Repo::open(root)?;
-                self.baseline_settings(&repo, &repo.baseline(settings.base.as_deref())?).unwrap_or_default()
+                let commit = repo.baseline(settings.base.as_deref())?.commit;
+                committed_settings(&repo, commit.as_deref(), config, &settings)?.0
             }
             None => Settings::default(),
         };
-        Ok((Policy { settings, baseline }, name))
-    }
-
-    /// Whether `--tool`, if given, names a tool on either side.
-    pub fn finds_tool_in(&self, analysis: &Analysis) -> bool {
-        let sides = [&analysis.versions.old, &analysis.versions.new];
-        self.tool.as_ref().is_none_or(|name| sides.iter().any(|file| file.has_tool(name)))
+        Ok(Policy { settings, baseline })
     }
 
     pub fn unknown_tool(&self) -> Error {

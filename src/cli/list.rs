@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{Status, output};
-use crate::dialects::{Tool, scope_of};
+use crate::dialects::{ParseOutcome, Tool, ToolFile, scope_of};
 use crate::diff::Side;
 use crate::error::{Error, ErrorKind};
-use crate::git::{real_path, root_of};
+use crate::git::{current_settings, data_files, read_file, real_path, root_of};
 use crate::report::inert;
 use crate::text::{count, printable};
-use crate::workspace::{current_settings, data_files, read_file};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -61,8 +60,10 @@ fn list_tool(side: &Side, tool: &Tool, repeats: bool) -> ListedTool {
 
 /// A file that was not named is left out unless it holds tools.
 fn list_file(path: &Path, is_named: bool) -> Result<Option<Listed>, Error> {
-    let source = read_file(path)?.ok_or(Error::new(ErrorKind::Io, "no such file or folder"))?;
-    if !is_named && !source.is_tool_file() {
+    let source = read_file(path, &shown(path))?.ok_or(Error::new(ErrorKind::Io, "no such file or folder"))?;
+    if !is_named
+        && !matches!(ParseOutcome::of(&source, false), ParseOutcome::Tools(_) | ParseOutcome::Broken(_))
+    {
         return Ok(None);
     }
     let real = real_path(path);
@@ -72,9 +73,9 @@ fn list_file(path: &Path, is_named: bool) -> Result<Option<Listed>, Error> {
         }
         None => false,
     };
-    let side = match source.parsed() {
+    let side = match ToolFile::read(&source, false) {
         Err(_) if is_excluded && !is_named => return Ok(None),
-        parsed => Side::alone(parsed?),
+        parsed => Side::alone(parsed?.into()),
     };
     let mut counts: rustc_hash::FxHashMap<&str, usize> = Default::default();
     side.file.tools.iter().for_each(|tool| *counts.entry(side.file.name_of(tool)).or_default() += 1);

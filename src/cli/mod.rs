@@ -9,6 +9,7 @@ mod gate;
 mod list;
 mod lsp;
 mod output;
+mod sides;
 mod snapshot;
 
 use std::process::ExitCode;

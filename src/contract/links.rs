@@ -1,5 +1,6 @@
 //! The files that one file refers to, directly or through others, in one version of a file tree.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
@@ -102,13 +103,13 @@ impl Links {
         if source.file == self.own.file() {
             return Target::Own;
         }
-        if !self.trees.contains_key(&source.file) {
+        if let Entry::Vacant(slot) = self.trees.entry(source.file) {
             let fits = *bytes + source.text().len() <= limits::MAX_FILE_BYTES;
             match if fits { source.tree() } else { Err(limits::too_large_together()) } {
                 Ok(tree) => {
                     *bytes += source.text().len();
                     open.extend([tree.clone()]);
-                    self.trees.insert(source.file, tree);
+                    slot.insert(tree);
                 }
                 Err(error) => return Target::Unreadable(source.clone(), error.in_file(source.path())),
             }

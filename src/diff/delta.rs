@@ -114,6 +114,11 @@ pub enum Undo {
     ToolGone,
     ToolNew,
     ToolName,
+    /// A reference to tools in another file came, went or leads elsewhere.
+    Reference {
+        old: Option<NodeId>,
+        new: Option<NodeId>,
+    },
     /// These words should be the new name.
     Mentions {
         spans: Vec<Span>,

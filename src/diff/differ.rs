@@ -80,13 +80,13 @@ impl Findings {
         if effects.meets(guard.trips_on) {
             match guard.delta.take() {
                 Some(delta) => self.push(delta),
-                None => self.effects = self.effects | Effects::LOOSENS,
+                None => self.effects |= Effects::LOOSENS,
             }
         }
     }
 
     fn push(&mut self, delta: Delta) {
-        self.effects = self.effects | Effects::of(&delta);
+        self.effects |= Effects::of(&delta);
         let delta = if self.in_output { output::reversed(delta) } else { delta };
         // All that could not be judged about one parameter is one finding.
         let is_unproven = |delta: &Delta| delta.rule == Rule::UnprovenChange && delta.step.is_none();

@@ -35,7 +35,7 @@ pub(super) fn pair_by<T: Copy, K: Hash + Eq>(
     old.iter_mut().filter_map(pair).collect()
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pairing {
     pub pairs: Vec<(Tool, Tool)>,
     pub removed: Vec<Tool>,

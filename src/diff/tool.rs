@@ -1,13 +1,11 @@
 //! Whole tools: their names, notes, hints, inputs and outputs.
 
-use rustc_hash::FxHashSet;
-
 use super::annotations::{Defaults, Subject};
 use super::differ::{Pair, SchemaDiffer};
 use super::graph::Graph;
 use super::{Comparison, Delta, Difference, Holders, Pairing, PathSegment, Side, Undo, Wording};
 use crate::contract::{Contract, check_expansion, refs_in};
-use crate::dialects::{Tool, place_of};
+use crate::dialects::Tool;
 use crate::error::Error;
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId, NodeMatcher};
@@ -172,10 +170,13 @@ impl Comparison {
         differ.found.deltas
     }
 
-    /// The key of the nearest thing that is left of what held an old tool.
-    pub fn nearest_left(&self, tool: &Tool, matcher: &NodeMatcher<'_>) -> FileRange {
-        let entry = self.old.node(tool.via);
-        let left = std::iter::once(entry).chain(entry.ancestors()).find_map(|node| matcher.find(node, &[]));
+    /// Where an entry of the old file stood: at the next of its neighbours that is left, else at the end of the
+    /// one before it, else at the key of what held it.
+    pub fn place_of_removed(&self, entry: NodeId, matcher: &NodeMatcher<'_>) -> FileRange {
+        let entry = self.old.node(entry);
+        let is_own = entry.file() == self.old.file.tree.file();
+        let outwards = std::iter::once(entry).chain(entry.ancestors()).filter(|_| is_own);
+        let left = outwards.into_iter().find_map(|node| matcher.find(node, &[]));
         let left = left
             .filter(|node| node.parent().is_some())
             .or_else(|| self.new.file.tree.stream().items().next());
@@ -184,26 +185,14 @@ impl Comparison {
 
     fn report_unpaired(&self, pairing: &Pairing, found: &mut Vec<Difference>) {
         let matcher = NodeMatcher::new(&self.new.file.tree);
-        let (gone, come) = (new_references(&self.old, &self.new), new_references(&self.new, &self.old));
         for tool in &pairing.removed {
-            let name = self.old.name_of(tool);
-            let replacement = come
-                .iter()
-                .find(|reference| place_of_reference(**reference) == place_of(self.old.node(tool.via)));
-            let delta = match replacement {
-                Some(reference) => {
-                    let delta = Delta::says(
-                        Rule::UnprovenChange,
-                        format!("gave way to `{}`, which is not followed", clip(reference.text(), 80)),
-                    );
-                    Delta { at: Some(reference.range()), ..delta.values(name, reference.text()) }
-                }
-                None => Delta {
-                    at: Some(self.nearest_left(tool, &matcher)),
-                    ..Delta::says(Rule::ToolRemoved, "removed").values(name, ())
-                },
-            };
-            found.push(Difference::of_tool(Some(*tool), None, delta.undone_by(Undo::ToolGone)));
+            let delta = Delta::says(Rule::ToolRemoved, "removed").values(self.old.name_of(tool), ());
+            let at = Some(self.place_of_removed(tool.via, &matcher));
+            found.push(Difference::of_tool(
+                Some(*tool),
+                None,
+                Delta { at, ..delta.undone_by(Undo::ToolGone) },
+            ));
         }
         for tool in &pairing.added {
             let delta = Delta::says(Rule::ToolAdded, "added")
@@ -215,37 +204,6 @@ impl Comparison {
                 Delta { at: Some(self.new.node(tool.name).range()), ..delta },
             ));
         }
-        // A reference that is dropped with nothing in its place takes unseen tools with it.
-        let mut refilled: FxHashSet<String> =
-            come.iter().map(|&reference| place_of_reference(reference)).collect();
-        refilled.extend(
-            pairing.added.iter().filter(|_| !gone.is_empty()).map(|tool| place_of(self.new.node(tool.via))),
-        );
-        for reference in
-            gone.into_iter().filter(|&reference| !refilled.contains(&place_of_reference(reference)))
-        {
-            let Some(dialect) =
-                self.old.file.tools.first().or(self.new.file.tools.first()).map(|tool| tool.dialect)
-            else {
-                return;
-            };
-            let stand_in = Tool {
-                dialect,
-                entry: reference.id,
-                body: reference.id,
-                name: reference.id,
-                via: reference.id,
-            };
-            let delta = whole(
-                Rule::UnprovenChange,
-                "this reference is gone, with whatever tools it brought in".to_owned(),
-            );
-            let delta = Delta {
-                at: Some(self.nearest_left(&stand_in, &matcher)),
-                ..delta.values(reference.text(), ())
-            };
-            found.push(Difference::of_tool(Some(stand_in), None, delta.undone_by(Undo::ToolGone)));
-        }
     }
 }
 
@@ -254,21 +212,4 @@ fn check_limits<'a>(side: &Side, contracts: impl Iterator<Item = &'a Contract>) 
         contract.input_node.into_iter().chain(contract.output.and_then(|id| side.schemas.get(id).node))
     });
     check_expansion(&side.schemas, roots.map(|id| side.schemas.node(id)))
-}
-
-/// The place of the tools that a reference stands for.
-fn place_of_reference(reference: Node<'_>) -> String {
-    [place_of(reference).as_str(), reference.key_text()].join(".").trim_matches('.').to_owned()
-}
-
-/// The references of `this` that `other` does not have.
-fn new_references<'a>(this: &'a Side, other: &Side) -> Vec<Node<'a>> {
-    let key = |reference: Node<'_>| (place_of_reference(reference), reference.text().to_owned());
-    let known: FxHashSet<_> = other.file.references.iter().map(|&id| key(other.node(id))).collect();
-    this.file
-        .references
-        .iter()
-        .map(|&id| this.node(id))
-        .filter(|&reference| !known.contains(&key(reference)))
-        .collect()
 }

@@ -5,7 +5,7 @@ mod paths;
 mod source;
 
 pub use overlay::Overlay;
-pub use paths::{beside, file_name, has_extension, is_data_file, is_under};
+pub use paths::{beside, file_name, is_data_file, is_prose_file, is_test_file, is_under};
 pub use source::Source;
 
 use std::sync::Arc;
@@ -44,6 +44,23 @@ pub enum Content<'a> {
 
 pub type PathFilter<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 pub type Visitor<'a> = &'a (dyn Fn(&str, Content<'_>) + Sync);
+
+/// Around a text that is in no tree. Nothing is known of what it refers to, so nothing counts as absent.
+pub struct NoFiles;
+
+impl FileTree for NoFiles {
+    fn entry(&self, _path: &str) -> Result<Entry, Error> {
+        Ok(Entry::Absent)
+    }
+
+    fn scan(&self, _wanted: PathFilter<'_>, _visit: Visitor<'_>) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
+
+    fn is_ignored(&self, _path: &str) -> bool {
+        true
+    }
+}
 
 pub trait FileTree: Send + Sync {
     /// Follows no link. The same file gives the same `Arc`, so that it is parsed once.

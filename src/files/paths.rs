@@ -34,3 +34,15 @@ pub fn beside(file: &str, relative: &str) -> Option<String> {
     }
     Some(parts.join("/"))
 }
+
+/// Whether the file is a page of text. Those often quote tool definitions, and may by chance parse as YAML.
+pub fn is_prose_file(path: &str) -> bool {
+    has_extension(path, &["md", "mdx", "rst", "adoc", "markdown"])
+}
+
+/// Whether the file lies in a folder of tests or fixtures.
+pub fn is_test_file(path: &str) -> bool {
+    const FOLDERS: [&str; 6] = ["test", "tests", "testdata", "test_data", "fixture", "fixtures"];
+    let mut folders = path.rsplit('/').skip(1);
+    folders.any(|folder| FOLDERS.iter().any(|known| folder.trim_matches('_').eq_ignore_ascii_case(known)))
+}

@@ -9,6 +9,8 @@ use crate::text::FileId;
 
 /// What stands in a repository for a file that a filter stores elsewhere or encrypts.
 const FILTERED: [&[u8]; 2] = [b"version https://git-lfs", b"\0GITCRYPT"];
+const IS_FILTERED: &str =
+    "git stores this file through a filter (LFS or git-crypt), so its text is not at hand";
 
 pub struct Source {
     pub file: FileId,
@@ -27,9 +29,7 @@ impl Source {
     /// UTF-8, or UTF-16 with a BOM.
     pub fn from_bytes(bytes: &[u8], path: &str) -> Self {
         if FILTERED.iter().any(|opening| bytes.starts_with(opening)) {
-            let cause =
-                "git stores this file through a filter (LFS or git-crypt), so its text is not at hand";
-            return Self::unreadable(Error::new(ErrorKind::Io, cause), path);
+            return Self::unreadable(Error::new(ErrorKind::Io, IS_FILTERED), path);
         }
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let first_bad = match is_malformed {
@@ -65,6 +65,11 @@ impl Source {
             None => syntax::parse(self.text.clone(), self.path()).map(Arc::new),
         };
         self.tree.get_or_init(parse).clone()
+    }
+
+    /// The same content under another path, as a link gives it.
+    pub fn seen_at(&self, path: &str) -> Self {
+        Self { defect: self.defect.clone(), ..Self::new(self.text.clone(), path) }
     }
 
     /// A file with a defect is like no other, since not all of it is known.

@@ -1,32 +1,44 @@
-//! A finding to text edits: revert it, soften it, or accept it. Every edit is checked by analysing
-//! its result, and one that does not hold is not offered.
+//! A finding to edits: revert it, soften it, or accept it. Every edit is checked by reading its
+//! result, and one that does not hold is not offered.
 
 mod accept;
 mod compatible;
+mod context;
+mod deprecate;
+mod move_back;
 mod params;
+mod patch;
 mod plan;
+mod reach;
 mod remains;
+mod retype;
 mod revert;
+mod revert_many;
+mod sync;
+mod template;
 mod undo;
 mod verify;
+mod withdraw;
 
-pub use accept::{accept_in_comment, accept_in_settings, accept_title};
+pub use accept::{accept, accept_all};
 pub use compatible::compatible;
+pub use revert_many::Selection;
+pub use withdraw::withdraw;
 
-use crate::analysis::{Analysis, Finding};
+use crate::analysis::Analysis;
+use crate::checks::Finding;
 use crate::rules::Rule;
-use crate::text::{Edit, clip, count, printable};
+use crate::text::{SourceChange, clip, printable};
 
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub title: String,
-    /// In order, and apart.
-    pub edits: Vec<Edit>,
+    pub change: SourceChange,
 }
 
 impl Fix {
-    fn new(title: String, analysis: &Analysis, edits: &[Edit]) -> Self {
-        Self { title, edits: edits.iter().filter_map(|edit| edit.minimal(analysis.text())).collect() }
+    fn new(title: String, patch: patch::Patch) -> Self {
+        Self { title, change: patch.change }
     }
 }
 
@@ -37,8 +49,8 @@ fn name(text: &str) -> String {
 /// The change, to follow "Revert" or "Accept".
 fn subject(finding: &Finding) -> String {
     let what = finding.rule().entry().noun;
-    let output =
-        if finding.difference.in_output || finding.rule() == Rule::OutputRemoved { "output " } else { "" };
+    let in_output = finding.difference().is_some_and(|difference| difference.in_output);
+    let output = if in_output || finding.rule() == Rule::OutputRemoved { "output " } else { "" };
     match &finding.target.param {
         Some(param) => format!("{what} {output}{}", name(param)),
         None if output.is_empty() => format!("{what} {}", name(&finding.target.tool)),
@@ -46,35 +58,17 @@ fn subject(finding: &Finding) -> String {
     }
 }
 
-/// Undoes this change alone. For a stale name, puts in the new one.
-pub fn revert(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
-    let (edits, _) = revert::revert_one(analysis, finding)?;
-    let delta = &finding.difference.delta;
-    let title = match delta
-        .before
-        .as_str()
-        .zip(delta.after.as_str())
-        .filter(|_| finding.rule() == Rule::StaleReference)
-    {
+pub fn revert_title(finding: &Finding) -> String {
+    let delta = finding.delta();
+    match delta.before.as_str().zip(delta.after.as_str()).filter(|_| finding.rule() == Rule::StaleReference) {
         Some((old, new)) => format!("Replace {} with {}", name(old), name(new)),
         None => format!("Revert {}", subject(finding)),
-    };
-    Some(Fix::new(title, analysis, &edits))
+    }
 }
 
-/// Undoes every breaking and risky change that is not accepted: of one tool, or of the whole file.
-pub fn revert_all(analysis: &Analysis, tool: Option<&Finding>) -> Option<Fix> {
-    let is_chosen = |finding: &Finding| {
-        tool.is_none_or(|of| of.target.tool == finding.target.tool && of.scope == finding.scope)
-    };
-    let edits = revert::revert_all(analysis, &is_chosen)?;
-    let changes = count(
-        analysis.findings.iter().filter(|finding| finding.is_problem() && is_chosen(finding)).count(),
-        "change",
-    );
-    let title = match tool {
-        Some(of) => format!("Revert tool {} ({changes})", name(&of.target.tool)),
-        None => format!("Revert all breaking and risky changes in this file ({changes})"),
-    };
-    Some(Fix::new(title, analysis, &edits))
+/// Undoes this change alone. For a stale name, puts in the new one. `finding` is one of `analysis`.
+pub fn revert(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
+    let whole_file = revert_many::restore_file(analysis, &[finding]).map(|(patch, _)| patch);
+    let patch = whole_file.or_else(|| Some(revert::revert_one(analysis, finding)?.patch))?;
+    Some(Fix::new(revert_title(finding), patch))
 }

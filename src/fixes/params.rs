@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use similar::{DiffTag, TextDiff};
-
 use super::plan::{Plan, Scope};
 use crate::contract::{Declaration, KeywordGroup, Property, Shape};
-use crate::dialects::placeholders;
 use crate::diff::{Difference, Holders, ParamEdit};
 use crate::syntax::edit::Content;
 use crate::syntax::{Node, NodeId};
@@ -42,20 +39,21 @@ impl<'t> Plan<'_, 't> {
                 Some(entry) => self.sync_hidden(entry, new.node, visibility),
                 None => self.remove_param(difference, new, &shapes[0]),
             },
-            (ParamEdit::Renamed, Some(old), Some(new)) => self.rename_param(difference, old, new, shapes),
+            (ParamEdit::Renamed, Some(old), Some(new)) => self.rename_param(old, new, shapes),
             (ParamEdit::Required, Some(old), Some(new)) => self.restore_status(old, new, shapes),
             _ => {}
         }
     }
 
-    /// What else changed in an entry while it was hidden gave no finding, so it may have to go back too.
+    /// What else changed in an entry while it was hidden gave no finding, and stays.
     fn sync_hidden(&mut self, old: NodeId, new: NodeId, visibility: &str) {
         let (old, new) = (self.old().node(old), self.new_side().node(new));
         match self.scope {
-            Scope::Generous => self.sync_key(old, new, visibility),
-            _ => {
-                self.sync_except(old, new, &|entry| matches!(entry.key_text(), "label" | "human_description"))
+            Scope::Generous => {
+                self.uncovers = true;
+                self.sync_key(old, new, visibility);
             }
+            _ => self.sync_in_steps(old, new, &|_| false),
         }
     }
 
@@ -92,7 +90,7 @@ impl<'t> Plan<'_, 't> {
         if old.declaration != Declaration::Placeholder {
             self.bring_to_site(self.old().node(old.node), KeywordGroup::Properties, shapes);
         }
-        if is_listed(old) && shapes[1].property(&old.name).is_none() {
+        if is_listed(old) && self.context.property(&shapes[1], &old.name).is_none() {
             old.required_sites
                 .iter()
                 .for_each(|&item| self.bring_to_site(self.old().node(item), KeywordGroup::Required, shapes));
@@ -102,11 +100,11 @@ impl<'t> Plan<'_, 't> {
         }
     }
 
-    fn remove_param(&mut self, difference: &Difference, new: &Property, old_shape: &Shape) {
+    fn remove_param(&mut self, difference: &Difference, new: &Property, old_shape: &Arc<Shape>) {
         if new.declaration != Declaration::Placeholder {
             self.remove(self.new_side().node(new.node));
         }
-        if is_listed(new) && old_shape.property(&new.name).is_none() {
+        if is_listed(new) && self.context.property(old_shape, &new.name).is_none() {
             new.required_sites.iter().for_each(|&item| self.remove(self.new_side().node(item)));
         }
         if new.template.is_some() {
@@ -114,19 +112,14 @@ impl<'t> Plan<'_, 't> {
         }
     }
 
-    fn rename_param(
-        &mut self,
-        difference: &Difference,
-        old: &Property,
-        new: &Property,
-        shapes: &[Arc<Shape>; 2],
-    ) {
+    fn rename_param(&mut self, old: &Property, new: &Property, shapes: &[Arc<Shape>; 2]) {
         let (was, is) = (self.old().node(old.node), self.new_side().node(new.node));
         let old_name = self.old().node(old.name_node);
         match (old.declaration, new.declaration) {
             (_, Declaration::Placeholder) => {}
             (Declaration::Placeholder, _) => {
-                self.script.splices.push(Edit::new(new.name_span.start, new.name_span.end, &old.name))
+                let name = self.new_side().node(new.name_node);
+                self.splice(name, Edit::new(new.name_span.start, new.name_span.end, &old.name));
             }
             // A generator that sorts keys moved it as part of the rename.
             _ if self.scope == Scope::Generous && was.same_data(is) && has_moved_in_order(was, is) => {
@@ -140,7 +133,7 @@ impl<'t> Plan<'_, 't> {
                 }
             }
         }
-        let is_still_listed = shapes[1].property(&old.name).is_some();
+        let is_still_listed = self.context.property(&shapes[1], &old.name).is_some();
         let old_item = old
             .required_sites
             .first()
@@ -150,16 +143,8 @@ impl<'t> Plan<'_, 't> {
             let item = self.new_side().node(item);
             if is_still_listed { self.remove(item) } else { self.replace(old_item, item) }
         }
-        match new.template.map(|id| self.new_side().node(id)) {
-            Some(_) if self.scope == Scope::Generous => self.undo_in_template(difference, &new.name),
-            Some(template) => {
-                let (start, source) = (template.span().start, template.source());
-                let uses = placeholders(source).filter(|span| span.of(source) == new.name);
-                self.script
-                    .splices
-                    .extend(uses.map(|span| Edit::new(start + span.start, start + span.end, &old.name)));
-            }
-            None => {}
+        if let Some(template) = new.template.map(|id| self.new_side().node(id).target()) {
+            self.rename_in_template(template, &new.name, &old.name);
         }
     }
 
@@ -182,7 +167,8 @@ impl<'t> Plan<'_, 't> {
                 );
             }
             _ if !old.required => {
-                let leftover = shapes[1].property(&old.name).filter(|other| !other.is_declared());
+                let leftover =
+                    self.context.property(&shapes[1], &old.name).filter(|other| !other.is_declared());
                 let items = new
                     .required_sites
                     .iter()
@@ -200,7 +186,7 @@ impl<'t> Plan<'_, 't> {
                     .ancestors()
                     .nth(1)
                     .into_iter()
-                    .for_each(|object| self.put(object, "required", vec![new.name.as_str()])),
+                    .for_each(|object| self.script.put(object, "required", vec![new.name.as_str()])),
             },
         }
         // A default that came or went with the status is part of the same change.
@@ -219,49 +205,6 @@ impl<'t> Plan<'_, 't> {
                 &Holders { old: sources(self.old(), old), new: sources(self.new_side(), new) },
             );
         }
-    }
-
-    /// Undoes the edits to a command that name a placeholder, and leaves the rest of the command.
-    fn undo_in_template(&mut self, difference: &Difference, name: &str) {
-        let Some((old, new)) = difference.old_tool.zip(difference.new_tool) else { return };
-        let (old, new) = (self.old().node(old.body), self.new_side().node(new.body));
-        let keys = ["command", "script"];
-        let [was, is] = [old, new].map(|body| keys.iter().find_map(|key| body.get(key)).map(Node::target));
-        let Some((was, is)) =
-            was.zip(is).filter(|(was, is)| self.scope == Scope::Generous && was.style() == is.style())
-        else {
-            return keys.iter().for_each(|key| self.sync_key(old, new, key));
-        };
-        let texts = [was.source().replace("\r\n", "\n"), is.source().to_owned()];
-        let before =
-            if is.source().contains("\r\n") { texts[0].replace('\n', "\r\n") } else { texts[0].clone() };
-        let diff = TextDiff::configure()
-            .timeout(std::time::Duration::from_millis(100))
-            .diff_words(&before, &texts[1]);
-        let names =
-            |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
-        // Edits that only a word or two keep apart are one.
-        let mut offset = is.span().start;
-        let mut hunks: Vec<(Edit, bool)> = Vec::new();
-        for (index, op) in diff.ops().iter().enumerate() {
-            let old_text: String = op.old_range().filter_map(|word| diff.old_slice(word)).collect();
-            let new_text: String = op.new_range().filter_map(|word| diff.new_slice(word)).collect();
-            let edit = Edit::new(offset, offset + new_text.len(), &old_text);
-            offset = edit.span.end;
-            let is_named = op.tag() != DiffTag::Equal && (names(&old_text) || names(&new_text));
-            let joins = op.tag() != DiffTag::Equal
-                || (index > 0 && op.old_range().len() <= 3 && !new_text.contains('\n'));
-            match hunks.last_mut().filter(|last| joins && last.0.span.end == edit.span.start) {
-                Some((last, was_named)) => {
-                    (last.span.end, last.text, *was_named) =
-                        (offset, last.text.clone() + &old_text, *was_named || is_named)
-                }
-                None if joins => hunks.push((edit, is_named)),
-                None => {}
-            }
-        }
-        let named = hunks.into_iter().filter(|hunk| hunk.1).filter_map(|hunk| hunk.0.minimal(is.tree.text()));
-        self.script.splices.extend(named);
     }
 }
 

@@ -1,22 +1,25 @@
-//! Reverting one finding, or many. Ways are tried from the narrowest, and the result decides.
+//! Reverting one finding. Strategies are tried from the narrowest, and the result decides.
 
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::plan::{FixContext, Plan, Scope};
+use super::context::FixContext;
+use super::move_back::destination;
+use super::patch::Patch;
+use super::plan::{Plan, Scope};
 use super::undo::Strategy;
 use super::verify::{Shift, outcome};
-use crate::analysis::{Analysis, Finding};
-use crate::rules::Rule;
-use crate::text::{Edit, edits_between};
+use crate::analysis::Analysis;
+use crate::checks::Finding;
+use crate::rules::{Effect, Rule, Severity};
 
-/// After this long on findings that resist, reverting many gives up.
-const PATIENCE: Duration = Duration::from_secs(10);
-const SCOPES: [Scope; 3] = [Scope::Generous, Scope::Exact, Scope::Unaliased];
+pub(super) const SCOPES: [Scope; 3] = [Scope::Generous, Scope::Exact, Scope::Unaliased];
+/// How many results are analysed to learn which steps of a wide strategy are needed.
+const MAX_TRIALS: usize = 128;
 
 fn strategies(finding: &Finding) -> impl Iterator<Item = (Strategy, Scope)> {
-    let schemas = (0..finding.difference.path.len().min(6))
+    let schemas = (0..finding.difference().map_or(0, |difference| difference.path.len().min(6)))
         .flat_map(|up| [false, true].map(|notes| Strategy::Schema { up, notes }));
     let wider = schemas.chain([Strategy::Tool]).filter(move |_| finding.rule() != Rule::StaleReference);
     let wider: Vec<_> =
@@ -27,113 +30,161 @@ fn strategies(finding: &Finding) -> impl Iterator<Item = (Strategy, Scope)> {
         .chain(wider)
 }
 
-/// The findings that go with this one: the same edit as other tools see it, and stale names.
-fn companions<'a>(analysis: &'a Analysis, finding: &'a Finding) -> impl Iterator<Item = &'a Finding> {
-    let edit = finding.edit();
-    analysis.findings.iter().filter(move |other| {
-        std::ptr::eq(*other, finding)
-            || (other.span == finding.span && edit.is_some() && other.edit() == edit)
-            || (other.rule() == Rule::StaleReference && other.target.tool == finding.target.tool)
-            || (other.is_elsewhere && other.target.tool == finding.target.tool)
-    })
+/// What a revert does besides clearing its finding. Less is better, in the order of the fields.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SideEffects {
+    new_problems: usize,
+    /// Harmless edits to other parameters that it takes away.
+    lost_edits: usize,
+    /// Findings that show a schema that is neither the old nor the new one.
+    leftovers: usize,
+    others: usize,
 }
 
-/// The edits that undo this finding alone; or, where nothing does, those that disturb least.
-pub(super) fn revert_one(analysis: &Analysis, finding: &Finding) -> Option<(Vec<Edit>, Analysis)> {
-    let context = FixContext::new(&analysis.comparisons[finding.comparison]);
-    let (mut tried, mut best) = (Vec::new(), None);
-    for (strategy, scope) in strategies(finding).filter(|_| !finding.is_elsewhere) {
-        // A wider way disturbs more than findings show, so it must do better than an exact one that works.
-        if strategy == Strategy::Tool && best.is_some() {
-            break;
+impl SideEffects {
+    /// With `uncovers`, a finding that turns up in one of the meant tools was there all along, and
+    /// with `respells` the findings that go had this one cause.
+    pub fn of(shift: &Shift<'_>, meant: &[&Finding], plan: &Traits) -> Self {
+        let addresses: FxHashSet<*const Finding> = meant.iter().map(|&own| std::ptr::from_ref(own)).collect();
+        let tools: FxHashSet<&str> = meant.iter().map(|own| own.target.tool.as_str()).collect();
+        let params: FxHashSet<_> = meant.iter().map(|own| &own.target.param).collect();
+        let is_uncovered =
+            |own: &&Finding| plan.respells || (plan.uncovers && tools.contains(own.target.tool.as_str()));
+        // A description has one finding at a time, so a rewording shows once a sentence is back.
+        let is_rewording =
+            |own: &&Finding| own.rule() == Rule::DescriptionEdited && params.contains(&own.target.param);
+        let gained: Vec<&Finding> =
+            shift.gained().filter(|own| !is_uncovered(own) && !is_rewording(own)).collect();
+        let cleared =
+            shift.also_cleared(&|own| plan.respells || addresses.contains(&std::ptr::from_ref(own)));
+        let is_lost = |own: &&&Finding| {
+            plan.steps > 0
+                && own.rule().default_severity() < Severity::Risky
+                && !params.contains(&own.target.param)
+        };
+        let is_leftover =
+            |own: &&&Finding| own.rule().entry().effect != Effect::None && params.contains(&own.target.param);
+        Self {
+            new_problems: gained.iter().filter(|own| own.severity >= Severity::Risky).count(),
+            lost_edits: cleared.iter().filter(is_lost).count(),
+            leftovers: gained.iter().filter(is_leftover).count(),
+            others: gained.len() + cleared.len(),
         }
-        let mut plan = Plan::new(&context, scope);
-        plan.undo(&finding.difference, strategy);
-        let edits = plan.finish();
-        if tried.contains(&edits) {
-            continue;
-        }
-        tried.push(edits.clone());
-        let Some(result) = outcome(analysis, &edits) else { continue };
-        let shift = Shift::between(analysis, &result);
-        let disturbance = shift.gained + shift.also_cleared(companions(analysis, finding));
-        let disturbance = (shift.gained_problems, disturbance);
-        if !shift.clears(finding) || best.as_ref().is_some_and(|(least, _)| *least <= disturbance) {
-            continue;
-        }
-        if disturbance == (0, 0) {
-            return Some((edits, result));
-        }
-        best = Some((disturbance, (edits, result)));
     }
-    best.filter(|((gained_problems, _), _)| *gained_problems == 0).map(|(_, found)| found)
 }
 
-/// Undoes all of `findings` in one go, if that disturbs nothing else.
-fn revert_together(analysis: &Analysis, findings: &[&Finding]) -> Option<Analysis> {
-    let context = FixContext::new(&analysis.comparisons[findings.first()?.comparison]);
-    let chosen: FxHashSet<_> = findings.iter().map(|finding| &finding.target).collect();
-    let edits: FxHashSet<_> = findings.iter().filter_map(|finding| finding.edit()).collect();
-    let is_meant = |finding: &&Finding| {
-        chosen.contains(&finding.target)
-            || finding.rule() == Rule::StaleReference
-            || finding.is_elsewhere
-            || finding.edit().is_some_and(|edit| edits.contains(&edit))
-    };
-    SCOPES.into_iter().find_map(|scope| {
-        let mut plan = Plan::new(&context, scope);
-        let mut planned = FxHashSet::default();
-        for finding in findings.iter().filter(|finding| finding.comparison == findings[0].comparison) {
-            if finding.edit().is_none_or(|edit| planned.insert((edit, finding.rule()))) {
-                plan.undo(&finding.difference, Strategy::Exact);
+/// What is known of a plan once it has become a patch.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub steps: usize,
+    pub uncovers: bool,
+    respells: bool,
+}
+
+impl Traits {
+    pub fn of(plan: &Plan<'_, '_>) -> Self {
+        Self { steps: plan.steps.count, uncovers: plan.uncovers, respells: !plan.respelled.is_empty() }
+    }
+}
+
+pub(super) struct Reverted {
+    pub patch: Patch,
+    pub result: Analysis,
+    effects: SideEffects,
+}
+
+struct Reverter<'a> {
+    analysis: &'a Analysis,
+    finding: &'a Finding,
+    context: FixContext<'a>,
+    /// The finding, the same edit as other tools see it, and the names that it left stale.
+    meant: Vec<&'a Finding>,
+}
+
+impl<'a> Reverter<'a> {
+    fn new(analysis: &'a Analysis, finding: &'a Finding) -> Self {
+        let edit = finding.edit();
+        let meant = analysis.findings.iter().filter(|other| {
+            std::ptr::eq(*other, finding)
+                || (other.range == finding.range && edit.is_some() && other.edit() == edit)
+                || (other.range == finding.range && finding.is_from_reference())
+                || (other.rule() == Rule::StaleReference && other.target.tool == finding.target.tool)
+        });
+        let context = FixContext::new(&analysis.comparisons[finding.comparison]);
+        Self { analysis, finding, context, meant: meant.collect() }
+    }
+
+    fn plan(
+        &self,
+        (strategy, scope): (Strategy, Scope),
+        skipped: &BTreeSet<usize>,
+    ) -> Option<(Patch, Traits)> {
+        let mut plan = Plan::new(&self.context, scope);
+        plan.steps.skipped = skipped.clone();
+        plan.undo_finding(self.finding, strategy);
+        let traits = Traits::of(&plan);
+        let mut patch = plan.finish()?;
+        if let Some(to) = destination(self.analysis, self.finding) {
+            patch.take_from(to, self.analysis, self.finding)?;
+            // What was edited on the way is now reported in this file.
+            return Some((patch, Traits { uncovers: true, ..traits }));
+        }
+        Some((patch, traits))
+    }
+
+    fn judge(&self, patch: Patch, traits: &Traits) -> Option<Reverted> {
+        let result = outcome(self.analysis, &patch)?;
+        let shift = Shift::between(self.analysis, &result);
+        let effects = shift.clears(self.finding).then(|| SideEffects::of(&shift, &self.meant, traits))?;
+        Some(Reverted { patch, result, effects })
+    }
+
+    /// Leaves out every step that the revert does without, by halves. Those are other edits.
+    fn narrow(&self, way: (Strategy, Scope), steps: usize, mut best: Reverted) -> Option<Reverted> {
+        let (mut skipped, mut open) = (BTreeSet::new(), vec![(0, steps / 2), (steps / 2, steps)]);
+        for _ in 0..MAX_TRIALS {
+            let Some((start, end)) = open.pop() else { return Some(best) };
+            let without: BTreeSet<usize> = skipped.iter().copied().chain(start..end).collect();
+            let harm = |own: &Reverted| (own.effects.new_problems, own.effects.leftovers);
+            let trial = self.plan(way, &without).and_then(|(patch, traits)| self.judge(patch, &traits));
+            match trial.filter(|trial| harm(trial) <= harm(&best)) {
+                Some(trial) => (skipped, best) = (without, trial),
+                None if end - start > 1 => {
+                    open.extend([(start, start.midpoint(end)), (start.midpoint(end), end)])
+                }
+                None => {}
             }
         }
-        let result = outcome(analysis, &plan.finish())?;
-        let shift = Shift::between(analysis, &result);
-        let is_clean =
-            shift.gained == 0 && shift.also_cleared(analysis.findings.iter().filter(is_meant)) == 0;
-        (is_clean && findings.iter().any(|finding| shift.clears(finding))).then_some(result)
-    })
-}
-
-/// Halves the batch until it works, so that one finding that resists does not slow all the others.
-fn revert_some(analysis: &Analysis, findings: &[&Finding], deadline: Instant) -> Option<Analysis> {
-    match findings {
-        _ if Instant::now() > deadline => None,
-        [] => None,
-        [only] => revert_one(analysis, only).map(|found| found.1),
-        _ => revert_together(analysis, findings).or_else(|| {
-            let (first, second) = findings.split_at(findings.len() / 2);
-            revert_some(analysis, first, deadline).or_else(|| revert_some(analysis, second, deadline))
-        }),
+        None
     }
 }
 
-/// The edits after which no problem that `is_chosen` is left. `None` unless all of them can be undone.
-pub(super) fn revert_all(analysis: &Analysis, is_chosen: &dyn Fn(&Finding) -> bool) -> Option<Vec<Edit>> {
-    let deadline = Instant::now() + PATIENCE;
-    let mut latest: Option<Analysis> = None;
-    loop {
-        let current = latest.as_ref().unwrap_or(analysis);
-        // A stale name is cured by bringing back what it names.
-        let is_undone = |finding: &&Finding| finding.rule() != Rule::StaleReference && !finding.is_elsewhere;
-        let left: Vec<&Finding> =
-            current.findings.iter().filter(|f| f.is_problem() && is_chosen(f)).filter(is_undone).collect();
-        if left.is_empty() {
-            return latest.map(|result| edits_between(analysis.text(), result.text()));
+/// The patch that undoes this finding alone; or, where nothing does, the one that disturbs least.
+pub(super) fn revert_one(analysis: &Analysis, finding: &Finding) -> Option<Reverted> {
+    let reverter = Reverter::new(analysis, finding);
+    let (mut tried, mut best): (_, Option<Reverted>) = (Vec::new(), None);
+    for way in strategies(finding) {
+        // A wider strategy disturbs no less than one that works.
+        if best.is_some() && matches!(way.0, Strategy::Tool | Strategy::Schema { up: 1.., .. }) {
+            break;
         }
-        // Pointing a link back is only tried for one finding at a time.
-        let is_relinked = |finding: &&&Finding| {
-            let context = FixContext::new(&current.comparisons[finding.comparison]);
-            let mut plan = Plan::new(&context, Scope::Generous);
-            plan.undo(&finding.difference, Strategy::Relink);
-            !plan.finish().is_empty()
+        let Some((patch, traits)) = reverter.plan(way, &BTreeSet::new()) else { continue };
+        if tried.contains(&patch.change) {
+            continue;
+        }
+        tried.push(patch.change.clone());
+        let found = reverter.judge(patch, &traits).and_then(|found| {
+            let is_exact =
+                way.0 == Strategy::Exact && !traits.uncovers && found.effects == SideEffects::default();
+            if traits.steps < 2 || is_exact { Some(found) } else { reverter.narrow(way, traits.steps, found) }
+        });
+        let Some(found) = found.filter(|own| own.effects.new_problems + own.effects.lost_edits == 0) else {
+            continue;
         };
-        let relinked = left
-            .iter()
-            .filter(|_| left.len() <= 16)
-            .find(is_relinked)
-            .and_then(|one| revert_one(current, one));
-        latest = Some(relinked.map(|found| found.1).or_else(|| revert_some(current, &left, deadline))?);
+        if found.effects == SideEffects::default() {
+            return Some(found);
+        }
+        best = best.filter(|best| best.effects <= found.effects).or(Some(found));
     }
+    best
 }

@@ -1,9 +1,12 @@
 //! Each kind of difference, undone exactly; and the wider ways to try where that does not hold.
 
+use serde_json::Value;
+
 use super::plan::{Plan, Scope};
+use crate::checks::{Cause, Finding};
 use crate::dialects::Tool;
 use crate::diff::{Difference, Holders, Undo};
-use crate::syntax::edit::Content;
+use crate::syntax::edit::{Content, Fresh};
 use crate::syntax::{Node, NodeId};
 use crate::text::Edit;
 
@@ -21,7 +24,7 @@ pub(super) enum Strategy {
     Tool,
 }
 
-fn is_note(entry: Node<'_>) -> bool {
+pub(super) fn is_note(entry: Node<'_>) -> bool {
     let key = entry.key_text();
     key.starts_with("x-")
         || matches!(key, "description" | "title" | "default" | "examples" | "deprecated" | "$comment")
@@ -32,7 +35,25 @@ fn link(schema: Node<'_>) -> Option<Node<'_>> {
     schema.is_alias().then_some(schema).or(schema.merge_entry()).or(schema.entry("$ref"))
 }
 
+/// A mapping that a dialect made from `entry`. What it took over is copied, with its tags and spelling.
+fn copied_from(entry: Node<'_>, value: Value) -> Fresh<'_> {
+    let Value::Object(map) = value else { return Fresh::Value(value) };
+    let copied = |(key, value): (String, Value)| match entry.entry(&key).filter(|own| own.to_value() == value)
+    {
+        Some(own) => (key, Fresh::Copy(own)),
+        None => (key, Fresh::Value(value)),
+    };
+    Fresh::Map(map.into_iter().map(copied).collect())
+}
+
 impl<'t> Plan<'_, 't> {
+    pub fn undo_finding(&mut self, finding: &Finding, strategy: Strategy) {
+        match &finding.cause {
+            Cause::Difference(difference) => self.undo(difference, strategy),
+            Cause::UnknownTools { reference, successor, .. } => self.undo_reference(*reference, *successor),
+        }
+    }
+
     pub fn undo(&mut self, difference: &Difference, strategy: Strategy) {
         self.focus(difference);
         match strategy {
@@ -43,7 +64,9 @@ impl<'t> Plan<'_, 't> {
             Strategy::Schema { up, notes } => self.undo_schema(difference, up, notes),
             Strategy::Tool => {
                 if let Some((old, new)) = difference.old_tool.zip(difference.new_tool) {
-                    self.sync(self.old().node(old.entry), self.new_side().node(new.entry));
+                    self.sync_in_steps(self.old().node(old.entry), self.new_side().node(new.entry), &|_| {
+                        false
+                    });
                 }
             }
         }
@@ -71,7 +94,10 @@ impl<'t> Plan<'_, 't> {
             let target =
                 was.one_or_many().next().filter(|first| first.is_alias()).map(Node::target).or(definition);
             if target.is_some_and(|target| self.now(target).is_some()) {
-                return self.sync_except(old, new, &|entry| is_note(entry) && link(new).is_some());
+                return match link(new).filter(|is| is.key_text() == was.key_text()) {
+                    Some(is) if was != old && is != new => self.replace(was, is),
+                    _ => self.sync_in_steps(old, new, &|entry| is_note(entry) && link(new).is_some()),
+                };
             }
         }
     }
@@ -80,7 +106,7 @@ impl<'t> Plan<'_, 't> {
         match self.schema_nodes(difference, up) {
             Some([Some(old), Some(new)]) => {
                 let [old, new] = self.behind_links(difference, [old, new]);
-                self.sync_except(old, new, &|entry| !notes && is_note(entry));
+                self.sync_in_steps(old, new, &|entry| !notes && is_note(entry));
             }
             Some([Some(old), None]) => self.bring(old),
             Some([None, Some(new)]) => self.remove(new),
@@ -112,7 +138,12 @@ impl<'t> Plan<'_, 't> {
     fn undo_exactly(&mut self, difference: &Difference, undo: &Undo) {
         let (old, new) = (self.old(), self.new_side());
         match (undo, difference.old_tool, difference.new_tool) {
+            (Undo::Entries { old: was, new: is, holders }, ..) if self.is_retyping(difference) => {
+                self.undo_retyping(difference, [was, is], holders)
+            }
             (Undo::Entries { old: was, new: is, holders }, ..) => self.undo_entries(was, is, holders),
+            (Undo::Items { lost, gained, .. }, ..)
+                if self.undo_retyped_branches(difference, lost, gained) => {}
             (Undo::Items { lost, gained, into }, ..) => {
                 let lost = lost.iter().map(|&id| old.node(id));
                 if let Some((into, home)) =
@@ -129,9 +160,16 @@ impl<'t> Plan<'_, 't> {
             }
             (Undo::ToolGone, Some(tool), _) => self.bring_tool(&tool),
             (Undo::ToolNew, _, Some(tool)) => self.remove(new.node(tool.via)),
+            (Undo::Reference { old: was, new: is }, ..) => self.undo_reference(*was, *is),
             (Undo::ToolName, Some(was), Some(is)) => self.replace(old.node(was.name), new.node(is.name)),
             (Undo::Mentions { spans, new_name: Some(name) }, ..) => {
-                self.script.splices.extend(spans.iter().map(|span| Edit::new(span.start, span.end, name)));
+                self.replaces_mentions = true;
+                for span in spans {
+                    let scalar = new.file.tree.scalar_at(span.start);
+                    scalar
+                        .into_iter()
+                        .for_each(|own| self.splice(own, Edit::new(span.start, span.end, name)));
+                }
             }
             _ => {}
         }
@@ -151,7 +189,11 @@ impl<'t> Plan<'_, 't> {
                 None => self.bring_to(old, holders),
             }
         }
-        is.into_iter().for_each(|new| self.remove(new));
+        for new in is {
+            if !(self.scope == Scope::Generous && self.repair_key(new)) {
+                self.remove(new);
+            }
+        }
     }
 
     /// Brings an entry into the mapping that now stands for the one that held it.
@@ -175,6 +217,17 @@ impl<'t> Plan<'_, 't> {
         self.undo_entries(&was, &is, &holders);
     }
 
+    /// Points a list of tools back at the file that it came from.
+    fn undo_reference(&mut self, was: Option<NodeId>, is: Option<NodeId>) {
+        let (was, is) = (was.map(|id| self.old().node(id)), is.map(|id| self.new_side().node(id)));
+        match (was, is) {
+            (Some(was), Some(is)) => self.replace(was, is),
+            (Some(was), None) => self.bring(was),
+            (None, Some(is)) => self.remove(is),
+            (None, None) => {}
+        }
+    }
+
     fn bring_tool(&mut self, tool: &Tool) {
         let (old, new) = (self.old(), self.new_side());
         let (entry, via) = (old.node(tool.entry), old.node(tool.via));
@@ -193,7 +246,7 @@ impl<'t> Plan<'_, 't> {
         if let Some(model) = model.filter(|model| listed_alike(model) || tool.dialect.name() == "toolbox")
             && let Some((into, (key, value))) = model.parent().zip(tool.dialect.relayout(entry, model))
         {
-            return self.insert(into, Content::Made { key, value, after: None });
+            return self.insert(into, Content::Made { key, value: copied_from(entry, value), after: None });
         }
         if let Some((home, into)) = home
             .zip(model.and_then(Node::parent))
@@ -205,12 +258,13 @@ impl<'t> Plan<'_, 't> {
             (None, ..) => self.bring(via),
             (_, None, _) => self.bring(entry),
             (_, Some(hidden), Some(key)) if hidden.has(key) && self.scope == Scope::Generous => {
+                self.uncovers = true;
                 self.sync_key(entry, hidden, key)
             }
             (_, Some(other), _) if new.file.tools.iter().any(|now| now.entry == other.id) => {
                 other.parent().into_iter().for_each(|into| self.bring_into(entry, into));
             }
-            (_, Some(remains), _) => self.sync(entry, remains),
+            (_, Some(remains), _) => self.revive(entry, remains),
         }
     }
 }

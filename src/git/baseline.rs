@@ -12,6 +12,8 @@ pub struct Baseline {
     pub head: Option<String>,
     /// `HEAD`, or the revision that was asked for.
     pub label: String,
+    /// What the head is called: `HEAD`, or the revision that was asked for.
+    pub head_label: String,
 }
 
 impl Baseline {
@@ -22,8 +24,8 @@ impl Baseline {
     pub fn description(&self) -> String {
         match (self.commit.as_deref().and_then(|commit| commit.get(..7)), self.label.as_str()) {
             (None, _) => "HEAD (no commits yet)".to_owned(),
-            (Some(short), "HEAD") => format!("HEAD ({short})"),
-            (Some(short), base) => format!("the merge base of {base} and HEAD ({short})"),
+            (Some(short), base) if base == self.head_label => format!("{base} ({short})"),
+            (Some(short), base) => format!("the merge base of {base} and {} ({short})", self.head_label),
         }
     }
 }
@@ -31,12 +33,21 @@ impl Baseline {
 impl Repo {
     /// HEAD, or its merge base with `base`.
     pub fn baseline(&self, base: Option<&str>) -> Result<Baseline, Error> {
-        let head = self.head()?;
-        let Some(base) = base.filter(|base| *base != "HEAD") else {
-            return Ok(Baseline { commit: head.clone(), head, label: "HEAD".to_owned() });
+        self.baseline_for(base, None)
+    }
+
+    /// The same for another head.
+    pub fn baseline_for(&self, base: Option<&str>, head: Option<&str>) -> Result<Baseline, Error> {
+        let known = |name: &str| {
+            self.commit(name)?.ok_or_else(|| self.missing(format!("unknown revision `{name}`"), name))
         };
-        let other =
-            self.commit(base)?.ok_or_else(|| self.missing(format!("unknown revision `{base}`"), base))?;
+        let head_label = head.unwrap_or("HEAD").to_owned();
+        let head = head.map_or_else(|| self.head(), |name| known(name).map(Some))?;
+        let base = base.unwrap_or("HEAD");
+        if base == head_label {
+            return Ok(Baseline { commit: head.clone(), head, label: base.to_owned(), head_label });
+        }
+        let other = known(base)?;
         let tip =
             head.as_deref().ok_or_else(|| failure(format!("HEAD has no commit to compare with `{base}`")))?;
         let found = self.ask(|library| library.merge_base(Oid::from_str(&other)?, Oid::from_str(tip)?));
@@ -44,9 +55,30 @@ impl Repo {
             Some(commit) => Some(commit.to_string()),
             None => self.git_lookup(&["merge-base", &other, tip])?,
         };
-        let commit = commit
-            .ok_or_else(|| self.missing(format!("`{base}` and HEAD have no commit in common"), base))?;
-        Ok(Baseline { commit: Some(commit), head, label: base.to_owned() })
+        let commit = commit.ok_or_else(|| {
+            self.missing(format!("`{base}` and {head_label} have no commit in common"), base)
+        })?;
+        Ok(Baseline { commit: Some(commit), head, label: base.to_owned(), head_label })
+    }
+
+    /// The name and the commit of the branch that changes are merged into, if this clone has one.
+    pub fn default_branch(&self) -> Option<(&'static str, String)> {
+        const NAMES: [(&str, &str); 5] = [
+            ("origin/HEAD", "refs/remotes/origin/HEAD"),
+            ("origin/main", "refs/remotes/origin/main"),
+            ("origin/master", "refs/remotes/origin/master"),
+            ("main", "refs/heads/main"),
+            ("master", "refs/heads/master"),
+        ];
+        NAMES.iter().find_map(|&(name, reference)| Some((name, self.reference(reference)?)))
+    }
+
+    /// The commit of a full name such as `MERGE_HEAD`. No process is started to learn that there is none.
+    pub fn reference(&self, name: &str) -> Option<String> {
+        match self.library {
+            Some(_) => self.ask(|library| library.refname_to_id(name)).map(|id| id.to_string()),
+            None => self.commit(name).ok().flatten(),
+        }
     }
 
     fn head(&self) -> Result<Option<String>, Error> {

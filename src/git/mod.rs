@@ -1,28 +1,39 @@
-//! Baselines and changed files. git2 answers where it can; the `git` program answers for what
+//! Baselines, changed files and file trees. git2 answers where it can; the `git` program answers for what
 //! git2 cannot open (reftable, SHA-256, partial clones), and lists changes, which it does faster.
 
 mod baseline;
+mod disk;
 mod objects;
 mod program;
+mod scan;
+mod settings;
+mod sources;
 mod stamp;
 mod status;
+mod trees;
 
 pub use baseline::Baseline;
-pub use objects::{Entry, MAX_READ_BYTES};
+pub use disk::{DiskTree, cannot_read, data_files, read_file, read_from};
+pub use objects::MAX_READ_BYTES;
+pub use settings::{current_settings, read_settings, settings_in};
 pub use stamp::{FileStamp, Stamp};
-pub use status::{Compared, Current};
+pub use status::Compared;
+pub use trees::CurrentTree;
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::error::{Error, ErrorKind};
 
 pub struct Repo {
-    /// The top of the work tree, with symlinks resolved.
+    /// The top of the work tree or of a bare repository, with symlinks resolved.
     pub root: PathBuf,
+    pub is_bare: bool,
     library: Option<Mutex<git2::Repository>>,
     /// The work tree's own git directory, and the one that linked work trees share.
     git_dirs: [PathBuf; 2],
+    /// By the ids of their blobs.
+    sources: sources::Sources<String>,
 }
 
 fn failure(message: impl Into<String>) -> Error {
@@ -46,37 +57,42 @@ pub fn root_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(is_top).filter(|root| !path.starts_with(root.join(".git")))
 }
 
-/// `relative` as seen from the folder of `file`. `None` if it leads out of the repository.
-pub fn beside(file: &str, relative: &str) -> Option<String> {
-    let mut parts: Vec<&str> = file.split('/').collect();
-    parts.pop();
-    for part in relative.strip_prefix('/').is_none().then_some(relative)?.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}
-
 impl Repo {
-    pub fn open(root: &Path) -> Result<Self, Error> {
-        let root = root.to_owned();
-        let refusal = match git2::Repository::open(&root) {
-            Ok(library) => {
-                let git_dirs = [library.path(), library.commondir()].map(Path::to_owned);
-                return Ok(Self { root, library: Some(Mutex::new(library)), git_dirs });
-            }
-            Err(refusal) => refusal,
+    /// The repository that holds this real path, with a work tree or bare.
+    pub fn around(path: &Path) -> Option<Result<Arc<Self>, Error>> {
+        let is_bare = |folder: &&Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+        let bare =
+            path.ancestors().find(is_bare).filter(|folder| !folder.ends_with(".git") || folder == &path);
+        bare.or(root_of(path)).map(Self::open)
+    }
+
+    pub fn open(root: &Path) -> Result<Arc<Self>, Error> {
+        let mut repo = Self {
+            root: root.to_owned(),
+            is_bare: !root.join(".git").exists(),
+            library: None,
+            git_dirs: Default::default(),
+            sources: Default::default(),
         };
-        let mut repo = Self { root, library: None, git_dirs: Default::default() };
-        let folders = repo.git_text(&["rev-parse", "--git-dir", "--git-common-dir"]).map_err(|error| {
-            failure(format!("cannot open the repository ({}); {}", refusal.message(), error.message))
-        })?;
-        let mut folders = folders.lines();
-        repo.git_dirs = [(); 2].map(|()| repo.root.join(folders.next().unwrap_or(".git")));
-        Ok(repo)
+        match git2::Repository::open(root) {
+            Ok(library) => {
+                repo.git_dirs = [library.path(), library.commondir()].map(Path::to_owned);
+                repo.library = Some(Mutex::new(library));
+            }
+            Err(refusal) => {
+                let folders =
+                    repo.git_text(&["rev-parse", "--git-dir", "--git-common-dir"]).map_err(|error| {
+                        failure(format!(
+                            "cannot open the repository ({}); {}",
+                            refusal.message(),
+                            error.message
+                        ))
+                    })?;
+                let mut folders = folders.lines();
+                repo.git_dirs = [(); 2].map(|()| root.join(folders.next().unwrap_or(".git")));
+            }
+        }
+        Ok(Arc::new(repo))
     }
 
     /// The name that git has for this real path.

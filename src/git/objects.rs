@@ -4,37 +4,51 @@ use std::path::Path;
 
 use git2::{ErrorCode, Oid};
 
-use super::{Repo, beside, failure};
-use crate::analysis::Source;
+use super::Repo;
 use crate::error::Error;
+use crate::files::{Entry, Source};
 use crate::limits;
 
 /// A file past the size limit is still searched for signs of tools, up to this size.
 pub const MAX_READ_BYTES: usize = 8 * limits::MAX_FILE_BYTES;
-const MAX_LINKS: usize = 8;
 const KIND: u32 = 0o170_000;
 const FILE: u32 = 0o100_000;
 const LINK: u32 = 0o120_000;
+const SUBMODULE: u32 = 0o160_000;
 
+/// What a commit or the index has at a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub id: String,
-    pub is_link: bool,
+pub struct Object {
+    pub(super) id: String,
+    kind: u32,
 }
 
-impl Entry {
-    /// `None` for a folder, a submodule or an absent file.
+impl Object {
+    /// `None` for a folder or an absent file.
     pub(super) fn new(mode: u32, id: String) -> Option<Self> {
-        matches!(mode & KIND, FILE | LINK).then_some(Self { id, is_link: mode & KIND == LINK })
+        matches!(mode & KIND, FILE | LINK | SUBMODULE).then_some(Self { id, kind: mode & KIND })
+    }
+
+    /// With the mode as git prints it.
+    pub(super) fn parse(mode: &str, id: &str) -> Option<Self> {
+        Self::new(u32::from_str_radix(mode, 8).ok()?, id.to_owned())
+    }
+
+    pub(super) fn is_link(&self) -> bool {
+        self.kind == LINK
+    }
+
+    pub(super) fn is_submodule(&self) -> bool {
+        self.kind == SUBMODULE
     }
 }
 
 impl Repo {
-    pub fn entry(&self, commit: Option<&str>, path: &str) -> Result<Option<Entry>, Error> {
+    pub(super) fn object(&self, commit: Option<&str>, path: &str) -> Result<Option<Object>, Error> {
         let Some(commit) = commit.filter(|_| !path.is_empty()) else { return Ok(None) };
         let known = self.ask(|library| {
             match library.find_commit(Oid::from_str(commit)?)?.tree()?.get_path(Path::new(path)) {
-                Ok(entry) => Ok(Entry::new(entry.filemode() as u32, entry.id().to_string())),
+                Ok(entry) => Ok(Object::new(entry.filemode() as u32, entry.id().to_string())),
                 // A tree that was not fetched is "not found" too, but by the object database.
                 Err(error)
                     if error.code() == ErrorCode::NotFound && error.class() == git2::ErrorClass::Tree =>
@@ -49,43 +63,52 @@ impl Repo {
         }
         let listed = self.git_text(&["ls-tree", "-z", commit, "--", path])?;
         let mut fields = listed.split([' ', '\t']);
-        let mode = fields.next().and_then(|mode| u32::from_str_radix(mode, 8).ok());
-        Ok(mode.zip(fields.nth(1)).and_then(|(mode, id)| Entry::new(mode, id.to_owned())))
+        Ok(fields.next().zip(fields.nth(1)).and_then(|(mode, id)| Object::parse(mode, id)))
+    }
+
+    /// Whether the commit has a file or a folder at `path`.
+    pub fn holds(&self, commit: Option<&str>, path: &str) -> bool {
+        let Some(commit) = commit else { return false };
+        let known = self.ask(|library| {
+            Ok(library.find_commit(Oid::from_str(commit)?)?.tree()?.get_path(Path::new(path)).is_ok())
+        });
+        path.is_empty()
+            || known.unwrap_or_else(|| {
+                self.git(&["ls-tree", commit, "--", path]).is_ok_and(|listed| !listed.is_empty())
+            })
+    }
+
+    /// What [`Self::blob`] gives, if git2 finds it in this clone.
+    pub(super) fn stored_blob(&self, id: &str) -> Option<Option<Vec<u8>>> {
+        self.ask(|library| {
+            let (id, objects) = (Oid::from_str(id)?, library.odb()?);
+            let fits = objects.read_header(id)?.0 <= MAX_READ_BYTES;
+            fits.then(|| objects.read(id).map(|object| object.data().to_vec())).transpose()
+        })
     }
 
     /// The content, unless it is too large even to search.
     fn blob(&self, id: &str) -> Result<Option<Vec<u8>>, Error> {
-        let known = self.ask(|library| {
-            let (id, objects) = (Oid::from_str(id)?, library.odb()?);
-            let fits = objects.read_header(id)?.0 <= MAX_READ_BYTES;
-            fits.then(|| objects.read(id).map(|object| object.data().to_vec())).transpose()
-        });
-        if let Some(content) = known {
+        if let Some(content) = self.stored_blob(id) {
             return Ok(content);
         }
         let size = self.git_text(&["cat-file", "-s", id])?.parse().unwrap_or(usize::MAX);
         (size <= MAX_READ_BYTES).then(|| self.git(&["cat-file", "blob", id])).transpose()
     }
 
-    /// The text of `entry`, which stands at `path`. A symlink is followed within `commit`.
-    pub fn source(&self, commit: Option<&str>, path: &str, entry: &Entry) -> Result<Option<Source>, Error> {
-        let (mut path, mut entry) = (path.to_owned(), entry.clone());
-        for _ in 0..MAX_LINKS {
-            let Some(bytes) = self.blob(&entry.id)? else {
-                return Ok(Some(Source::unreadable(limits::too_large(), String::new())));
-            };
-            if !entry.is_link {
-                return Ok(Some(Source::from_bytes(bytes, &path)));
+    /// `object` stands at `path`.
+    pub(super) fn entry(&self, object: Option<Object>, path: &str) -> Result<Entry, Error> {
+        let Some(object) = object else { return Ok(Entry::Absent) };
+        let read = || {
+            let source = self.blob(&object.id)?.map(|bytes| Source::from_bytes(&bytes, path));
+            Ok(source.or_else(|| Some(Source::unreadable(limits::too_large(), path))))
+        };
+        Ok(match object.kind {
+            SUBMODULE => Entry::Submodule,
+            LINK => {
+                Entry::Link(String::from_utf8_lossy(&self.blob(&object.id)?.unwrap_or_default()).into_owned())
             }
-            let Some(target) = beside(&path, &String::from_utf8_lossy(&bytes)) else { return Ok(None) };
-            let Some(next) = self.entry(commit, &target)? else { return Ok(None) };
-            (path, entry) = (target, next);
-        }
-        Err(failure("too many levels of symbolic links"))
-    }
-
-    /// The file as the commit has it. `None` only if git knows that it is not there.
-    pub fn committed(&self, commit: Option<&str>, path: &str) -> Result<Option<Source>, Error> {
-        self.entry(commit, path)?.map_or(Ok(None), |entry| self.source(commit, path, &entry))
+            _ => self.sources.get(path, object.id.clone(), read)?.map_or(Entry::Absent, Entry::File),
+        })
     }
 }

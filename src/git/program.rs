@@ -2,7 +2,7 @@
 
 use std::process::{Command, Output, Stdio};
 
-use super::{Repo, failure};
+use super::{Compared, Repo, failure};
 use crate::error::Error;
 
 impl Repo {
@@ -19,6 +19,15 @@ impl Repo {
         // An editor that git started inherits these, and may open files of any repository.
         for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"] {
             command.env_remove(inherited);
+        }
+        command
+    }
+
+    /// During `git commit -a`, a hook is given the index that will be committed.
+    pub(super) fn index_command(&self, arguments: &[&str], compared: Compared) -> Command {
+        let mut command = self.command(arguments);
+        if let Some(index) = std::env::var_os("GIT_INDEX_FILE").filter(|_| compared == Compared::Index) {
+            command.env("GIT_INDEX_FILE", index);
         }
         command
     }

@@ -1,7 +1,7 @@
 //! A cheap sign that the baseline may have moved. No editor tells a server about commits, so it is polled.
 
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::Repo;
 
@@ -12,6 +12,16 @@ pub struct FileStamp(Option<(SystemTime, u64)>);
 impl FileStamp {
     pub fn of(path: &Path) -> Self {
         Self(std::fs::metadata(path).ok().and_then(|about| Some((about.modified().ok()?, about.len()))))
+    }
+
+    pub fn exists(self) -> bool {
+        self.0.is_some()
+    }
+
+    /// File times are coarse, so a second write soon after the first may leave the stamp as it is.
+    pub fn is_settled_at(self, time: SystemTime) -> bool {
+        let age = |written| time.duration_since(written).unwrap_or_else(|ahead| ahead.duration());
+        self.0.is_none_or(|(written, _)| age(written) > Duration::from_millis(20))
     }
 }
 

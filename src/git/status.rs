@@ -1,38 +1,44 @@
 //! Which files differ from the baseline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use git2::{Oid, Status, StatusOptions};
 
-use super::{Baseline, Entry, Repo, program};
+use super::objects::Object;
+use super::{Baseline, Repo, program};
 use crate::error::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compared {
     WorkTree,
     Index,
+    Commit,
 }
 
 /// Where a changed file's current text is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Current {
+pub(super) enum Current {
     OnDisk,
     Untracked,
-    Staged(Option<Entry>),
+    Staged(Option<Object>),
     /// It changed between the baseline and HEAD only. A sparse checkout may not have it on disk.
     AtHead,
 }
 
-type Changes = BTreeMap<String, Current>;
+/// The changed files, and those whose copy on disk is not the one that is compared.
+type Changes = (BTreeMap<String, Current>, BTreeSet<String>);
 
 impl Repo {
-    pub fn changes(&self, baseline: &Baseline, compared: Compared) -> Result<Changes, Error> {
-        let mut changes = self
-            .status(compared)
-            .or_else(|error| self.ask(|library| library_status(library, compared)).ok_or(error))?;
+    pub(super) fn changes(&self, baseline: &Baseline, compared: Compared) -> Result<Changes, Error> {
+        let mut changes = match compared {
+            Compared::Commit => Changes::default(),
+            _ => self
+                .status(compared)
+                .or_else(|error| self.ask(|library| library_status(library, compared)).ok_or(error))?,
+        };
         if let (Some(base), Some(head), false) = (&baseline.commit, &baseline.head, baseline.is_head()) {
             for path in self.changed_between(base, head)? {
-                changes.entry(path).or_insert(Current::AtHead);
+                changes.0.entry(path).or_insert(Current::AtHead);
             }
         }
         Ok(changes)
@@ -40,38 +46,33 @@ impl Repo {
 
     fn status(&self, compared: Compared) -> Result<Changes, Error> {
         let untracked = if compared == Compared::Index { "-uno" } else { "-uall" };
-        let mut command = self.command(&[
-            "status",
-            "--porcelain=v2",
-            "-z",
-            untracked,
-            "--no-renames",
-            "--ignore-submodules=all",
-        ]);
-        // During `git commit -a`, a hook is given the index that will be committed.
-        if let Some(index) = std::env::var_os("GIT_INDEX_FILE").filter(|_| compared == Compared::Index) {
-            command.env("GIT_INDEX_FILE", index);
-        }
+        let arguments =
+            ["status", "--porcelain=v2", "-z", untracked, "--no-renames", "--ignore-submodules=dirty"];
+        let command = self.index_command(&arguments, compared);
         let listing = program::stdout_of(program::run(command)?)?;
         let listing = String::from_utf8_lossy(&listing);
         let read = |line: &str| {
             let fields = |count| line.splitn(count, ' ').collect::<Vec<_>>();
             let (path, current) = match (line.as_bytes().first()?, compared) {
-                (b'?', _) => (*fields(2).get(1)?, Current::Untracked),
+                // A repository inside this one is listed as a folder.
+                (b'?', _) if !line.ends_with('/') => (*fields(2).get(1)?, Current::Untracked),
                 (b'u', _) => (*fields(11).get(10)?, Current::OnDisk),
                 (b'1', Compared::WorkTree) => (*fields(9).get(8)?, Current::OnDisk),
                 (b'1', Compared::Index) if !line.starts_with("1 .") => {
                     let [_, _, _, _, mode, _, _, id, path] = fields(9)[..] else { return None };
-                    (path, Current::Staged(Entry::new(u32::from_str_radix(mode, 8).ok()?, id.to_owned())))
+                    (path, Current::Staged(Object::parse(mode, id)))
                 }
                 _ => return None,
             };
             Some((path.to_owned(), current))
         };
-        Ok(listing.split('\0').filter_map(read).collect())
+        let is_unstaged =
+            |line: &&str| compared == Compared::Index && line.starts_with('1') && line.get(3..4) != Some(".");
+        let unstaged = listing.split('\0').filter(is_unstaged).filter_map(|line| line.splitn(9, ' ').nth(8));
+        Ok((listing.split('\0').filter_map(read).collect(), unstaged.map(str::to_owned).collect()))
     }
 
-    fn changed_between(&self, old: &str, new: &str) -> Result<Vec<String>, Error> {
+    pub fn changed_between(&self, old: &str, new: &str) -> Result<Vec<String>, Error> {
         let known = self.ask(|library| {
             let tree = |commit| library.find_commit(Oid::from_str(commit)?)?.tree();
             let diff = library.diff_tree_to_tree(Some(&tree(old)?), Some(&tree(new)?), None)?;
@@ -92,17 +93,16 @@ impl Repo {
 /// For a machine without the `git` program.
 fn library_status(library: &git2::Repository, compared: Compared) -> Result<Changes, git2::Error> {
     let mut options = StatusOptions::new();
-    options.exclude_submodules(true).recurse_untracked_dirs(true);
-    match compared {
-        Compared::WorkTree => options.include_untracked(true),
-        Compared::Index => options.show(git2::StatusShow::Index),
-    };
+    options
+        .exclude_submodules(true)
+        .recurse_untracked_dirs(true)
+        .include_untracked(compared == Compared::WorkTree);
     let index = library.index()?;
     let statuses = library.statuses(Some(&mut options))?;
     let read = |listed: git2::StatusEntry<'_>| {
         let path = String::from_utf8_lossy(listed.path_bytes()).into_owned();
         let staged = || {
-            index.get_path(path.as_ref(), 0).and_then(|entry| Entry::new(entry.mode, entry.id.to_string()))
+            index.get_path(path.as_ref(), 0).and_then(|entry| Object::new(entry.mode, entry.id.to_string()))
         };
         let current = match (compared, listed.status()) {
             (_, Status::WT_NEW) => Current::Untracked,
@@ -111,5 +111,9 @@ fn library_status(library: &git2::Repository, compared: Compared) -> Result<Chan
         };
         (path, current)
     };
-    Ok(statuses.iter().map(read).collect())
+    let on_disk = Status::WT_MODIFIED | Status::WT_DELETED | Status::WT_TYPECHANGE;
+    let is_unstaged =
+        |listed: &git2::StatusEntry<'_>| compared == Compared::Index && listed.status().intersects(on_disk);
+    let unstaged = statuses.iter().filter(is_unstaged).map(|listed| read(listed).0).collect();
+    Ok((statuses.iter().map(read).collect(), unstaged))
 }

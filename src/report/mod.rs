@@ -14,11 +14,11 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Checked, Workspace};
 use crate::change::{Change, Unread};
 use crate::error::Error;
 use crate::rules::Severity;
-use crate::text::count;
+use crate::text::{count, line_number};
 
 /// How a [`Report`] is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -128,20 +128,21 @@ impl Report {
         terminal::render(self, width, color)
     }
 
-    pub(crate) fn add(&mut self, analysis: &Analysis) {
-        self.changes.extend(analysis.changes());
-        self.tools_old += analysis.tool_counts[0];
-        self.tools_new += analysis.tool_counts[1];
-        self.files_compared += 1;
-        for remark in &analysis.remarks {
-            let place = remark.span.map_or(crate::settings::FILE_NAME.to_owned(), |span| {
-                format!(
-                    "{}:{}",
-                    analysis.versions.path,
-                    crate::text::line_number(analysis.text(), span.start)
-                )
-            });
-            self.notes.push(format!("{place}: {}", remark.message));
+    pub(crate) fn add(&mut self, workspace: &Workspace, checked: &Checked) {
+        self.errors.extend_from_slice(&checked.errors);
+        self.unread.extend_from_slice(&checked.unread);
+        self.notes.extend_from_slice(&checked.notes);
+        for file in &checked.files {
+            self.changes.extend(workspace.changes(&file.pair, &file.findings));
+            self.tools_old += file.tool_counts[0];
+            self.tools_new += file.tool_counts[1];
+            self.files_compared += 1;
+            for remark in &file.remarks {
+                let place = remark.span.map_or(crate::settings::FILE_NAME.to_owned(), |span| {
+                    format!("{}:{}", file.pair.path(), line_number(file.pair.new.tree.text(), span.start))
+                });
+                self.notes.push(format!("{place}: {}", remark.message));
+            }
         }
     }
 
@@ -228,12 +229,12 @@ pub(crate) const UNCHANGED: &str = "This tool's contract is unchanged.";
 
 /// Where to write a change's acceptance, and what.
 fn acceptance_line(change: &Change) -> (String, String) {
-    let file = change.file.as_deref().unwrap_or("the file");
+    let file = change.tool_file.as_ref().or(change.file.as_ref()).map_or("the file", String::as_str);
     match change.takes_comments {
-        true => (file.to_owned(), change.target().comment()),
+        true => (file.to_owned(), change.acceptance().comment()),
         false => (
             format!("`accept:` in {}", crate::settings::FILE_NAME),
-            format!("- {}", change.target().setting(change.settings_path.as_deref().unwrap_or(file))),
+            format!("- {}", change.acceptance().setting(change.settings_path.as_deref().unwrap_or(file))),
         ),
     }
 }

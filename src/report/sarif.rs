@@ -49,7 +49,7 @@ fn result(change: &Change) -> Value {
         json!({"startLine": at.line.max(1), "startColumn": at.column.max(1), "endColumn": at.end_column.max(1)})
     });
     let proof = change.failing_call().map_or(String::new(), |call| format!(". {call} now fails"));
-    let identity = format!("{} {}", change.target(), change.scope.as_deref().unwrap_or(""));
+    let identity = format!("{} {}", change.acceptance().target, change.scope.as_deref().unwrap_or(""));
     let accepted = change.accepted.iter();
     json!({
         "ruleId": change.rule.id(),

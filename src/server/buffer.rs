@@ -1,5 +1,7 @@
 //! The editor's text at one moment, and the protocol's positions in it.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent, TextEdit};
 
@@ -12,14 +14,19 @@ pub(super) struct Buffer {
     pub rope: Rope,
     /// `None` for a file that is not open.
     pub version: Option<i32>,
-    /// Counts the changes, since a client may repeat a version.
+    /// Rises with each change to any buffer, since a client may repeat a version.
     pub revision: u64,
     encoding: Encoding,
 }
 
+fn next_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed)
+}
+
 impl Buffer {
     pub fn new(text: &str, version: Option<i32>, encoding: Encoding) -> Self {
-        Self { rope: Rope::from_str(text), version, revision: 0, encoding }
+        Self { rope: Rope::from_str(text), version, revision: next_revision(), encoding }
     }
 
     pub fn text(&self) -> String {
@@ -30,6 +37,7 @@ impl Buffer {
 
     /// Says where the text changed, unless all of it was replaced.
     pub fn apply(&mut self, change: &TextDocumentContentChangeEvent) -> Option<Splice> {
+        self.revision = next_revision();
         let Some(range) = change.range else {
             self.rope = Rope::from_str(&change.text);
             return None;
@@ -64,6 +72,10 @@ impl Buffer {
     pub fn line(&self, number: usize) -> Range {
         let line = number.saturating_sub(1).min(self.rope.len_lines() - 1) as u32;
         self.range(self.span(Range::new(Position::new(line, 0), Position::new(line, u32::MAX))))
+    }
+
+    pub fn whole(&self) -> Range {
+        self.range(Span::new(0, self.rope.len_bytes()))
     }
 
     pub fn edits(&self, edits: &[Edit]) -> Vec<TextEdit> {

@@ -1,19 +1,23 @@
 //! The language server. One thread reads the input, one runs the handlers in order, and all that
-//! parses or asks git runs on a pool, so that a slow file delays no other.
+//! parses or asks git runs on a pool, so that a slow repository or request delays no other.
 
+mod analyser;
+mod analysis;
 mod buffer;
+mod changed_files;
 mod diagnostics;
 mod document;
 mod methods;
 mod pending_edits;
 mod project;
-mod review;
-mod reviewer;
+mod publisher;
+mod repo_state;
+mod search;
 mod session;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod typing;
 mod watch;
 
 use std::io::{Read, Write};

@@ -1,126 +1,191 @@
-//! One repository: its baseline and its settings, kept until their stamps change.
+//! One repository, and the task that keeps its diagnostics current. The task always takes the newest
+//! texts, so a burst of edits costs one analysis and no edit waits on a timer.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
-use ropey::Rope;
+use tokio::sync::{Notify, watch};
+use tokio::task::spawn_blocking;
+use tower_lsp::lsp_types::Url;
 
-use super::survey::Surveyor;
+use super::analyser::Analyser;
+use super::analysis::{DocumentAnalysis, ProjectAnalysis};
+use super::changed_files::{ChangedFiles, Freshness};
+use super::publisher::Publisher;
+use super::repo_state::{Inputs, RepoState};
+use super::search;
+use super::session::Session;
 use crate::error::{Error, ErrorKind};
-use crate::git::{Baseline, FileStamp, Repo, Stamp};
-use crate::settings::{FILE_NAME, Policy, Settings};
-use crate::workspace::{committed_settings, current_settings};
-
-/// What mends a failure of git, such as a deeper fetch, need not move any ref.
-pub(super) const RETRY_AFTER: Duration = Duration::from_millis(1400);
+use crate::text::FileId;
 
 pub(super) struct Project {
+    /// With symlinks resolved.
     pub root: PathBuf,
-    pub surveyor: Surveyor,
+    /// The root, as the editor spells it.
+    pub uri: Url,
+    pub changed_files: ChangedFiles,
     pub is_being_polled: AtomicBool,
-    standing: Mutex<Option<Arc<Standing>>>,
-}
-
-#[derive(PartialEq)]
-struct Inputs {
-    editor_base: Option<String>,
-    /// The settings as the editor has them, if that is newer than the file.
-    draft: Option<Rope>,
-    /// The settings file, and git's `HEAD` file, which shows a repository that was replaced.
-    files: [FileStamp; 2],
-}
-
-/// What the files of a repository are compared with, and by which settings.
-pub(super) struct Standing {
-    pub root: PathBuf,
-    pub git: Result<(Repo, Baseline), Error>,
-    pub policy: Arc<Policy>,
-    /// Why the settings file is not in force.
-    pub settings_error: Option<Error>,
-    inputs: Inputs,
-    base: Option<String>,
-    stamps: Option<(Stamp, FileStamp)>,
-    read_at: Instant,
-}
-
-fn stamps(repo: &Repo, base: Option<&str>) -> (Stamp, FileStamp) {
-    (repo.stamp(base), repo.index_stamp())
-}
-
-impl Standing {
-    fn read(root: &Path, inputs: Inputs) -> Self {
-        let repo = Repo::open(root);
-        // A draft that is half typed leaves the saved settings in force.
-        let drafted = inputs.draft.as_ref().and_then(|draft| Settings::parse(&draft.to_string()).ok());
-        let (settings, settings_error) = match drafted.map_or_else(|| current_settings(root), Ok) {
-            Ok(settings) => (settings, None),
-            Err(error) => {
-                let at_head =
-                    |repo: &Repo| committed_settings(repo, &repo.baseline(None).ok()?, FILE_NAME).ok()?;
-                (repo.as_ref().ok().and_then(at_head).unwrap_or_default(), Some(error))
-            }
-        };
-        let base = inputs.editor_base.clone().or(settings.base.clone());
-        // Taken first: a commit that comes in between then causes one reading too many, and not too few.
-        let stamps = repo.as_ref().ok().map(|repo| stamps(repo, base.as_deref()));
-        let mut policy = Policy { settings, baseline: Settings::default() };
-        let git = repo.and_then(|repo| {
-            let baseline = repo.baseline(base.as_deref())?;
-            match committed_settings(&repo, &baseline, FILE_NAME) {
-                Err(error) if error.kind == ErrorKind::Io => return Err(error),
-                committed => policy.baseline = committed.ok().flatten().unwrap_or_default(),
-            }
-            Ok((repo, baseline))
-        });
-        tracing::debug!(?root, baseline = ?git.as_ref().map(|git| &git.1), "read the repository");
-        let (root, policy, read_at) = (root.to_owned(), Arc::new(policy), Instant::now());
-        Self { root, git, policy, settings_error, inputs, base, stamps, read_at }
-    }
-
-    fn holds(&self, inputs: &Inputs) -> bool {
-        self.inputs == *inputs
-            && match &self.git {
-                Ok((repo, _)) => self.stamps == Some(stamps(repo, self.base.as_deref())),
-                Err(_) => self.read_at.elapsed() < RETRY_AFTER,
-            }
-    }
-
-    pub fn baseline(&self) -> Option<&Baseline> {
-        self.git.as_ref().ok().map(|git| &git.1)
-    }
+    pub searches: search::Queue,
+    state: Mutex<Option<Arc<RepoState>>>,
+    /// How many analyses have been asked for, and how fresh the next one's files must be.
+    asked: Mutex<(u64, Freshness)>,
+    wake: Notify,
+    is_closed: AtomicBool,
+    latest: watch::Sender<Option<Arc<ProjectAnalysis>>>,
 }
 
 impl Project {
-    pub fn new(root: &Path) -> Self {
-        Self {
+    pub fn start(session: &Arc<Session>, root: &Path, uri: Url) -> Arc<Self> {
+        let project = Arc::new(Self {
             root: root.to_owned(),
-            surveyor: Default::default(),
-            is_being_polled: Default::default(),
-            standing: Default::default(),
-        }
+            uri,
+            changed_files: ChangedFiles::default(),
+            is_being_polled: AtomicBool::new(false),
+            searches: search::Queue::default(),
+            state: Mutex::default(),
+            asked: Mutex::new((0, Freshness::Known)),
+            wake: Notify::new(),
+            is_closed: AtomicBool::new(false),
+            latest: watch::Sender::new(None),
+        });
+        tokio::spawn(keep_current(session.clone(), project.clone()));
+        project
     }
 
-    /// The same value for as long as nothing has moved.
-    pub fn standing(&self, editor_base: Option<String>, draft: Option<Rope>) -> Arc<Standing> {
-        let files = [FILE_NAME, ".git/HEAD"].map(|name| FileStamp::of(&self.root.join(name)));
-        let inputs = Inputs { editor_base, draft, files };
-        let mut kept = self.standing.lock();
-        match kept.as_ref().filter(|standing| standing.holds(&inputs)) {
-            Some(standing) => standing.clone(),
-            None => kept.insert(Arc::new(Standing::read(&self.root, inputs))).clone(),
-        }
+    pub fn close(&self) {
+        self.is_closed.store(true, Ordering::Release);
+        self.wake.notify_one();
     }
 
     /// The name that git has for this real path.
-    pub fn relative(&self, path: &Path) -> String {
+    pub fn file(&self, path: &Path) -> FileId {
         let parts = path.strip_prefix(&self.root).unwrap_or(path).iter().map(|part| part.to_string_lossy());
-        parts.collect::<Vec<_>>().join("/")
+        FileId::new(&parts.collect::<Vec<_>>().join("/"))
     }
 
-    pub fn last_standing(&self) -> Option<Arc<Standing>> {
-        self.standing.try_lock()?.clone()
+    /// The same value for as long as nothing has moved.
+    pub fn state(&self, inputs: Inputs) -> Arc<RepoState> {
+        let mut kept = self.state.lock();
+        match kept.as_ref().filter(|state| state.holds(&inputs)) {
+            Some(state) => state.clone(),
+            None => kept.insert(Arc::new(RepoState::read(&self.root, inputs))).clone(),
+        }
+    }
+
+    pub fn analyse_again(&self, freshness: Freshness) -> u64 {
+        let mut asked = self.asked.lock();
+        *asked = (asked.0 + 1, asked.1.max(freshness));
+        self.wake.notify_one();
+        asked.0
+    }
+
+    /// For when a file other than a buffer may have changed.
+    pub fn files_changed(&self) {
+        self.changed_files.expire();
+        self.analyse_again(Freshness::Known);
+    }
+
+    pub fn publish_again(&self) {
+        self.wake.notify_one();
+    }
+
+    pub fn last_analysis(&self) -> Option<Arc<ProjectAnalysis>> {
+        self.latest.borrow().clone()
+    }
+
+    /// The analysis of the files as they are at this call, or of later ones.
+    pub async fn analysis(&self, freshness: Freshness) -> Option<Arc<ProjectAnalysis>> {
+        let (mut latest, ticket) = (self.latest.subscribe(), self.analyse_again(freshness));
+        let is_due = |analysis: &Option<Arc<ProjectAnalysis>>| {
+            analysis.as_ref().is_some_and(|own| own.ticket >= ticket)
+        };
+        latest.wait_for(is_due).await.ok()?.clone()
+    }
+
+    /// A panic costs this one analysis, and says so.
+    fn analyse(
+        &self,
+        session: &Session,
+        analyser: &mut Analyser,
+        (ticket, freshness): (u64, Freshness),
+    ) -> ProjectAnalysis {
+        catch_unwind(AssertUnwindSafe(|| analyser.analyse(session, self, ticket, freshness))).unwrap_or_else(
+            |_| {
+                *analyser = Analyser::default();
+                let error = Error::new(
+                    ErrorKind::Io,
+                    "toolwatch failed on these files; that is a bug, and its log has more",
+                );
+                let documents = session.documents_of(self).into_iter().map(|(document, file)| {
+                    let (uri, state, error) =
+                        (document.uri.clone(), document.take_state(), Some(error.clone()));
+                    (
+                        file,
+                        vec![DocumentAnalysis {
+                            uri,
+                            file,
+                            state,
+                            is_live: true,
+                            pending_edits: None,
+                            error,
+                        }],
+                    )
+                });
+                ProjectAnalysis {
+                    ticket,
+                    state: session.repo_state(self),
+                    root_uri: self.uri.clone(),
+                    encoding: session.capabilities().encoding,
+                    documents: documents.collect(),
+                    results: Err(error),
+                }
+            },
+        )
+    }
+}
+
+async fn keep_current(session: Arc<Session>, project: Arc<Project>) {
+    let mut tools = (Analyser::default(), Publisher::default());
+    loop {
+        match tools.1.next_pause() {
+            Some(pause) => _ = tokio::time::timeout_at(pause.into(), project.wake.notified()).await,
+            None => project.wake.notified().await,
+        }
+        if project.is_closed.load(Ordering::Acquire) {
+            return;
+        }
+        let (own_session, own) = (session.clone(), project.clone());
+        let working = spawn_blocking(move || {
+            let asked = {
+                let mut asked = own.asked.lock();
+                (asked.0, std::mem::replace(&mut asked.1, Freshness::Known))
+            };
+            let earlier = own.last_analysis();
+            let current = earlier.clone().filter(|earlier| earlier.ticket == asked.0);
+            let analysis =
+                current.unwrap_or_else(|| Arc::new(own.analyse(&own_session, &mut tools.0, asked)));
+            own.latest.send_replace(Some(analysis.clone()));
+            let news = tools.1.news(&own_session, &own, &analysis);
+            // The earlier analysis is freed only after the diagnostics have gone out.
+            (tools, news, analysis, earlier)
+        });
+        let Ok((kept, news, analysis, _earlier)) = working.await else {
+            tools = Default::default();
+            continue;
+        };
+        tools = kept;
+        for (uri, diagnostics, version) in news.diagnostics {
+            session.client.publish_diagnostics(uri, diagnostics, version).await;
+        }
+        if news.is_report_changed {
+            session.report_changed();
+        }
+        if news.are_lenses_changed {
+            session.refresh_lenses();
+        }
+        search::start(&session, &project, &analysis);
     }
 }

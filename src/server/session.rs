@@ -10,10 +10,10 @@ use tower_lsp::lsp_types::Url;
 use tower_lsp::lsp_types::notification::Notification;
 
 use super::document::Document;
-use super::project::{Project, Standing};
-use crate::git::root_of;
-use crate::settings::FILE_NAME;
-use crate::text::Encoding;
+use super::project::Project;
+use super::repo_state::{Inputs, RepoState};
+use crate::git::{real_path, root_of};
+use crate::text::{Encoding, FileId};
 
 /// What the client said that it can do.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +21,12 @@ pub(super) struct ClientCapabilities {
     pub encoding: Encoding,
     pub versioned_edits: bool,
     pub creates_files: bool,
+    pub deletes_files: bool,
+    /// It takes only commands for code actions.
+    pub only_commands: bool,
+    /// It asks for the edit of a code action once that is chosen.
+    pub resolves_edits: bool,
+    pub shows_progress: bool,
     pub refreshes_lenses: bool,
     pub answers_configuration: bool,
     pub only_plain_text: bool,
@@ -42,6 +48,8 @@ pub(super) struct Session {
     pub folders: Mutex<Vec<PathBuf>>,
     pub documents: Mutex<FxHashMap<Url, Arc<Document>>>,
     pub projects: Mutex<FxHashMap<PathBuf, Arc<Project>>>,
+    /// Fixes are worked out one request at a time, so that they leave the other threads to diagnostics.
+    pub fixing: Arc<tokio::sync::Mutex<()>>,
 }
 
 enum ReportChanged {}
@@ -60,6 +68,7 @@ impl Session {
             folders: Default::default(),
             documents: Default::default(),
             projects: Default::default(),
+            fixing: Default::default(),
         }
     }
 
@@ -75,42 +84,53 @@ impl Session {
         self.documents.lock().values().cloned().collect()
     }
 
-    /// The repository that holds this real path.
-    pub fn project_of(&self, path: &Path) -> Option<Arc<Project>> {
-        let root = root_of(path)?;
-        Some(
-            self.projects
-                .lock()
-                .entry(root.to_owned())
-                .or_insert_with(|| Arc::new(Project::new(root)))
-                .clone(),
-        )
+    pub fn documents_of(&self, project: &Project) -> Vec<(Arc<Document>, FileId)> {
+        let file = |document: &Document| {
+            document.home().filter(|home| std::ptr::eq(&*home.0, project)).map(|home| home.1)
+        };
+        self.documents
+            .lock()
+            .values()
+            .filter_map(|document| Some((document.clone(), file(document)?)))
+            .collect()
     }
 
-    /// The repository's settings file, if it is open.
-    pub fn open_settings(&self, root: &Path) -> Option<Arc<Document>> {
-        let path = root.join(FILE_NAME);
-        let mut open = self.open_documents().into_iter();
-        open.find(|document| document.is_settings() && document.real_path().as_ref() == Some(&path))
+    pub fn projects(&self) -> Vec<Arc<Project>> {
+        self.projects.lock().values().cloned().collect()
+    }
+
+    /// The repository that holds this path, which is as the editor spells it.
+    pub fn project_of(self: &Arc<Self>, path: &Path) -> Option<Arc<Project>> {
+        let root = root_of(&real_path(path))?.to_owned();
+        let mut projects = self.projects.lock();
+        if let Some(project) = projects.get(&root) {
+            return Some(project.clone());
+        }
+        let known_as = path.ancestors().find(|folder| real_path(folder) == root).unwrap_or(&root);
+        let project = Project::start(self, &root, Url::from_file_path(known_as).ok()?);
+        Some(projects.entry(root).or_insert(project).clone())
+    }
+
+    /// The repository of a file, open or not, and the file's path there.
+    pub fn home_of(self: &Arc<Self>, uri: &Url) -> Option<(Arc<Project>, FileId)> {
+        if let Some(document) = self.document(uri) {
+            return document.home();
+        }
+        let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file")?;
+        let project = self.project_of(&path)?;
+        let file = project.file(&real_path(&path));
+        Some((project, file))
     }
 
     /// The baseline and the settings, as they are at this moment.
-    pub fn standing(&self, project: &Project) -> Arc<Standing> {
-        let base = self.options.lock().base.clone();
-        project.standing(base, self.open_settings(&project.root).and_then(|document| document.draft()))
+    pub fn repo_state(&self, project: &Project) -> Arc<RepoState> {
+        let draft = self.documents.lock().values().find_map(|document| document.settings_draft(project));
+        project.state(Inputs::new(&project.root, self.options.lock().base.clone(), draft))
     }
 
-    pub fn review_again(&self, is_affected: impl Fn(&Document) -> bool) {
-        self.open_documents()
-            .iter()
-            .filter(|document| is_affected(document))
-            .for_each(|one| one.review_again());
-    }
-
-    /// For when a file other than the buffer may have changed.
+    /// For when a file other than a buffer may have changed.
     pub fn files_changed(&self) {
-        self.projects.lock().values().for_each(|project| project.surveyor.expire());
-        self.review_again(Document::depends_on_neighbours);
+        self.projects().iter().for_each(|project| project.files_changed());
         self.report_changed();
     }
 

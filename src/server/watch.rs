@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use tokio::task::spawn_blocking;
 
-use super::document::Document;
+use super::analysis::Results;
+use super::changed_files::Freshness;
 use super::project::Project;
 use super::session::Session;
-use crate::git::root_of;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
@@ -41,43 +41,41 @@ fn start_polls(session: &Arc<Session>) {
     }
 }
 
-/// Also wakes each document whose repository was made, or deleted, around it.
-fn projects_in_use(session: &Session) -> Vec<Arc<Project>> {
-    let mut roots = Vec::new();
+/// Also notices a repository that was made, or deleted, around a document.
+fn projects_in_use(session: &Arc<Session>) -> Vec<Arc<Project>> {
     for document in session.open_documents() {
-        let Some((path, review)) = document.real_path().zip(document.last_review()) else { continue };
-        let root = root_of(&path);
-        if root != review.standing.as_ref().map(|standing| standing.root.as_path()) && !review.has_failed() {
-            document.review_again();
+        if document.find_home(session) && document.home().is_none() {
+            let (client, version) = (session.client.clone(), document.buffer().version);
+            tokio::spawn(async move {
+                client.publish_diagnostics(document.uri.clone(), Vec::new(), version).await
+            });
         }
-        roots.extend(root.map(ToOwned::to_owned));
     }
     // A view shows repositories in which nothing is open.
-    let keeps_all = session.capabilities().has_changes_view;
+    let keeps_all = session.capabilities().has_changes_view || !session.folders.lock().is_empty();
     let mut projects = session.projects.lock();
     projects.retain(|root, project| {
-        roots.contains(root) || Arc::strong_count(project) > 1 || (keeps_all && root.join(".git").exists())
+        let is_shown = |results: &Results| {
+            results.instant.findings().next().is_some() || !results.instant.errors.is_empty()
+        };
+        let has_diagnostics =
+            project.last_analysis().is_some_and(|last| last.results.as_deref().is_ok_and(is_shown));
+        // The map and the project's own task hold one each.
+        let is_kept =
+            Arc::strong_count(project) > 2 || has_diagnostics || (keeps_all && root.join(".git").exists());
+        if !is_kept {
+            project.close();
+        }
+        is_kept
     });
     projects.values().cloned().collect()
 }
 
-fn poll(session: &Arc<Session>, project: &Arc<Project>) {
-    let (earlier, standing) = (project.last_standing(), session.standing(project));
-    session.review_again(|document| {
-        let reviewed_at = document.last_review().and_then(|review| review.standing.clone());
-        reviewed_at.is_some_and(|then| then.root == project.root && !Arc::ptr_eq(&then, &standing))
-    });
-    if earlier.is_some_and(|earlier| !Arc::ptr_eq(&earlier, &standing)) {
-        session.report_changed();
-    }
-    if let Some(last) = project.surveyor.claim_due() {
-        let (session, project) = (session.clone(), project.clone());
-        spawn_blocking(move || {
-            if project.surveyor.catch_up(&last, &standing) {
-                session.review_again(Document::depends_on_neighbours);
-                session.report_changed();
-            }
-        });
+fn poll(session: &Session, project: &Project) {
+    let Some(last) = project.last_analysis() else { return };
+    let state = session.repo_state(project);
+    if !Arc::ptr_eq(&last.state, &state) || project.changed_files.catch_up(&state) {
+        project.analyse_again(Freshness::Known);
     }
 }
 

@@ -45,7 +45,7 @@ pub struct Settings {
     pub(crate) calls: Patterns,
     pub(crate) servers: Vec<Server>,
     /// Each acceptance with the path of its file.
-    accept: Vec<(String, Acceptance)>,
+    pub(crate) accept: Vec<(String, Acceptance)>,
 }
 
 impl Default for Settings {
@@ -110,6 +110,20 @@ impl Settings {
 
     pub(crate) fn acceptances<'a>(&'a self, paths: [&'a str; 2]) -> impl Iterator<Item = &'a Acceptance> {
         self.accept.iter().filter(move |(path, _)| paths.contains(&path.as_str())).map(|entry| &entry.1)
+    }
+
+    /// The defaults, with those of these acceptances that stand in a text which is not valid as settings.
+    pub(crate) fn acceptances_in(&self, text: &str) -> Self {
+        let words = |text: &str| -> String {
+            let words = text
+                .split(|c: char| c.is_whitespace() || "\"',\\[]".contains(c))
+                .filter(|word| !word.is_empty());
+            words.flat_map(|word| [" ", word]).chain([" "]).collect()
+        };
+        let text = words(text);
+        let stands =
+            |(path, one): &&(String, Acceptance)| text.contains(&words(&format!("{path} {}", one.target)));
+        Self { accept: self.accept.iter().filter(stands).cloned().collect(), ..Self::default() }
     }
 
     /// Takes from `baseline` all that could switch a gate off, and names the keys that differed.

@@ -14,11 +14,13 @@ use crate::git::real_path;
 use crate::settings::{FILE_NAME, Server as ServerEntry};
 use crate::text::clip;
 
+type ReadCommitted<'a> = &'a dyn Fn(&str) -> Result<Option<String>, Error>;
+
 /// Where client configs and their `envFile`s are read from.
 pub struct ConfigFiles<'a> {
     pub root: &'a Path,
     /// Stands in for the disk, for the paths inside `root`.
-    pub committed: Option<&'a dyn Fn(&str) -> Result<Option<String>, Error>>,
+    pub committed: Option<ReadCommitted<'a>>,
 }
 
 #[derive(PartialEq)]

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::Snapshot;
 use super::document::FORMAT;
-use crate::analysis::Source;
 use crate::dialects::SNAPSHOT_KEY;
+use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
+use crate::files::Source;
+use crate::git::read_file;
 use crate::git::real_path;
 use crate::syntax::{self, Node};
-use crate::workspace::read_file;
 
 pub struct SnapshotFile {
     /// As the user wrote it.
@@ -23,7 +24,7 @@ pub struct SnapshotFile {
 }
 
 fn later_format(stored: &Source) -> Option<u32> {
-    stored.parsed().ok()?.snapshot_format().filter(|&format| format > FORMAT)
+    ToolFile::read(stored, false).ok()?.snapshot_format().filter(|&format| format > FORMAT)
 }
 
 fn holds_other_data(text: &str) -> bool {
@@ -62,7 +63,7 @@ impl SnapshotFile {
             _ => return Err(refuse("the name of a snapshot ends in .yaml, .yml or .json")),
         };
         let path = real_path(given);
-        let stored = read_file(&path).map_err(|error| error.in_file(&name))?;
+        let stored = read_file(&path, &name).map_err(|error| error.in_file(&name))?;
         if stored.is_none() && path.exists() {
             return Err(refuse("it is not a regular file"));
         }
@@ -80,7 +81,8 @@ impl SnapshotFile {
         let fresh =
             Source::new(if self.is_json { snapshot.to_json() } else { snapshot.to_yaml() }, &self.name);
         // A file past one of the limits would be of no use to the editor or the gate.
-        fresh.parsed().map_err(|error| refuse(error.kind, format!("not written: {}", error.message)))?;
+        ToolFile::read(&fresh, false)
+            .map_err(|error| refuse(error.kind, format!("not written: {}", error.message)))?;
         // Git may have checked the file out with CRLF.
         if self.stored.as_ref().is_some_and(|stored| stored.text().replace("\r\n", "\n") == fresh.text()) {
             return Ok(false);

@@ -34,11 +34,6 @@ impl<'t> Node<'t> {
         skip_trivia(text, lead + indicator).min(self.span().start)
     }
 
-    /// Whether an anchor or a tag stands before the value.
-    pub fn has_properties(self) -> bool {
-        self.tree.text()[self.value_start()..self.span().start].starts_with(['&', '!'])
-    }
-
     pub fn anchor(self) -> Option<&'t str> {
         let properties =
             self.is_anchored().then(|| &self.tree.text()[self.value_start()..self.span().start])?;

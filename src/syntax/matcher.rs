@@ -31,7 +31,7 @@ impl<'t> NodeMatcher<'t> {
 
     pub fn child(&self, child: Node<'_>, to_parent: Node<'t>) -> Option<Node<'t>> {
         let alignment = self.align(child.parent()?, to_parent);
-        alignment.get(&child.id).map(|&id| self.to.node(id))
+        alignment.get(&child.id).map(|&id| to_parent.tree.node(id))
     }
 
     /// The counterpart of `node`, found from the nearest of the `known` pairs that holds it.

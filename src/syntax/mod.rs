@@ -6,6 +6,7 @@ pub mod edit;
 mod json;
 mod layout;
 mod matcher;
+mod meaning;
 mod node;
 mod tree;
 mod value;

@@ -154,6 +154,11 @@ impl<'t> Node<'t> {
         self.own_slice().chunks_exact(step).map(move |entry| self.at(entry[step - 1]))
     }
 
+    /// The place of one of this list's items.
+    pub fn position_of(self, item: Node<'_>) -> Option<usize> {
+        self.own_slice().binary_search(&item.id.index).ok().filter(|_| !self.is_map())
+    }
+
     /// The value of `key`, even if it is null.
     pub fn entry(self, key: &str) -> Option<Node<'t>> {
         let [_, value] = self.pairs().iter().rev().find(|&&[name, _]| self.at(name).reads(key))?;

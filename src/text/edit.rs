@@ -50,10 +50,6 @@ pub struct SourceChange {
 }
 
 impl SourceChange {
-    pub fn in_file(file: FileId, edits: Vec<Edit>) -> Self {
-        Self { edits: [(file, edits)].into(), ..Self::default() }
-    }
-
     pub fn is_empty(&self) -> bool {
         self.deleted.is_empty() && self.edits.values().all(Vec::is_empty)
     }

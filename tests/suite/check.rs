@@ -129,11 +129,11 @@ fn the_line_that_a_failing_gate_prints_accepts_the_change_once() {
 }
 
 #[test]
-fn a_changed_schema_file_makes_the_tools_that_refer_to_it_unproven() {
+fn a_changed_schema_file_is_judged_for_the_tools_that_refer_to_it() {
     let tools = "- {name: find, parameters: 'file://schemas/find.json', description: Find.}\n- {name: ping, inputSchema: {}}\n";
     let repo = Repo::with(&[("tools.yaml", tools), ("schemas/find.json", r#"{"type": "object"}"#)]);
     repo.write("schemas/find.json", r#"{"type": "object", "required": ["a"]}"#);
-    assert_eq!(repo.run("check -f json").findings(), ["risky unproven-change find"]);
+    assert_eq!(repo.run("check -f json").findings(), ["breaking required-param-added find a"]);
 }
 
 #[test]

@@ -6,12 +6,12 @@ use super::baseline::Committed;
 use super::{Args, compare, remark, save, show_stderr};
 use crate::cli::Status;
 use crate::error::{Error, ErrorKind};
+use crate::git::current_settings;
 use crate::git::{real_path, root_of};
 use crate::report::Report;
 use crate::settings::FILE_NAME;
 use crate::snapshot::{ConfigFiles, Declared, Failure, Snapshot, SnapshotFile, snapshot_each};
 use crate::text::count;
-use crate::workspace::current_settings;
 
 type Servers = Vec<Result<Declared, Error>>;
 
@@ -171,7 +171,14 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let here = real_path(Path::new("."));
     let root = root_of(&here).unwrap_or(&here);
     let files = ConfigFiles { root, committed: None };
-    let settings = args.gate.named_settings().transpose().unwrap_or_else(|| current_settings(root));
+    let settings = args
+        .gate
+        .config
+        .as_deref()
+        .map(crate::cli::sides::named_settings)
+        .transpose()
+        .transpose()
+        .unwrap_or_else(|| current_settings(root));
     let servers = settings.map(|settings| files.declared(&settings.servers));
     if !args.check {
         let servers = servers?;

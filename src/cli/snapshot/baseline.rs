@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use crate::error::Error;
+use crate::files::FileTree;
 use crate::git::{Baseline, Repo};
 use crate::settings::{FILE_NAME, Settings};
 
 /// The files of the commit that declares the servers.
 pub(super) struct Committed {
-    repo: Repo,
+    repo: std::sync::Arc<Repo>,
     baseline: Baseline,
 }
 
@@ -19,8 +20,8 @@ impl Committed {
     }
 
     pub fn read(&self, path: &str) -> Result<Option<String>, Error> {
-        let source = self.repo.committed(self.baseline.commit.as_deref(), path)?;
-        source.map(|source| source.error().map_or(Ok(source.text().to_owned()), Err)).transpose()
+        let source = self.repo.commit_tree(self.baseline.commit.as_deref()).read(path)?;
+        source.map(|source| source.defect().cloned().map_or(Ok(source.text().to_owned()), Err)).transpose()
     }
 
     pub fn settings(&self) -> Result<Settings, Error> {

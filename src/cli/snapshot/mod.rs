@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use super::gate::Gate;
 use super::{Status, diff, output};
-use crate::analysis::Source;
 use crate::error::{Error, ErrorKind};
+use crate::files::Source;
 use crate::report::Report;
 use crate::snapshot::{Endpoint, Launch, Server, Snapshot, SnapshotFile, Transport};
 use crate::text::{count, printable};
@@ -139,7 +139,10 @@ fn check(args: &Args, path: &Path, stderr: &mut String) -> Result<Status, Error>
     let name = path.to_string_lossy();
     let sides = SnapshotFile::open(path).and_then(|file| {
         let missing = Error::new(ErrorKind::Io, "no such file; run without --check to write it");
-        let stored = file.stored.ok_or(missing).and_then(|stored| stored.parsed().and(Ok(stored)));
+        let stored = file
+            .stored
+            .ok_or(missing)
+            .and_then(|stored| crate::dialects::ToolFile::read(&stored, false).and(Ok(stored)));
         let stored = stored.map_err(|error| error.in_file(&name))?;
         Ok((stored, take(args, stderr)?))
     });

@@ -5,8 +5,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::TextDocumentIdentifier;
 
 use super::Backend;
-use crate::git::real_path;
-use crate::server::session::Session;
+use crate::server::changed_files::Freshness;
 
 #[derive(Serialize)]
 pub(in crate::server) struct Committed {
@@ -15,21 +14,19 @@ pub(in crate::server) struct Committed {
     text: Option<String>,
 }
 
-fn committed(session: &Session, file: &TextDocumentIdentifier) -> std::result::Result<Committed, String> {
-    let path = real_path(&file.uri.to_file_path().map_err(|()| "this is not a file on disk")?);
-    let project = session.project_of(&path).ok_or("this file is not in a git repository")?;
-    let (standing, path) = (session.standing(&project), project.relative(&path));
-    let (repo, baseline) = standing.git.as_ref().map_err(ToString::to_string)?;
-    let survey = project.surveyor.prompt(&standing);
-    let renamed = survey.files.iter().flatten().find(|changed| changed.path == path);
-    let source =
-        repo.committed(baseline.commit.as_deref(), renamed.map_or(&path, |changed| &changed.old_path));
-    let text = source.map_err(|error| error.to_string())?.map(|source| source.text().to_owned());
-    Ok(Committed { label: baseline.label.clone(), text })
-}
-
 impl Backend {
-    pub(super) async fn baseline(&self, file: TextDocumentIdentifier) -> Result<Committed> {
-        self.on_pool(move |session| committed(session, &file)).await?.map_err(Error::invalid_params)
+    pub(super) async fn baseline(&self, document: TextDocumentIdentifier) -> Result<Committed> {
+        let home = self.0.home_of(&document.uri);
+        let (project, file) = home.ok_or(Error::invalid_params("this file is not in a git repository"))?;
+        let analysis = project.analysis(Freshness::Cheap).await.ok_or(Error::internal_error())?;
+        let read = move || {
+            let workspace = &analysis.results.as_ref().map_err(Clone::clone)?.workspace;
+            let (old, file) = (workspace.old(), workspace.pair(file).map_or(file, |pair| pair.old_file));
+            let text = old.files.read(file.path())?.map(|source| source.text().to_owned());
+            Ok(Committed { label: old.label.clone(), text })
+        };
+        self.on_pool(move |_| read())
+            .await?
+            .map_err(|error: crate::Error| Error::invalid_params(error.to_string()))
     }
 }

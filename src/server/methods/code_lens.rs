@@ -3,25 +3,25 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
-use tower_lsp::lsp_types::{CodeLens, Command, Url};
+use tower_lsp::lsp_types::{CodeLens, Command};
 
+use super::Request;
 use crate::report::tally_text;
-use crate::server::review::Review;
-use crate::server::session::Session;
 
-pub(super) fn lenses(session: &Session, uri: &Url, review: &Review) -> Option<Vec<CodeLens>> {
-    let analysis = review.analysis()?;
+pub(super) fn lenses(request: &Request) -> Option<Vec<CodeLens>> {
+    let checked = request.results.instant.file(request.file)?;
     let mut by_name = BTreeMap::<_, Vec<_>>::new();
-    for finding in analysis.findings.iter().filter(|finding| !finding.is_elsewhere) {
-        if let Some(tool) = finding.difference.new_tool {
-            let name = analysis.versions.new.node(tool.name).span();
+    for finding in &checked.findings {
+        if let Some(tool) = finding.new_tool.filter(|tool| tool.name.file == request.file) {
+            let name = checked.pair.new.node(tool.name).range();
             by_name.entry(name).or_default().push((finding.severity, finding.accepted.is_some()));
         }
     }
-    let lens = |(name, standings): (_, Vec<_>)| {
-        let (range, title) = (review.range(name), tally_text(standings.iter().copied()));
+    let (places, uri) = (request.analysis.places(), request.analysis.uri(request.file));
+    let lens = |(name, severities): (_, Vec<_>)| {
+        let (range, title) = (places.range(name), tally_text(severities.iter().copied()));
         // With no command, an editor shows the title as plain text.
-        let command = match session.capabilities().has_changes_view {
+        let command = match request.session.capabilities().has_changes_view {
             true => Command::new(
                 title,
                 "toolwatch.showCard".to_owned(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use tower_lsp::lsp_types::{ConfigurationItem, WorkspaceFolder, WorkspaceFoldersChangeEvent};
 
+use crate::server::changed_files::Freshness;
 use crate::server::session::Session;
 
 const SECTION: &str = "toolwatch";
@@ -21,7 +22,7 @@ pub(super) fn apply(session: &Session, settings: &Value) {
     let has_changed = *options != before;
     drop(options);
     if has_changed {
-        session.review_again(|_| true);
+        session.projects().iter().for_each(|project| _ = project.analyse_again(Freshness::Known));
         session.report_changed();
     }
 }
@@ -47,12 +48,23 @@ pub(super) fn pull(session: &Arc<Session>) {
     });
 }
 
-pub(super) fn did_change_folders(session: &Session, event: &WorkspaceFoldersChangeEvent) {
+pub(super) fn did_change_folders(session: &Arc<Session>, event: &WorkspaceFoldersChangeEvent) {
     let paths = |folders: &[WorkspaceFolder]| -> Vec<_> {
         folders.iter().filter_map(|folder| folder.uri.to_file_path().ok()).collect()
     };
     let (removed, mut folders) = (paths(&event.removed), session.folders.lock());
     folders.retain(|folder| !removed.contains(folder));
     folders.extend(paths(&event.added));
+    drop(folders);
+    check_folders(session);
     session.report_changed();
+}
+
+/// A break on disk shows before any file is opened.
+pub(super) fn check_folders(session: &Arc<Session>) {
+    let folders = session.folders.lock().clone();
+    folders
+        .iter()
+        .filter_map(|folder| session.project_of(folder))
+        .for_each(|project| project.files_changed());
 }

@@ -1,81 +1,74 @@
-//! Fixes as workspace edits.
+//! Changes to several files as workspace edits.
 
 use tower_lsp::lsp_types::*;
 
-use crate::analysis::{Analysis, Finding};
-use crate::fixes::{self, Fix};
-use crate::server::buffer::Buffer;
-use crate::server::review::Review;
-use crate::server::session::Session;
-use crate::settings::FILE_NAME;
-use crate::text::Edit;
-use crate::workspace::read_file;
+use super::Request;
+use crate::text::{FileId, SourceChange, apply_edits};
 
-fn text_edit(uri: &Url, buffer: &Buffer, edits: &[Edit]) -> TextDocumentEdit {
-    TextDocumentEdit {
-        text_document: OptionalVersionedTextDocumentIdentifier { uri: uri.clone(), version: buffer.version },
-        edits: buffer.edits(edits).into_iter().map(OneOf::Left).collect(),
+impl Request {
+    fn document_edit(&self, file: FileId, change: &SourceChange, exists: bool) -> Option<TextDocumentEdit> {
+        let (document, edits) = (self.analysis.document(file), &change.edits[&file]);
+        let buffer = self.analysis.places().buffer(file);
+        let edits = match document.filter(|document| !document.is_live) {
+            // The tab of a removed file still holds its old text.
+            Some(tab) => vec![TextEdit::new(tab.state.buffer.whole(), apply_edits(&buffer.text(), edits)?)],
+            None => buffer.edits(edits),
+        };
+        let version = buffer.version.filter(|_| exists);
+        Some(TextDocumentEdit {
+            text_document: OptionalVersionedTextDocumentIdentifier { uri: self.analysis.uri(file), version },
+            edits: edits.into_iter().map(OneOf::Left).collect(),
+        })
     }
-}
 
-pub(super) fn in_file(session: &Session, uri: &Url, buffer: &Buffer, edits: &[Edit]) -> WorkspaceEdit {
-    match session.capabilities().versioned_edits {
-        true => WorkspaceEdit {
-            document_changes: Some(DocumentChanges::Edits(vec![text_edit(uri, buffer, edits)])),
-            ..Default::default()
-        },
-        false => WorkspaceEdit::new([(uri.clone(), buffer.edits(edits))].into()),
-    }
-}
-
-/// A comment in the file, or else a line in the settings.
-pub(super) fn accept(
-    session: &Session,
-    uri: &Url,
-    review: &Review,
-    analysis: &Analysis,
-    finding: &Finding,
-) -> Option<(String, WorkspaceEdit)> {
-    if let Some(Fix { title, edits }) = fixes::accept_in_comment(analysis, finding) {
-        return Some((title, in_file(session, uri, &review.buffer, &edits)));
-    }
-    let root = &review.standing.as_ref()?.root;
-    let (uri, buffer, exists) = match session.open_settings(root) {
-        Some(document) => (document.uri.clone(), document.buffer(), true),
-        None => {
-            let saved = read_file(&root.join(FILE_NAME)).ok()?;
-            saved.as_ref().is_none_or(|saved| saved.error().is_none()).then_some(())?;
-            let text = saved.as_ref().map_or("", |saved| saved.text());
-            let buffer = Buffer::new(text, None, session.capabilities().encoding);
-            (
-                settings_uri(uri, review).or(Url::from_file_path(root.join(FILE_NAME)).ok())?,
-                buffer,
-                saved.is_some(),
-            )
+    /// `None` if the client cannot make it, or if a file's text is not the one that it was made for.
+    pub(super) fn workspace_edit(&self, change: &SourceChange) -> Option<WorkspaceEdit> {
+        let (capabilities, mut operations) = (self.session.capabilities(), Vec::new());
+        for &file in change.edits.keys() {
+            let (source, uri) = (self.results.workspace.source(file), self.analysis.uri(file));
+            // An editor decodes a closed file in its own way, and would write back what it guessed.
+            (self.analysis.is_exact(file) && source.as_ref().is_none_or(|source| source.defect().is_none()))
+                .then_some(())?;
+            if change.deleted.contains(&file)
+                && capabilities.deletes_files
+                && self.analysis.document(file).is_none()
+            {
+                operations
+                    .push(DocumentChangeOperation::Op(ResourceOp::Delete(DeleteFile { uri, options: None })));
+                continue;
+            }
+            if source.is_none() && capabilities.creates_files {
+                let options =
+                    Some(CreateFileOptions { overwrite: Some(false), ignore_if_exists: Some(true) });
+                operations.push(DocumentChangeOperation::Op(ResourceOp::Create(CreateFile {
+                    uri,
+                    options,
+                    annotation_id: None,
+                })));
+            } else if source.is_none() {
+                self.analysis.document(file)?;
+            }
+            operations.push(DocumentChangeOperation::Edit(self.document_edit(
+                file,
+                change,
+                source.is_some(),
+            )?));
         }
-    };
-    let edits = fixes::accept_in_settings(&buffer.text(), &review.path, finding)?;
-    let title = format!("{} (in {FILE_NAME})", fixes::accept_title(finding));
-    if exists || !session.capabilities().creates_files {
-        return Some((title, in_file(session, &uri, &buffer, &edits)));
+        let text_edit = |operation: &DocumentChangeOperation| match operation {
+            DocumentChangeOperation::Edit(edit) => Some(edit.clone()),
+            DocumentChangeOperation::Op(_) => None,
+        };
+        let document_changes = match operations.iter().map(text_edit).collect::<Option<Vec<_>>>() {
+            Some(edits) if !capabilities.versioned_edits => {
+                let plain = |edit| if let OneOf::Left(edit) = edit { Some(edit) } else { None };
+                let by_uri = edits
+                    .into_iter()
+                    .map(|own| (own.text_document.uri, own.edits.into_iter().filter_map(plain).collect()));
+                return Some(WorkspaceEdit::new(by_uri.collect()));
+            }
+            Some(edits) => DocumentChanges::Edits(edits),
+            None => DocumentChanges::Operations(operations),
+        };
+        Some(WorkspaceEdit { document_changes: Some(document_changes), ..Default::default() })
     }
-    let options = Some(CreateFileOptions { overwrite: Some(false), ignore_if_exists: Some(true) });
-    let operations = vec![
-        DocumentChangeOperation::Op(ResourceOp::Create(CreateFile {
-            uri: uri.clone(),
-            options,
-            annotation_id: None,
-        })),
-        DocumentChangeOperation::Edit(text_edit(&uri, &buffer, &edits)),
-    ];
-    let document_changes = Some(DocumentChanges::Operations(operations));
-    Some((title, WorkspaceEdit { document_changes, ..Default::default() }))
-}
-
-/// By the way that the editor took to the file, which may lead through a symlink.
-fn settings_uri(file: &Url, review: &Review) -> Option<Url> {
-    let uri = file.join(&format!("./{}{FILE_NAME}", "../".repeat(review.path.matches('/').count()))).ok()?;
-    let is_right =
-        crate::git::real_path(&uri.to_file_path().ok()?) == review.standing.as_ref()?.root.join(FILE_NAME);
-    is_right.then_some(uri)
 }

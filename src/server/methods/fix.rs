@@ -1,27 +1,35 @@
-//! `toolwatch/fix`: the edit for a change that a report named, in any severity.
+//! `toolwatch/fix`: the edit for a change that a report named, in any severity. Code actions come here too.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Url, WorkspaceEdit};
 
-use super::{Backend, edits};
-use crate::analysis::Finding;
-use crate::fixes;
+use super::{Backend, Request};
+use crate::analysis::{Analysis, CheckedFile};
+use crate::checks::Finding;
+use crate::fixes::{self, Fix, Selection};
+use crate::server::analysis::standing_in;
+use crate::server::changed_files::Freshness;
+use crate::text::count;
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-enum Action {
+pub(super) enum Action {
     Revert,
+    Compatible,
     RevertTool,
     RevertAll,
     Accept,
+    AcceptAll,
+    Withdraw,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 pub(in crate::server) struct Params {
-    uri: Url,
-    action: Action,
-    id: Option<String>,
+    pub uri: Url,
+    pub(super) action: Action,
+    pub id: Option<String>,
+    pub reason: Option<String>,
 }
 
 /// Stays the same while the text around the change is edited.
@@ -29,18 +37,74 @@ pub(super) fn id_of(finding: &Finding) -> String {
     format!("{} {}", finding.target, finding.message())
 }
 
+pub(super) fn accept_all_title(changes: usize) -> String {
+    format!("Accept all breaking and risky changes in this file ({})", count(changes, "change"))
+}
+
+impl Request {
+    /// The findings that stand in the request's file, once a pending search has ended.
+    pub(super) fn findings(&self) -> impl Iterator<Item = (&CheckedFile, &Finding)> + Clone {
+        standing_in(&self.results.complete().files, self.file)
+    }
+
+    fn revert_many(&self, selection: Selection<'_>) -> Option<Fix> {
+        let all = self.results.complete().files.iter();
+        let files = all.filter(|file| file.findings.iter().any(|finding| selection.reverts(finding)));
+        let files: Vec<_> = files.map(|file| file.pair.file).collect();
+        self.results.with_analysis(*files.first()?, &self.cancellation, |analysis| {
+            selection.revert(analysis, &files[1..])
+        })
+    }
+
+    pub(super) fn fix(
+        &self,
+        action: Action,
+        about: Option<(&CheckedFile, &Finding)>,
+        reason: Option<&str>,
+    ) -> Option<Fix> {
+        let workspace = &self.results.workspace;
+        let alone = |make: fn(&Analysis, &Finding) -> Option<Fix>| {
+            let finding = about?.1;
+            self.results.with_analysis(finding.tool_file, &self.cancellation, |analysis| {
+                make(analysis, analysis.find(finding)?)
+            })
+        };
+        match action {
+            Action::Revert => alone(fixes::revert),
+            Action::Compatible => alone(fixes::compatible),
+            Action::RevertTool => self.revert_many(Selection::Tool(about?.1)),
+            Action::RevertAll => self.revert_many(Selection::File(self.file)),
+            Action::Accept => {
+                about.and_then(|(file, finding)| fixes::accept(workspace, &file.pair, finding, reason))
+            }
+            Action::Withdraw => {
+                about.and_then(|(file, finding)| fixes::withdraw(workspace, &file.pair, finding))
+            }
+            Action::AcceptAll => {
+                let selection =
+                    about.map_or(Selection::File(self.file), |(_, finding)| Selection::Tool(finding));
+                let chosen = self.findings().filter(|(_, finding)| selection.holds(finding));
+                let change =
+                    fixes::accept_all(workspace, chosen.clone().map(|(file, one)| (&file.pair, one)), reason)
+                        .ok()?;
+                (!change.is_empty()).then(|| Fix { title: accept_all_title(chosen.count()), change })
+            }
+        }
+    }
+}
+
 impl Backend {
-    pub(super) async fn fix(&self, Params { uri, action, id }: Params) -> Result<Option<WorkspaceEdit>> {
-        self.answer(uri, move |session, uri, review| {
-            let analysis = review.exact_analysis()?;
-            let finding = analysis.findings.iter().find(|finding| Some(id_of(finding)) == id);
-            let fix = match action {
-                Action::Revert => fixes::revert(&analysis, finding?),
-                Action::RevertTool => fixes::revert_all(&analysis, Some(finding?)),
-                Action::RevertAll => fixes::revert_all(&analysis, None),
-                Action::Accept => return Some(edits::accept(session, uri, review, &analysis, finding?)?.1),
+    pub(super) async fn fix(
+        &self,
+        Params { uri, action, id, reason }: Params,
+    ) -> Result<Option<WorkspaceEdit>> {
+        self.answer(&uri, Freshness::Cheap, move |request| {
+            let about = match id.filter(|_| action != Action::RevertAll) {
+                Some(id) => Some(request.findings().find(|(_, finding)| id_of(finding) == id)?),
+                None => None,
             };
-            Some(edits::in_file(session, uri, &review.buffer, &fix?.edits))
+            request.analysis.is_exact(request.file).then_some(())?;
+            request.workspace_edit(&request.fix(action, about, reason.as_deref())?.change)
         })
         .await
     }

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
+use super::Request;
+use crate::analysis::{Analysis, CheckedFile};
 use crate::change::Change;
+use crate::checks::Finding;
 use crate::report::markdown::{badge, block, code, heading, literal, sentence, value};
 use crate::report::{Format, Report, UNCHANGED};
-use crate::server::review::Review;
-use crate::server::session::Session;
-use crate::text::{Span, clip};
+use crate::server::analysis::standing_in;
+use crate::text::{FileRange, Span, clip};
 
 /// A shared definition can reach hundreds of tools.
 const MAX_EXPLAINED: usize = 3;
@@ -49,29 +51,50 @@ fn explanation(change: &Change) -> String {
     text + &format!("**The safe way:** {}\n", sentence(change.rule.advice()))
 }
 
-pub(super) fn hover(session: &Session, review: &Review, position: Position) -> Option<Hover> {
-    let (analysis, at) = (review.analysis()?, Span::at(review.buffer.offset(position)));
-    let is_here = |span: Span| review.carry(span).touches(at);
-    let file = &analysis.versions.new;
-    let tools: Vec<_> = file.tools.iter().filter(|tool| is_here(file.node(tool.name).span())).collect();
-    let of_tools = analysis.findings.iter().filter(|finding| tools.iter().any(|tool| finding.concerns(tool)));
-    let listed = analysis.changes_of(of_tools, true);
-    let here: Vec<_> =
-        analysis.findings.iter().filter(|finding| is_here(finding.span)).take(MAX_EXPLAINED).collect();
-    let explained = analysis.changes_of(here.iter().copied(), true);
+/// With their witnesses.
+fn changes<'a>(
+    request: &Request,
+    findings: impl Iterator<Item = (&'a CheckedFile, &'a Finding)>,
+) -> Vec<Change> {
+    let change = |(index, (file, finding)): (usize, (&CheckedFile, &Finding))| {
+        let witness = (index < MAX_LISTED && finding.is_problem()).then(|| {
+            let find = |analysis: &Analysis| analysis.with_witnesses(analysis.find(finding)).pop()?.witness;
+            request.results.with_analysis(file.pair.file, &request.cancellation, find)
+        });
+        Change { witness: witness.flatten(), ..Change::of(&file.pair, finding) }
+    };
+    findings.enumerate().map(change).collect()
+}
+
+pub(super) fn hover(request: &Request, position: Position) -> Option<Hover> {
+    let (places, checked, session) = (request.analysis.places(), request.results.so_far(), &request.session);
+    let at = Span::at(places.buffer(request.file).offset(position));
+    let is_here = |range: FileRange| range.file == request.file && places.span(range).touches(at);
+    let own = checked.file(request.file);
+    let named = own
+        .into_iter()
+        .flat_map(|own| own.pair.new.tools.iter().map(|tool| (tool, own.pair.new.node(tool.name).range())));
+    let tools: Vec<_> = named.filter(|&(_, name)| is_here(name)).collect();
+    let of_file = own.into_iter().flat_map(|own| own.findings.iter().map(move |finding| (own, finding)));
+    let listed =
+        changes(request, of_file.filter(|(_, finding)| tools.iter().any(|(tool, _)| finding.concerns(tool))));
+    let here = standing_in(&checked.files, request.file)
+        .filter(|(_, finding)| is_here(finding.range))
+        .take(MAX_EXPLAINED);
+    let explained = changes(request, here.clone());
     // Of a text that does not parse, nobody knows that it is unchanged.
-    let is_unchanged = !tools.is_empty() && listed.is_empty() && review.pending_edits.is_none();
-    let span =
-        tools.first().map(|tool| file.node(tool.name).span()).or(here.first().map(|finding| finding.span))?;
+    let is_unchanged = !tools.is_empty() && listed.is_empty() && request.analysis.is_exact(request.file);
+    let range = tools.iter().map(|&(_, name)| name).chain(here.map(|(_, finding)| finding.range)).next()?;
+    let labels = request.analysis.state.labels();
 
     let mut parts = Vec::from_iter(is_unchanged.then(|| UNCHANGED.to_owned()));
     let kind =
         if session.capabilities().only_plain_text { MarkupKind::PlainText } else { MarkupKind::Markdown };
     if kind == MarkupKind::Markdown {
-        parts.extend((!listed.is_empty()).then(|| card(&listed, &review.labels())));
+        parts.extend((!listed.is_empty()).then(|| card(&listed, &labels)));
         parts.extend(explained.iter().map(explanation));
     } else {
-        let report = Report { labels: review.labels(), baseline: review.labels().0, ..Report::from(listed) };
+        let report = Report { baseline: labels.0.clone(), labels, ..Report::from(listed) };
         parts.extend((!report.changes.is_empty()).then(|| report.render(Format::Terminal)));
         parts.extend(explained.iter().map(|change| {
             let call = change.failing_call().map_or(String::new(), |call| format!("{call} now fails\n"));
@@ -79,5 +102,5 @@ pub(super) fn hover(session: &Session, review: &Review, position: Position) -> O
         }));
     }
     let contents = HoverContents::Markup(MarkupContent { kind, value: parts.join("\n\n---\n\n") });
-    (!parts.is_empty()).then(|| Hover { contents, range: Some(review.range(span)) })
+    (!parts.is_empty()).then(|| Hover { contents, range: Some(places.range(range)) })
 }

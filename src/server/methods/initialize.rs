@@ -16,14 +16,26 @@ fn capabilities(client: &tower_lsp::lsp_types::ClientCapabilities) -> ClientCapa
     let hover_formats =
         client.text_document.as_ref().and_then(|text| text.hover.as_ref()?.content_format.as_ref());
     let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
+    let actions = client.text_document.as_ref().and_then(|text| text.code_action.as_ref());
+    let can = |operation| operations.is_some_and(|operations| operations.contains(&operation));
     ClientCapabilities {
         encoding: match encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8)) {
             true => Encoding::Utf8,
             false => Encoding::Utf16,
         },
         versioned_edits: edits.and_then(|edits| edits.document_changes) == Some(true),
-        creates_files: operations
-            .is_some_and(|operations| operations.contains(&ResourceOperationKind::Create)),
+        creates_files: can(ResourceOperationKind::Create),
+        deletes_files: can(ResourceOperationKind::Delete),
+        // A client that says nothing of code actions and cannot apply a command's edit is served by literals alone.
+        only_commands: match actions {
+            Some(actions) => actions.code_action_literal_support.is_none(),
+            None => workspace.and_then(|workspace| workspace.apply_edit) == Some(true),
+        },
+        resolves_edits: actions.is_some_and(|actions| {
+            let resolved = actions.resolve_support.iter().flat_map(|support| &support.properties);
+            actions.data_support == Some(true) && resolved.into_iter().any(|property| property == "edit")
+        }),
+        shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
         refreshes_lenses: workspace.and_then(|all| all.code_lens.as_ref()?.refresh_support) == Some(true),
         answers_configuration: workspace.and_then(|workspace| workspace.configuration) == Some(true),
         only_plain_text: hover_formats.is_some_and(|formats| formats.first() != Some(&MarkupKind::Markdown)),
@@ -53,8 +65,11 @@ pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> In
         save: Some(TextDocumentSyncSaveOptions::Supported(true)),
         ..Default::default()
     };
-    let actions =
-        CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
+    let actions = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+        resolve_provider: Some(true),
+        ..Default::default()
+    };
     let folders = WorkspaceFoldersServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
@@ -67,6 +82,10 @@ pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> In
             }),
             text_document_sync: Some(sync.into()),
             code_action_provider: Some(actions.into()),
+            execute_command_provider: capabilities.only_commands.then(|| ExecuteCommandOptions {
+                commands: vec![super::code_action::COMMAND.to_owned()],
+                ..Default::default()
+            }),
             hover_provider: Some(true.into()),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
             workspace: Some(WorkspaceServerCapabilities {

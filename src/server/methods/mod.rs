@@ -17,8 +17,11 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::review::Review;
+use super::analysis::{ProjectAnalysis, Results};
+use super::changed_files::Freshness;
 use super::session::Session;
+use crate::analysis::Cancellation;
+use crate::text::FileId;
 
 pub(super) struct Backend(Arc<Session>);
 
@@ -30,10 +33,28 @@ pub(super) fn service() -> (LspService<Backend>, ClientSocket) {
         .finish()
 }
 
+/// One request about one file, with all that is known of its repository.
+struct Request {
+    session: Arc<Session>,
+    analysis: Arc<ProjectAnalysis>,
+    results: Arc<Results>,
+    file: FileId,
+    cancellation: Cancellation,
+}
+
+/// tower-lsp cancels a request by dropping its future.
+struct CancelOnDrop(Cancellation);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.request();
+    }
+}
+
 impl Backend {
     async fn on_pool<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Session) -> T + Send + 'static,
+        work: impl FnOnce(&Arc<Session>) -> T + Send + 'static,
     ) -> Result<T> {
         let session = self.0.clone();
         tokio::task::spawn_blocking(move || work(&session)).await.map_err(|panic| {
@@ -42,20 +63,31 @@ impl Backend {
         })
     }
 
-    /// Answers from the review of the text that the request was about. `None` if that text has
+    /// Answers from the analysis of the text that the request was about. `None` if that text has
     /// changed by then, since positions and edits would land in the wrong place.
     async fn answer<T: Send + 'static>(
         &self,
-        uri: Url,
-        work: impl FnOnce(&Session, &Url, &Review) -> Option<T> + Send + 'static,
+        uri: &Url,
+        freshness: Freshness,
+        work: impl FnOnce(&Request) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let Some(document) = self.0.document(&uri) else { return Ok(None) };
-        let revision = document.buffer().revision;
-        let Some(review) = document.review().await.filter(|_| document.is_at(revision)) else {
+        let Some((project, file)) = self.0.home_of(uri) else { return Ok(None) };
+        let revision = || self.0.document(uri).map(|document| document.revision());
+        let asked_at = revision();
+        // What needs the disk may search it, and write fixes.
+        let turn = match freshness {
+            Freshness::Known => None,
+            _ => Some(self.0.fixing.clone().lock_owned().await),
+        };
+        let Some(analysis) = project.analysis(freshness).await.filter(|_| revision() == asked_at) else {
             return Ok(None);
         };
-        let answer = self.on_pool(move |session| work(session, &uri, &review)).await?;
-        Ok(answer.filter(|_| document.is_at(revision)))
+        let Ok(results) = analysis.results.clone() else { return Ok(None) };
+        let guard = CancelOnDrop(Cancellation::default());
+        let request =
+            Request { session: self.0.clone(), analysis, results, file, cancellation: guard.0.clone() };
+        let answer = self.on_pool(move |_| (work(&request), turn).0).await?;
+        Ok(answer.filter(|_| revision() == asked_at))
     }
 }
 
@@ -67,19 +99,20 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         configuration::pull(&self.0);
+        configuration::check_folders(&self.0);
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.0.documents.lock().drain().for_each(|(_, document)| document.close());
+        self.0.documents.lock().clear();
         Ok(())
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        sync::did_open(&self.0, params);
+        sync::did_open(&self.0, params).await;
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        sync::did_change(&self.0, &params);
+        sync::did_change(&self.0, &params).await;
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {
@@ -103,19 +136,31 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let uri = params.text_document.uri.clone();
-        let actions =
-            self.answer(uri, move |session, _, review| code_action::actions(session, review, &params));
-        Ok(Some(actions.await?.unwrap_or_default()))
+        self.code_actions(params).await.map(Some)
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        self.resolve(action).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<serde_json::Value>> {
+        self.execute(params).await.map(|()| None)
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.answer(text_document.uri, move |session, _, review| hover::hover(session, review, position))
+        if self.0.document(&text_document.uri).is_none() {
+            return Ok(None);
+        }
+        self.answer(&text_document.uri, Freshness::Known, move |request| hover::hover(request, position))
             .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        Ok(Some(self.answer(params.text_document.uri, code_lens::lenses).await?.unwrap_or_default()))
+        Ok(Some(
+            self.answer(&params.text_document.uri, Freshness::Known, code_lens::lenses)
+                .await?
+                .unwrap_or_default(),
+        ))
     }
 }

@@ -6,27 +6,41 @@ use tower_lsp::lsp_types::{
     DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
 };
 
+use crate::server::changed_files::Freshness;
 use crate::server::document::Document;
 use crate::server::session::Session;
 
-pub(super) fn did_open(session: &Arc<Session>, params: DidOpenTextDocumentParams) {
-    let document = Document::open(session, params.text_document);
-    let replaced = session.documents.lock().insert(document.uri.clone(), document);
-    replaced.iter().for_each(|document| document.close());
+/// A document outside any repository has nothing to be compared with.
+async fn publish_none(session: &Session, document: &Document, version: Option<i32>) {
+    session.client.publish_diagnostics(document.uri.clone(), Vec::new(), version).await;
 }
 
-pub(super) fn did_change(session: &Session, params: &DidChangeTextDocumentParams) {
-    match session.document(&params.text_document.uri) {
-        Some(document) => document.change(params.text_document.version, &params.content_changes),
-        None => tracing::debug!(uri = %params.text_document.uri, "a change to a document that is not open"),
+pub(super) async fn did_open(session: &Arc<Session>, params: DidOpenTextDocumentParams) {
+    let document = Arc::new(Document::new(session, params.text_document));
+    session.documents.lock().insert(document.uri.clone(), document.clone());
+    if !document.find_home(session) {
+        publish_none(session, &document, document.buffer().version).await;
+    }
+}
+
+pub(super) async fn did_change(session: &Session, params: &DidChangeTextDocumentParams) {
+    let Some(document) = session.document(&params.text_document.uri) else {
+        return tracing::debug!(uri = %params.text_document.uri, "a change to a document that is not open");
+    };
+    document.change(params.text_document.version, &params.content_changes);
+    match document.home() {
+        Some((project, _)) => {
+            project.changed_files.note_edit();
+            project.analyse_again(Freshness::Known);
+        }
+        None => publish_none(session, &document, Some(params.text_document.version)).await,
     }
 }
 
 pub(super) async fn did_close(session: &Session, params: DidCloseTextDocumentParams) {
     let Some(document) = session.documents.lock().remove(&params.text_document.uri) else { return };
-    document.close();
-    if document.last_review().is_some_and(|review| review.is_of_tools()) {
-        session.files_changed();
+    match document.home() {
+        Some((project, _)) => project.files_changed(),
+        None => publish_none(session, &document, None).await,
     }
-    session.client.publish_diagnostics(params.text_document.uri, Vec::new(), None).await;
 }

@@ -9,7 +9,7 @@ use crate::syntax::{Format, Kind, Node, NodeId};
 use crate::text::{column_of, starts_line};
 
 /// The entries of `top` that do not lead to one of `only`. Those on the way keep what says what they are.
-fn omitted(top: Node<'_>, only: &[Node<'_>]) -> FxHashSet<NodeId> {
+pub(super) fn omitted(top: Node<'_>, only: &[Node<'_>]) -> FxHashSet<NodeId> {
     let way_up = |node: &Node<'_>| {
         node.ancestors().map(|outer| outer.id).take_while(|&id| id >= top.id).collect::<Vec<_>>()
     };
@@ -48,7 +48,7 @@ impl<'t> Output<'_, 't> {
         };
         let defined = |name: &str| writer.anchors.get(name).copied().filter(|&anchored| !is_gone(anchored));
         let in_reach = |anchored: &Node<'t>| anchored.document() == place.collection.document();
-        writer.old.format() == writer.format
+        node.tree.format() == writer.format
             && node.descendants().all(|inner| match inner.anchor() {
                 Some(name) => defined(name).filter(in_reach).is_none(),
                 None if inner.is_alias() && !inner.target().is_inside(node) => {
@@ -66,6 +66,9 @@ impl<'t> Output<'_, 't> {
         let key = match (place.replaces, content) {
             (Some(replaced), _) => replaced.key().map(|key| key.source().to_owned()),
             (None, Content::Old { node, .. }) => node.key().map(|key| scalar(key, format, in_flow)),
+            (None, Content::Made { .. }) if let Some((node, _)) = content.source() => {
+                node.key().map(|key| scalar(key, format, in_flow))
+            }
             (None, Content::Made { key, .. }) => key.as_deref().map(|key| string(key, format)),
         };
         key.filter(|_| place.collection.is_map())
@@ -75,7 +78,7 @@ impl<'t> Output<'_, 't> {
     fn outline(&mut self, content: &Content<'t>, place: Place<'t>, is_flow: Option<bool>) -> Outline {
         let format = self.writer.format;
         match content {
-            Content::Made { value, .. } => Outline::of_value(value, format, is_flow.unwrap_or(false)),
+            Content::Made { value, .. } => Outline::of_fresh(value, format, is_flow),
             Content::Old { node, only } => {
                 let with_heading = place.replaces.is_none() && !self.has_lines(place.collection);
                 let sources = if only.is_empty() { std::slice::from_ref(node) } else { only };
@@ -126,19 +129,19 @@ impl<'t> Output<'_, 't> {
         let (writer, into) = (self.writer, place.collection);
         let mut neighbours = into.children().filter(|other| other.children().len() > 0 && !other.is_alias());
         let neighbours_flow = neighbours.next().map(Node::is_flow_collection);
-        let mut is_flow = neighbours_flow.filter(|_| content.old().is_none());
-        if let Content::Old { node, only } = content {
-            let left_out = omitted(*node, only);
+        let mut is_flow = neighbours_flow.filter(|_| content.source().is_none());
+        if let Some((node, only)) = content.source() {
+            let left_out = omitted(node, only);
             let same_kind =
                 node.parent().is_some_and(|home| home.kind() == into.kind() && !home.is_flow_collection());
             let same_key = place.replaces.is_none_or(|replaced| replaced.key_text() == node.key_text());
-            if same_kind && same_key && self.can_copy(*node, place) && reindent::can_omit(*node, &left_out) {
-                let (old, new) = (&writer.old_style, &writer.style);
-                let has_moved = column != column_of(writer.old.text(), extent(*node).start) || column == 0;
+            if same_kind && same_key && self.can_copy(node, place) && reindent::can_omit(node, &left_out) {
+                let (old, new) = (writer.style_of(node), &writer.style);
+                let has_moved = column != column_of(node.tree.text(), extent(node).start) || column == 0;
                 let is_restyled = (old.map_step, old.list_step) != (new.map_step, new.list_step);
                 return (
                     reindent::block(
-                        *node,
+                        node,
                         column,
                         (has_moved && is_restyled).then_some([old, new]),
                         &left_out,
@@ -149,7 +152,7 @@ impl<'t> Output<'_, 't> {
             // Its collection was opened up into block style, and its neighbours show how far.
             is_flow = (node.in_flow() && neighbours_flow != Some(true) && place.replaces.is_none())
                 .then_some(false);
-            is_flow = is_flow.or((writer.old.format() != writer.format).then_some(false));
+            is_flow = is_flow.or((node.tree.format() != writer.format).then_some(false));
         }
         if writer.format == Format::Json {
             return (self.outline(content, place, Some(true)).flow(&writer.style, Some("")), false);
@@ -170,20 +173,21 @@ impl<'t> Output<'_, 't> {
         spreads: bool,
     ) -> (String, bool) {
         let (writer, key) = (self.writer, self.key_for(content, place));
-        if let Content::Old { node, only } = content
-            && let Some(home) = node.parent().filter(|home| home.is_flow_collection() || is_document(*node))
+        if let Some((node, only)) = content.source()
+            && let Some(home) = node.parent().filter(|home| home.is_flow_collection() || is_document(node))
         {
             let fits = spreads || !self.has_lines(home) || !node.source().contains(['\n', '\r']);
             let same_key = node.key().map(Node::source) == key.as_deref();
-            let same_spacing = writer.old_style.is_minified == writer.style.is_minified || node.is_scalar();
+            let same_spacing =
+                writer.style_of(node).is_minified == writer.style.is_minified || node.is_scalar();
             if fits
                 && same_key
                 && same_spacing
-                && omitted(*node, only).is_empty()
-                && self.can_copy(*node, place)
+                && omitted(node, only).is_empty()
+                && self.can_copy(node, place)
             {
-                let steps = [&writer.old_style, &writer.style].map(|style| style.flow_step.as_str());
-                return (reindent::flow(writer.old.text(), extent(*node), indent, steps), true);
+                let steps = [writer.style_of(node), &writer.style].map(|style| style.flow_step.as_str());
+                return (reindent::flow(node.tree.text(), extent(node), indent, steps), true);
             }
         }
         let is_spread = |other: Node<'_>| other.children().len() > 0 && self.has_lines(other);

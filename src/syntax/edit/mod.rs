@@ -9,6 +9,7 @@ mod outline;
 mod reindent;
 mod replace;
 mod slots;
+mod verify;
 
 pub use gaps::extent;
 
@@ -24,13 +25,23 @@ use crate::text::{Edit, Span, indent_of, line_start, starts_line};
 /// Opens a comment that is addressed to toolwatch. Such a comment outlives the entry beside it.
 pub const DIRECTIVE: &str = "toolwatch:";
 
+/// A value that is put together. Parts that exist somewhere are copied, so that they keep their tags and spelling.
+#[derive(Clone)]
+pub enum Fresh<'t> {
+    Value(Value),
+    /// A node of any tree.
+    Copy(Node<'t>),
+    Map(Vec<(String, Fresh<'t>)>),
+    List(Vec<Fresh<'t>>),
+}
+
 /// What goes into the new text.
 #[derive(Clone)]
 pub enum Content<'t> {
     /// An entry of the old text. If `only` lists anything, just what leads to those nodes is taken.
     Old { node: Node<'t>, only: Vec<Node<'t>> },
     /// `after` is the entry to follow, if not the last.
-    Made { key: Option<String>, value: Value, after: Option<Node<'t>> },
+    Made { key: Option<String>, value: Fresh<'t>, after: Option<Node<'t>> },
 }
 
 impl<'t> Content<'t> {
@@ -39,10 +50,35 @@ impl<'t> Content<'t> {
     }
 
     pub fn made(key: Option<&str>, value: impl Into<Value>) -> Self {
-        Self::Made { key: key.map(str::to_owned), value: value.into(), after: None }
+        Self::Made { key: key.map(str::to_owned), value: Fresh::Value(value.into()), after: None }
     }
 
-    fn old(&self) -> Option<Node<'t>> {
+    /// An entry of any tree, without the comments around it.
+    pub fn copy(node: Node<'t>, after: Option<Node<'t>>) -> Self {
+        Self::Made { key: node.key().map(|key| key.text().to_owned()), value: Fresh::Copy(node), after }
+    }
+
+    pub fn into_value(self) -> Fresh<'t> {
+        match self {
+            Self::Old { node, .. } => Fresh::Copy(node),
+            Self::Made { value, .. } => value,
+        }
+    }
+
+    /// The entry whose text may be copied, and the nodes in it that are wanted.
+    fn source(&self) -> Option<(Node<'t>, &[Node<'t>])> {
+        match self {
+            Self::Old { node, only } => Some((*node, only)),
+            Self::Made { key, value: Fresh::Copy(node), .. }
+                if key.as_deref() == node.key().map(Node::text) =>
+            {
+                Some((*node, &[]))
+            }
+            Self::Made { .. } => None,
+        }
+    }
+
+    pub fn old(&self) -> Option<Node<'t>> {
         match self {
             Self::Old { node, .. } => Some(*node),
             Self::Made { .. } => None,
@@ -62,6 +98,16 @@ pub struct Script<'t> {
     pub counterparts: FxHashMap<NodeId, Node<'t>>,
     /// Whether to write aliases out, for when their anchors have changed.
     pub expands_aliases: bool,
+}
+
+impl<'t> Script<'t> {
+    /// Sets a key of a mapping. A merged key is overridden, and an alias under the key is replaced.
+    pub fn put(&mut self, map: Node<'t>, key: &str, value: impl Into<Value>) {
+        match map.target().children().find(|own| own.key_text() == key) {
+            Some(own) => _ = self.replacements.insert(own.id, Content::made(None, value)),
+            None => self.insertions.entry(map.target().id).or_default().push(Content::made(Some(key), value)),
+        }
+    }
 }
 
 pub struct Writer<'t> {
@@ -101,6 +147,10 @@ impl<'t> Writer<'t> {
             old_style,
             anchors,
         }
+    }
+
+    fn style_of(&self, source: Node<'_>) -> &IndentStyle {
+        if std::ptr::eq(source.tree, self.new) { &self.style } else { &self.old_style }
     }
 
     /// Edits in order. One that would overlap an earlier one is left out.

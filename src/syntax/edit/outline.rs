@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
+use super::Fresh;
 use super::indent_style::IndentStyle;
 use crate::syntax::{Format, Node, NodeId, Style, reads_as_string};
 
@@ -11,7 +12,7 @@ type Entry = (Option<String>, Outline);
 
 pub(super) enum Outline {
     Scalar(String),
-    Collection { entries: Vec<Entry>, is_map: bool, is_flow: bool },
+    Collection { entries: Vec<Entry>, is_map: bool, is_flow: bool, tag: Option<String> },
 }
 
 fn quoted(text: &str) -> String {
@@ -39,32 +40,56 @@ pub(super) fn scalar(node: Node<'_>, format: Format, in_flow: bool) -> String {
         }
         style => style == Style::Block,
     };
-    match node.as_str() {
-        _ if node.tree.format() == format
-            && !is_unsafe
-            && !source.contains(['\n', '\r'])
-            && !node.has_properties() =>
-        {
+    let written = match node.as_str() {
+        _ if node.tree.format() == format && !is_unsafe && !source.contains(['\n', '\r']) => {
             source.to_owned()
         }
         Some(text) => string(text, format),
         None if node.is_key() => string(node.text(), format),
         None => node.to_value().to_string(),
-    }
+    };
+    tag_of(node, format).map_or(String::new(), |tag| tag + " ") + &written
+}
+
+fn tag_of(node: Node<'_>, format: Format) -> Option<String> {
+    node.tag().filter(|_| format == Format::Yaml).map(str::to_owned)
 }
 
 impl Outline {
-    pub fn of_value(value: &Value, format: Format, is_flow: bool) -> Self {
+    /// `is_flow` is the style of every collection, if one is given.
+    pub fn of_fresh(fresh: &Fresh<'_>, format: Format, is_flow: Option<bool>) -> Self {
+        let is_word = |item: &Fresh<'_>| match item {
+            Fresh::Copy(node) => node.is_scalar(),
+            Fresh::Value(value) => !value.is_object() && !value.is_array(),
+            Fresh::Map(_) | Fresh::List(_) => false,
+        };
+        let is_short_list = matches!(fresh, Fresh::List(items) if items.iter().all(is_word));
+        let is_flow = is_short_list.then_some(true).or(is_flow);
+        let inner = |value| Self::of_fresh(value, format, is_flow.filter(|&is_flow| is_flow));
+        let entries = match fresh {
+            Fresh::Value(value) => return Self::of_value(value, format, is_flow.unwrap_or(false)),
+            Fresh::Copy(node) => return Self::of_node(*node, format, is_flow, &FxHashSet::default()),
+            Fresh::Map(entries) => {
+                entries.iter().map(|(key, value)| (Some(string(key, format)), inner(value))).collect()
+            }
+            Fresh::List(items) => items.iter().map(|item| (None, inner(item))).collect(),
+        };
+        let is_map = matches!(fresh, Fresh::Map(_));
+        Self::Collection { entries, is_map, is_flow: is_flow.unwrap_or(false), tag: None }
+    }
+
+    fn of_value(value: &Value, format: Format, is_flow: bool) -> Self {
         let inner = |value| Self::of_value(value, format, is_flow);
         match value {
             Value::Object(map) => {
                 let entries =
                     map.iter().map(|(key, value)| (Some(string(key, format)), inner(value))).collect();
-                Self::Collection { entries, is_map: true, is_flow }
+                Self::Collection { entries, is_map: true, is_flow, tag: None }
             }
             Value::Array(items) => Self::Collection {
                 entries: items.iter().map(|item| (None, inner(item))).collect(),
                 is_map: false,
+                tag: None,
                 is_flow: is_flow || items.iter().all(|item| !item.is_object() && !item.is_array()),
             },
             Value::String(text) => Self::Scalar(string(text, format)),
@@ -91,7 +116,8 @@ impl Outline {
                 Self::of_node(value, format, style, omitted),
             )
         });
-        Self::Collection { entries: entries.collect(), is_map: node.is_map(), is_flow: own_flow }
+        let tag = tag_of(node, format);
+        Self::Collection { entries: entries.collect(), is_map: node.is_map(), is_flow: own_flow, tag }
     }
 
     /// On one line, or with an `indent`, one entry a line.
@@ -102,6 +128,7 @@ impl Outline {
                 (entries, if *is_map { ['{', '}'] } else { ['[', ']'] })
             }
         };
+        let open = format!("{}{open}", self.tag().map_or(String::new(), |tag| format!("{tag} ")));
         let inner = indent.map(|indent| format!("{indent}{}", style.flow_step));
         let entries: Vec<_> = entries
             .iter()
@@ -120,9 +147,16 @@ impl Outline {
         key.map_or(String::new(), |key| format!("{key}{colon}")) + &self.flow(style, indent)
     }
 
+    fn tag(&self) -> Option<&str> {
+        match self {
+            Self::Collection { tag, .. } => tag.as_deref(),
+            Self::Scalar(_) => None,
+        }
+    }
+
     fn block_entries(&self) -> Option<(&[Entry], bool)> {
         match self {
-            Self::Collection { entries, is_map, is_flow: false } if !entries.is_empty() => {
+            Self::Collection { entries, is_map, is_flow: false, tag: None } if !entries.is_empty() => {
                 Some((entries, *is_map))
             }
             _ => None,

@@ -26,7 +26,7 @@ impl<'t> Output<'_, 't> {
         }
         // The key, the anchor and the spaces around them stay as they are.
         if let Some(old) = old.filter(|old| old.is_scalar() && is_one_piece(*old) && is_one_piece(node))
-            && !(old.is_alias() || old.has_custom_tag() || node.has_custom_tag())
+            && !(old.is_alias() || old.tag().is_some() || (node.tag().is_some() && !node.is_alias()))
         {
             let written = match old.anchor() {
                 Some(_) if old.tree.format() == format && old.in_flow() == node.in_flow() => {

@@ -1,10 +1,9 @@
 //! Where in a collection its new entries go.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 
 use super::gaps::entries_of;
-use super::{Content, Output};
+use super::{Content, Fresh, Output};
 use crate::syntax::{Kind, Node, NodeId};
 
 /// What happens between two entries that stay.
@@ -100,23 +99,18 @@ impl<'w, 't> Output<'w, 't> {
 fn filled<'t>(collection: Node<'t>, old: Option<Node<'t>>, contents: &[Content<'t>]) -> Content<'t> {
     let only: Option<Vec<Node<'t>>> = contents.iter().map(Content::old).collect();
     let entry = |content: &Content<'t>| match content {
-        Content::Old { node, .. } => (node.key().map(|key| key.text().to_owned()), node.to_value()),
+        Content::Old { node, .. } => (node.key().map(|key| key.text().to_owned()), Fresh::Copy(*node)),
         Content::Made { key, value, .. } => (key.clone(), value.clone()),
     };
-    match old.zip(only).filter(|(old, only)| !only.is_empty() || old.children().len() == 0) {
-        Some((node, only)) => Content::Old { node, only },
+    let entries = contents.iter().map(entry);
+    let value = match old.zip(only).filter(|(old, only)| !only.is_empty() || old.children().len() == 0) {
+        Some((node, only)) => return Content::Old { node, only },
         None if contents.first().map_or(collection.is_map(), |first| entry(first).0.is_some()) => {
-            Content::made(
-                None,
-                contents
-                    .iter()
-                    .map(entry)
-                    .map(|(key, value)| (key.unwrap_or_default(), value))
-                    .collect::<Value>(),
-            )
+            Fresh::Map(entries.map(|(key, value)| (key.unwrap_or_default(), value)).collect())
         }
-        None => Content::made(None, contents.iter().map(|content| entry(content).1).collect::<Value>()),
-    }
+        None => Fresh::List(entries.map(|(_, value)| value).collect()),
+    };
+    Content::Made { key: None, value, after: None }
 }
 
 impl<'t> Slot<'_, 't> {

@@ -62,6 +62,6 @@ fn in_the_middle_of_a_rebase_the_markers_are_named_and_head_is_the_baseline() {
 fn a_baseline_that_does_not_parse_is_told_and_not_taken_as_empty() {
     let repo = Repo::with(&[("tools.yaml", &format!("{TOOLS}  - ["))]);
     let found = Editor::start().open(&repo.uri("tools.yaml"), TOOLS);
-    assert_eq!(codes(&found), ["not-compared"]);
+    assert_eq!(codes(&found), ["unproven-change", "unproven-change"]);
     assert!(found[0]["message"].as_str().unwrap().contains("baseline"));
 }

@@ -126,9 +126,11 @@ fn a_tool_cut_from_one_buffer_and_pasted_into_another_has_moved() {
 }
 
 #[test]
-fn a_tool_that_moved_to_a_new_file_on_disk_is_judged_where_it_left() {
+fn a_tool_that_moved_to_a_new_file_on_disk_is_judged_in_both() {
     let (repo, mut editor, uri) = opened();
     let (kept, cut) = TOOLS.split_once("\n\n").unwrap();
     repo.write("new.yaml", format!("tools:\n{}", cut.replace("integer", "string")));
-    assert_eq!(codes(&editor.set_text(&uri, kept)), ["tool-moved", "type-changed"]);
+    assert_eq!(codes(&editor.set_text(&uri, kept)), ["tool-moved"]);
+    let published = editor.wait_for(|message| message["params"]["uri"] == repo.uri("new.yaml"));
+    assert_eq!(codes(published["params"]["diagnostics"].as_array().unwrap()), ["type-changed"]);
 }

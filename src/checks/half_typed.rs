@@ -22,8 +22,9 @@ pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Resu
         return refuse(scalar, "a quote opens here and swallows the lines after it; close it");
     }
     let removed = differences.iter().filter(|difference| difference.delta.rule == Rule::ToolRemoved);
-    let places: FxHashSet<String> =
-        removed.filter_map(|difference| Some(place_of(old.node(difference.old_tool?.entry)))).collect();
+    let places: FxHashSet<String> = removed
+        .filter_map(|difference| Some(place_of(comparison.old.node(difference.old_tool?.entry))))
+        .collect();
     if places.is_empty() {
         return Ok(());
     }

@@ -1,9 +1,11 @@
 //! Which deleted file is which new one. Git's own detection sees only what is staged.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ChangedFile;
-use crate::analysis::Source;
+use super::changed::{ChangedFile, Version};
+use crate::files::{is_data_file, is_test_file};
 
 /// Git's default threshold.
 const ALIKE: f64 = 0.5;
@@ -17,10 +19,15 @@ struct Content<'s> {
 }
 
 impl<'s> Content<'s> {
-    fn of(source: &'s Source) -> Self {
+    fn of(version: &'s Version) -> Self {
         let mut lines = FxHashMap::default();
-        source.text().lines().map(str::trim).for_each(|line| *lines.entry(line).or_default() += line.len());
-        let file = source.parsed().ok();
+        version
+            .source
+            .text()
+            .lines()
+            .map(str::trim)
+            .for_each(|line| *lines.entry(line).or_default() += line.len());
+        let file = version.parsed().ok();
         let names = file.iter().flat_map(|file| file.tools.iter().map(|tool| file.name_of(tool).to_owned()));
         Self { size: lines.values().sum(), lines, tools: names.collect() }
     }
@@ -35,10 +42,15 @@ impl<'s> Content<'s> {
     }
 }
 
-pub(super) fn join(mut files: Vec<ChangedFile>) -> Vec<ChangedFile> {
+/// A file that goes where nothing loads it is not renamed: its tools have moved.
+fn stays_in_use(old: &str, new: &str) -> bool {
+    (is_data_file(new) || !is_data_file(old)) && (is_test_file(old) || !is_test_file(new))
+}
+
+pub(super) fn join(mut files: Vec<Arc<ChangedFile>>) -> Vec<Arc<ChangedFile>> {
     let mut absorbed = FxHashSet::default();
     for (gone, come) in pairs(&files) {
-        (files[come].old, files[come].old_path) = (files[gone].old.clone(), files[gone].path.clone());
+        files[come] = Arc::new(files[come].renamed_from(&files[gone]));
         absorbed.insert(gone);
     }
     files
@@ -49,13 +61,15 @@ pub(super) fn join(mut files: Vec<ChangedFile>) -> Vec<ChangedFile> {
         .collect()
 }
 
-fn pairs(files: &[ChangedFile]) -> Vec<(usize, usize)> {
+fn pairs(files: &[Arc<ChangedFile>]) -> Vec<(usize, usize)> {
     let one_sided = |is_gone: bool| -> Vec<(usize, Content<'_>)> {
-        let tool_files = files.iter().enumerate().filter(|(_, file)| file.is_tool_file());
-        let contents = tool_files.filter_map(|(index, file)| match (&file.old, &file.new, is_gone) {
-            (Some(only), None, true) | (None, Some(only), false) => Some((index, Content::of(only))),
-            _ => None,
-        });
+        let contents =
+            files.iter().enumerate().filter_map(|(index, file)| match (&file.old, &file.new, is_gone) {
+                (Ok(Some(only)), Ok(None), true) | (Ok(None), Ok(Some(only)), false) => {
+                    only.is_tool_file().then(|| (index, Content::of(only)))
+                }
+                _ => None,
+            });
         contents.collect()
     };
     let gone = one_sided(true);
@@ -76,6 +90,7 @@ fn pairs(files: &[ChangedFile]) -> Vec<(usize, usize)> {
             rivals.into_iter().filter_map(|at| Some((old.likeness(&come[at].1)?, *old_index, come[at].0))),
         );
     }
+    weighed.retain(|&(_, old, new)| stays_in_use(files[old].file.path(), files[new].file.path()));
     weighed.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
     let mut taken = FxHashSet::default();
     let mut is_free = |old, new| !taken.contains(&old) && taken.insert(new) && taken.insert(old);

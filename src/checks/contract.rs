@@ -1,0 +1,110 @@
+//! The contract diff: the tools of a file in two versions, with what they refer to.
+
+use std::sync::Arc;
+
+use super::{Cause, Context, FileAnalysis, FilePair, Finding, half_typed, place};
+use crate::acceptance::Target;
+use crate::contract::Links;
+use crate::dialects::ToolFile;
+use crate::diff::{Comparison, Delta, Difference, Pairing, Side, Wording, stale_references};
+use crate::error::{Error, ErrorKind};
+use crate::files::FileTree;
+use crate::rules::Rule;
+use crate::text::Span;
+
+impl Context<'_> {
+    pub(super) fn comparison(&self, old: &Arc<ToolFile>, new: &Arc<ToolFile>) -> Comparison {
+        let side = |file: &Arc<ToolFile>, files: &dyn FileTree| {
+            Side::new(file.clone(), Arc::new(Links::follow(file.tree.clone(), files)))
+        };
+        Comparison::new(side(old, self.old), side(new, self.new), self.policy.settings.rename_confidence)
+    }
+}
+
+pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis, Error> {
+    let mut pairing = pair.by_name().clone();
+    let mut analysis = FileAnalysis {
+        pair: pair.clone(),
+        comparisons: vec![context.comparison(&pair.old, &pair.new)],
+        pairing: Pairing::default(),
+        findings: Vec::new(),
+        tool_counts: [&pairing.removed, &pairing.added].map(|alone| alone.len() + pairing.pairs.len()),
+        settings: context.policy.settings.for_renamed(pair.old_file.path(), pair.path()),
+        uses_moves: false,
+    };
+    if let Some(error) = &pair.old_error {
+        analysis.record_repair(error, context);
+        return Ok(analysis);
+    }
+    let imports = analysis.take_imports(&mut pairing, context);
+    analysis.take_moves(&mut pairing, context)?;
+    pairing.find_renames(analysis.own());
+    let unseen = imports.unseen_differences(analysis.own(), &mut pairing);
+    let mut differences = analysis.own().differences(&pairing)?;
+    differences.extend(unseen);
+    half_typed::check(analysis.own(), &differences)?;
+    analysis.comparisons.iter().try_for_each(|comparison| check_readable(comparison, context))?;
+    differences.extend(stale_references(analysis.own(), &differences));
+    analysis.record(0, differences, context);
+    imports.finish(&mut analysis, &pairing, context);
+    analysis.pairing = pairing;
+    Ok(analysis)
+}
+
+/// A file that a reference needs and that this change broke stops the comparison. So does a limit or
+/// a failure of git, since nothing is known of the file then.
+fn check_readable(comparison: &Comparison, context: &Context<'_>) -> Result<(), Error> {
+    let stops = |error: &Error| matches!(error.kind, ErrorKind::Limit | ErrorKind::Io);
+    let mut unreadable = comparison.new.schemas.refs.unreadable().into_iter();
+    unreadable
+        .find(|(file, error)| (context.is_edited)(*file) || stops(error))
+        .map_or(Ok(()), |found| Err(found.1))
+}
+
+impl FileAnalysis {
+    pub(super) fn record(&mut self, index: usize, differences: Vec<Difference>, context: &Context<'_>) {
+        let comparison = &self.comparisons[index];
+        let settings =
+            context.policy.settings.for_renamed(comparison.old.file.tree.file().path(), self.pair.path());
+        let own_settings = std::mem::replace(&mut self.settings, settings);
+        let finding = |difference: Difference| {
+            let (old_tool, new_tool) = (difference.old_tool, difference.new_tool);
+            let tool = match &old_tool {
+                Some(tool) => comparison.old.name_of(tool),
+                None => comparison.new.name_of(new_tool.as_ref()?),
+            };
+            let target =
+                Target { rule: difference.delta.rule, tool: tool.to_owned(), param: difference.param() };
+            let range = place::of(&difference, comparison, context.is_edited);
+            let new_entry = place::new_entry(&difference, comparison);
+            let finding = self.finding(target, range, Cause::Difference(difference))?;
+            Some(Finding { comparison: index, old_tool, new_tool, new_entry, ..finding })
+        };
+        let found: Vec<Finding> = differences.into_iter().filter_map(finding).collect();
+        self.findings.extend(found);
+        self.settings = own_settings;
+    }
+
+    /// The baseline's copy could not be read, so nothing is known of any tool's past.
+    fn record_repair(&mut self, error: &Error, context: &Context<'_>) {
+        let line = error.line.map_or(String::new(), |line| format!("line {line}: "));
+        let note = Some(format!("{line}{}", error.message));
+        if self.pair.new.tools.is_empty() {
+            let summary = "the old file could not be read, and whatever tools it held are gone".to_owned();
+            let delta = Arc::new(Delta { note, ..Delta::new(Rule::UnprovenChange, Wording::Whole(summary)) });
+            let target = Target { rule: delta.rule, tool: self.pair.path().to_owned(), param: None };
+            let cause = Cause::UnknownTools { reference: None, successor: None, delta };
+            return self.findings.extend(self.finding(target, self.pair.file.range(Span::default()), cause));
+        }
+        let delta = Delta {
+            note,
+            ..Delta::says(Rule::UnprovenChange, "has no baseline: the old file could not be read")
+        };
+        let tools = self.pair.new.tools.iter();
+        self.record(
+            0,
+            tools.map(|tool| Difference::of_tool(None, Some(*tool), delta.clone())).collect(),
+            context,
+        );
+    }
+}

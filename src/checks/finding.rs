@@ -1,0 +1,157 @@
+//! One thing that a check found: its rule, its subject, its place and its cause.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::FileAnalysis;
+use crate::acceptance::Target;
+use crate::dialects::Tool;
+use crate::diff::{Delta, Difference, Undo};
+use crate::rules::{Rule, Severity};
+use crate::syntax::NodeId;
+use crate::text::{FileId, FileRange, clip};
+
+#[derive(Clone)]
+pub struct Finding {
+    pub target: Target,
+    pub severity: Severity,
+    /// Where the edit is, in the new version.
+    pub range: FileRange,
+    /// Other places that bear on it, each with a label.
+    pub related: Vec<(FileRange, String)>,
+    /// The file whose analysis it belongs to, and where its acceptance goes.
+    pub tool_file: FileId,
+    /// Which of that analysis's comparisons its nodes belong to.
+    pub comparison: usize,
+    pub old_tool: Option<Tool>,
+    pub new_tool: Option<Tool>,
+    /// The whole entry, where it is about a tool or a parameter that the baseline does not have.
+    pub new_entry: Option<FileRange>,
+    /// What tells this copy of the tool from others of the same name.
+    pub scope: Option<String>,
+    /// The other tools that the same edit reaches, in words.
+    pub also_reaches: Option<String>,
+    pub accepted: Option<String>,
+    /// Arguments that worked and now fail, where those were looked for.
+    pub witness: Option<Value>,
+    pub cause: Cause,
+}
+
+/// What a finding rests on. Fixes go by this.
+#[derive(Clone)]
+pub enum Cause {
+    Difference(Difference),
+    /// Tools are gone whose names are not known: with this old reference, or with an old file that could not be read.
+    UnknownTools {
+        reference: Option<NodeId>,
+        successor: Option<NodeId>,
+        delta: Arc<Delta>,
+    },
+}
+
+impl Finding {
+    pub fn rule(&self) -> Rule {
+        self.target.rule
+    }
+
+    /// Whether it is breaking or risky, and not accepted.
+    pub fn is_problem(&self) -> bool {
+        self.severity >= Severity::Risky && self.accepted.is_none()
+    }
+
+    pub fn difference(&self) -> Option<&Difference> {
+        match &self.cause {
+            Cause::Difference(difference) => Some(difference),
+            Cause::UnknownTools { .. } => None,
+        }
+    }
+
+    /// Its note, values and details.
+    pub fn delta(&self) -> &Delta {
+        match &self.cause {
+            Cause::Difference(difference) => &difference.delta,
+            Cause::UnknownTools { delta, .. } => delta,
+        }
+    }
+
+    /// Whether only a search of the repository finds it.
+    pub fn is_from_search(&self) -> bool {
+        match self.cause {
+            Cause::Difference(_) | Cause::UnknownTools { .. } => false,
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        let summary = match &self.cause {
+            Cause::Difference(difference) => difference.summary(),
+            Cause::UnknownTools { delta, .. } => {
+                Difference::of_tool(None, None, Delta::clone(delta)).summary()
+            }
+        };
+        match &self.also_reaches {
+            Some(others) => format!("{summary} (shared: also reaches {others})"),
+            None => summary,
+        }
+    }
+
+    /// The tool with its scope.
+    pub fn subject(&self) -> String {
+        subject(&self.target.tool, self.scope.as_deref())
+    }
+
+    /// Stands alone: tool, parameter, old and new.
+    pub fn message(&self) -> String {
+        format!("{}: {}", self.subject(), self.summary())
+    }
+
+    /// Whether it is about this current tool.
+    pub fn concerns(&self, tool: &Tool) -> bool {
+        self.new_tool.is_some_and(|own| (own.entry, own.via) == (tool.entry, tool.via))
+    }
+
+    /// Whether a reference to a list of tools made it. All that one such edit gives comes and goes together.
+    pub fn is_from_reference(&self) -> bool {
+        matches!(self.delta().undo[..], [Undo::Reference { .. }])
+    }
+
+    /// Equal for the findings that one edit to a shared definition gives.
+    pub fn edit(&self) -> Option<impl std::hash::Hash + Eq + use<>> {
+        let difference = self.difference()?;
+        let delta = &difference.delta;
+        let in_contract = delta.origin.is_some() || (delta.at.is_some() && !difference.path.is_empty());
+        (in_contract && self.rule() != Rule::StaleReference).then(|| {
+            (self.comparison, delta.origin, delta.at, delta.before.to_string(), delta.after.to_string())
+        })
+    }
+}
+
+pub fn subject(tool: &str, scope: Option<&str>) -> String {
+    let tool = clip(tool, 200);
+    match scope {
+        Some(scope) => format!("{tool} ({})", clip(scope, 80)),
+        None => tool,
+    }
+}
+
+impl FileAnalysis {
+    /// A finding of the file's own comparison, about no tool yet. `None` if the settings switch its rule off.
+    pub(super) fn finding(&self, target: Target, range: FileRange, cause: Cause) -> Option<Finding> {
+        Some(Finding {
+            severity: self.settings.severity(target.rule)?,
+            target,
+            range,
+            related: Vec::new(),
+            tool_file: self.pair.file,
+            comparison: 0,
+            old_tool: None,
+            new_tool: None,
+            new_entry: None,
+            scope: None,
+            also_reaches: None,
+            accepted: None,
+            witness: None,
+            cause,
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! What is looked for, one file for each check. Each adds findings to the analysis of a tool file.
+
+mod contract;
+mod finding;
+mod half_typed;
+mod imports;
+mod moves;
+mod pair;
+mod place;
+mod shared;
+
+pub use finding::{Cause, Finding, subject};
+pub use moves::{MoveIndex, MovedTool};
+pub use pair::FilePair;
+pub use shared::name_tools_reached;
+
+use crate::diff::{Comparison, Pairing};
+use crate::error::Error;
+use crate::files::FileTree;
+use crate::settings::{FileSettings, Policy};
+use crate::text::FileId;
+
+/// What a check may know beyond its own file.
+pub struct Context<'a> {
+    pub old: &'a dyn FileTree,
+    pub new: &'a dyn FileTree,
+    pub policy: &'a Policy,
+    /// Whether the two versions of this file differ.
+    pub is_edited: &'a dyn Fn(FileId) -> bool,
+    /// Called only if a tool came or went.
+    pub moves: &'a dyn Fn() -> &'a MoveIndex,
+}
+
+/// One tool file with the files that it refers to, compared.
+pub struct FileAnalysis {
+    pub pair: FilePair,
+    /// The file's own comes first. The others are for tools that came from another file.
+    pub comparisons: Vec<Comparison>,
+    /// The tools of the first comparison, without those that moved.
+    pub pairing: Pairing,
+    /// In the order of their places.
+    pub findings: Vec<Finding>,
+    /// How many tools the old and the new side have.
+    pub tool_counts: [usize; 2],
+    pub settings: FileSettings,
+    /// Whether a tool came or went, so that other changed files bear on the result.
+    pub uses_moves: bool,
+}
+
+/// Runs the checks that need no search of the repository. They are quick enough for each keystroke.
+pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis, Error> {
+    let mut analysis = contract::compare(pair, context)?;
+    analysis.sort();
+    shared::name_scopes(&mut analysis);
+    name_tools_reached(analysis.findings.iter_mut().collect());
+    Ok(analysis)
+}
+
+/// Runs the checks that search the repository, over the analyses of all affected files. Gives notes for the report.
+pub fn check_repository(
+    _analyses: &mut [FileAnalysis],
+    _context: &Context<'_>,
+) -> Result<Vec<String>, Error> {
+    Ok(Vec::new())
+}
+
+impl FileAnalysis {
+    pub fn own(&self) -> &Comparison {
+        &self.comparisons[0]
+    }
+
+    /// The current text of the tool file.
+    pub fn text(&self) -> &str {
+        self.pair.new.tree.text()
+    }
+
+    pub fn sort(&mut self) {
+        let own = self.pair.file;
+        self.findings.sort_by_cached_key(|finding| {
+            let file = finding.range.file;
+            ((file != own).then(|| file.path()), finding.range.span, std::cmp::Reverse(finding.severity))
+        });
+    }
+}

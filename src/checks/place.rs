@@ -1,0 +1,90 @@
+//! Where a difference is shown: at the edit that made it, which may be in a file that the tool refers to.
+
+use crate::contract::{SchemaId, is_reference};
+use crate::diff::{Comparison, Difference, ParamEdit, Side, Step, Undo};
+use crate::syntax::Node;
+use crate::text::{FileId, FileRange};
+
+pub(super) fn of(
+    difference: &Difference,
+    comparison: &Comparison,
+    is_edited: &dyn Fn(FileId) -> bool,
+) -> FileRange {
+    let stated =
+        || difference.path.iter().rev().find_map(|segment| comparison.new.schemas.get(segment.new).node);
+    let nearest = || stated().map(|id| comparison.new.node(id).label_range());
+    let name = || difference.new_tool.map(|tool| comparison.new.node(tool.name).range());
+    let start = comparison.new.file.tree.file().range(Default::default());
+    let range = difference.delta.at.or_else(nearest).or_else(name).unwrap_or(start);
+    if comparison.new.links().sources().next().is_none() {
+        return range;
+    }
+    let schemas = schemas_on_path(difference, comparison);
+    let range = match difference.delta.at {
+        Some(_) => range,
+        None => schemas.iter().rev().find_map(|&pair| edited_mapping(pair, comparison)).unwrap_or(range),
+    };
+    let mut repointed = schemas.iter().filter_map(|&pair| repointed_reference(pair, comparison));
+    // Within one file, the definition that a reference now names shows the change better.
+    if let Some(reference) = repointed.find(|reference| reference.file() != range.file) {
+        return reference.range();
+    }
+    if is_edited(range.file) {
+        return range;
+    }
+    // The edit was made further out, by a reference that now leads here.
+    let mappings =
+        schemas.iter().rev().flat_map(|&[_, new]| mappings(new, &comparison.new).into_iter().rev());
+    let mut edited = mappings.filter(|mapping| is_edited(mapping.file()));
+    edited.next().map_or(range, |mapping| reference_in(mapping).map_or(mapping.label_range(), Node::range))
+}
+
+pub(super) fn new_entry(difference: &Difference, comparison: &Comparison) -> Option<FileRange> {
+    let entry = match difference.delta.undo.first()? {
+        Undo::ToolNew => difference.new_tool?.entry,
+        Undo::Param { edit: ParamEdit::Added, new: Some(new), .. } => new.node,
+        _ => return None,
+    };
+    Some(entry.file.range(comparison.new.node(entry).entry_span()))
+}
+
+/// The old and the new schema at each step, down to the parameter that the difference is about.
+fn schemas_on_path(difference: &Difference, comparison: &Comparison) -> Vec<[SchemaId; 2]> {
+    let mut schemas: Vec<_> = difference.path.iter().map(|segment| [segment.old, segment.new]).collect();
+    if let (Some(Step::Name(name)), Some(&[old, new])) = (&difference.delta.step, schemas.last()) {
+        let child =
+            |side: &Side, id| side.schemas.get(id).shapes.iter().find_map(|s| Some(s.property(name)?.schema));
+        schemas.extend(child(&comparison.old, old).zip(child(&comparison.new, new)).map(<[_; 2]>::from));
+    }
+    schemas
+}
+
+/// The nodes that state a schema, from the place of its use inwards.
+fn mappings(id: SchemaId, side: &Side) -> Vec<Node<'_>> {
+    let schema = side.schemas.get(id);
+    let in_branches = schema.shapes.iter().flat_map(|shape| &shape.sources);
+    let mut seen = rustc_hash::FxHashSet::default();
+    let all = schema.node.iter().chain(&schema.sources).chain(in_branches);
+    all.filter(|id| seen.insert(**id)).map(|&id| side.node(id)).collect()
+}
+
+fn reference_in(node: Node<'_>) -> Option<Node<'_>> {
+    if is_reference(node) { Some(node) } else { node.get("$ref").filter(|value| value.as_str().is_some()) }
+}
+
+/// For something that is gone from a schema: the innermost of its mappings that the old one did not have.
+fn edited_mapping([old, new]: [SchemaId; 2], comparison: &Comparison) -> Option<FileRange> {
+    let was = mappings(old, &comparison.old);
+    let mut edited =
+        mappings(new, &comparison.new).into_iter().filter(|is| !was.iter().any(|was| was.same_data(*is)));
+    edited.next_back().map(Node::label_range)
+}
+
+/// A reference of the new schema that stands in place of another.
+fn repointed_reference([old, new]: [SchemaId; 2], comparison: &Comparison) -> Option<Node<'_>> {
+    let references = |id, side| mappings(id, side).into_iter().filter_map(reference_in).collect::<Vec<_>>();
+    let (was, is) = (references(old, &comparison.old), references(new, &comparison.new));
+    let lacks = |all: &[Node<'_>], one: Node<'_>| all.iter().all(|other| other.text() != one.text());
+    let has_lost_one = was.iter().any(|&reference| lacks(&is, reference));
+    is.iter().copied().find(|&reference| has_lost_one && lacks(&was, reference))
+}
