@@ -9,12 +9,14 @@ mod cases;
 mod check;
 mod commands;
 mod docs;
+mod fixes;
 mod formats;
 mod git;
 mod limits;
 mod lsp;
 mod pinned;
 mod properties;
+mod repositories;
 mod saved;
 mod stored;
 

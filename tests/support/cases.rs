@@ -11,7 +11,7 @@ pub struct Case {
     pub optional: Vec<String>,
 }
 
-fn edited(before: &str, edit: &str) -> String {
+pub fn edited(before: &str, edit: &str) -> String {
     let mut hunks: Vec<(String, String)> = Vec::new();
     let mut previous = "@";
     for (sign, text) in edit.lines().filter(|line| !line.is_empty()).map(|line| line.split_at(1)) {

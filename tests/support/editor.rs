@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::repo::Repo;
 use super::{BINARY, isolated};
 
 /// Only so that a hang fails the test.
@@ -67,6 +68,27 @@ pub fn offset(text: &str, position: &Value) -> usize {
 pub fn position(text: &str, offset: usize) -> Value {
     let line = text[..offset].rsplit('\n').next().unwrap();
     json!({"line": text[..offset].matches('\n').count(), "character": line.encode_utf16().count()})
+}
+
+/// Makes a workspace edit on disk, for files whose buffers, if any, are as the disk has them.
+pub fn apply_on_disk(edit: &Value) {
+    let path = |uri: &Value| {
+        tower_lsp::lsp_types::Url::parse(uri.as_str().unwrap()).unwrap().to_file_path().unwrap()
+    };
+    for change in edit["documentChanges"].as_array().unwrap_or_else(|| panic!("no edit: {edit}")) {
+        match change["kind"].as_str() {
+            Some("create") => {
+                std::fs::create_dir_all(path(&change["uri"]).parent().unwrap()).unwrap();
+                std::fs::write(path(&change["uri"]), "")
+            }
+            Some("delete") => std::fs::remove_file(path(&change["uri"])),
+            _ => {
+                let file = path(&change["textDocument"]["uri"]);
+                std::fs::write(&file, apply_edits(&std::fs::read_to_string(&file).unwrap(), &change["edits"]))
+            }
+        }
+        .unwrap();
+    }
 }
 
 pub fn apply_edits(text: &str, edits: &Value) -> String {
@@ -223,6 +245,20 @@ impl Editor {
         let change = &edit["documentChanges"][0];
         assert_eq!(change["textDocument"], json!({"uri": uri, "version": self.documents[uri].0}));
         apply_edits(&self.text(uri), &change["edits"])
+    }
+
+    /// With the repository as its folder, and hints shown.
+    pub fn in_repo(repo: &Repo) -> Self {
+        let edits = json!({"documentChanges": true, "resourceOperations": ["create", "delete"]});
+        let capabilities = json!({"workspace": {"workspaceEdit": edits}});
+        Self::with(
+            json!({"rootUri": repo.uri(""), "capabilities": capabilities, "initializationOptions": {"hints": true}}),
+        )
+    }
+
+    /// The first repository of `toolwatch/report`.
+    pub fn report(&mut self) -> Value {
+        self.request("toolwatch/report", json!({}))["repositories"][0].take()
     }
 
     /// Applies the action whose title opens so, and gives the diagnostics after it.

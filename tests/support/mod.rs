@@ -6,6 +6,7 @@
 pub mod cases;
 pub mod editor;
 pub mod repo;
+pub mod repository_cases;
 pub mod slips;
 
 use std::path::Path;

@@ -1,5 +1,6 @@
 //! A real git repository in a temporary folder.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -81,6 +82,16 @@ impl Repo {
 
     pub fn read(&self, path: &str) -> String {
         std::fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// Leaves these files on disk, and none of the `others`.
+    pub fn set_files<'a>(
+        &self,
+        files: &BTreeMap<String, String>,
+        others: impl IntoIterator<Item = &'a String>,
+    ) {
+        others.into_iter().for_each(|path| _ = std::fs::remove_file(self.path(path)));
+        files.iter().for_each(|(path, text)| self.write(path, text));
     }
 
     pub fn remove(&self, path: &str) {
