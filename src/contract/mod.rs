@@ -20,7 +20,7 @@ pub use hints::Hints;
 pub use limits::{Bound, Limits, Measure};
 pub use links::{Links, referenced_path, split_reference};
 pub use refs::{Refs, Scoped, Unresolved, is_reference, refs_in};
-pub use schema::{Choice, Declaration, EnumValue, KeywordGroup, Opaque, Property, Schema, Shape};
+pub use schema::{Basis, Choice, Declaration, EnumValue, KeywordGroup, Opaque, Property, Schema, Shape};
 pub use store::{SchemaId, Schemas};
 pub use types::Types;
 

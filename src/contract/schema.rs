@@ -209,6 +209,16 @@ pub enum Declaration {
     Leftover,
 }
 
+/// How it is known whether a parameter is required.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    Stated,
+    /// From the framework, or from what the file's other parameters say.
+    Inferred,
+    /// Nothing shows it. The parameter is taken to be optional.
+    Unknown,
+}
+
 #[derive(Clone, Debug)]
 pub struct Property {
     pub name: String,
@@ -220,6 +230,7 @@ pub struct Property {
     pub name_span: Span,
     pub schema: SchemaId,
     pub required: bool,
+    pub basis: Basis,
     /// Its items in `required`, or its own keys that decide the matter.
     pub required_sites: Vec<NodeId>,
     /// The command that has a placeholder for it.
@@ -252,8 +263,12 @@ impl Opaque {
     pub const ELSEWHERE: &str = "$ref";
     /// The keyword for parameters that a framework has built in.
     pub const BUILT_IN: &str = "built-in";
+    /// The keyword for parameters that may be stated in a form that is not understood.
+    pub const UNKNOWN: &str = "parameters";
+    /// The keyword for such values beside parameters that are understood.
+    pub const ENTRIES: &str = "entries";
 
     pub fn is_elsewhere(&self) -> bool {
-        self.keyword == Self::ELSEWHERE || self.keyword == Self::BUILT_IN
+        [Self::ELSEWHERE, Self::BUILT_IN, Self::UNKNOWN].contains(&self.keyword)
     }
 }

@@ -43,6 +43,19 @@ impl Types {
         Self::NAMES.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|&(_, types)| types)
     }
 
+    /// One of JSON Schema's names or Python's, in any case.
+    pub fn written(name: &str) -> Option<Self> {
+        Self::named(name).or_else(|| match &*name.to_ascii_lowercase() {
+            "str" => Some(Self::STRING),
+            "int" => Some(Self::INTEGER),
+            "float" => Some(Self::NUMBER),
+            "bool" => Some(Self::BOOLEAN),
+            "list" => Some(Self::ARRAY),
+            "dict" => Some(Self::OBJECT),
+            _ => None,
+        })
+    }
+
     pub fn of(value: &Value) -> Self {
         match value {
             Value::Null => Self::NULL,

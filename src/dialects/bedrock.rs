@@ -1,15 +1,23 @@
 //! Amazon Bedrock's Converse API: `toolSpec: {name, description, inputSchema: {json}}`.
 
-use super::json_schema::Flavour;
+use super::registry::{Dialect, Spelling, Syntax};
+use super::{json_schema, shape};
 use crate::syntax::Node;
 
-pub(super) const BEDROCK: Flavour = Flavour {
+pub(super) static BEDROCK: Dialect = Dialect {
     name: "bedrock",
-    wrapper: Some("toolSpec"),
-    claims: |entry, body| {
+    signs: &[&["inputschema:"]],
+    sure_signs: &[&["toolspec:", "name:"]],
+    wrappers: &["toolSpec"],
+    provider: |entry, _| entry.has("toolSpec").then_some("bedrock"),
+    description: shape::description,
+    prose: &[],
+    ignored: &json_schema::IGNORED,
+    unjudged: |_| None,
+    spelling: Spelling::USUAL,
+    syntax: Syntax::JsonSchema { claims: |entry, body| {
         entry.has("toolSpec") || body.get("inputSchema").is_some_and(|value| unwrap(value) != value)
-    },
-    ..Flavour::PLAIN
+    }, output_keys: &json_schema::OUTPUT_KEYS },
 };
 
 /// The schema under `json`, if that is all that `value` holds.

@@ -1,14 +1,29 @@
 //! Dify plugin tools: one tool a file, of whose parameters the model sees those with `form: llm`.
 
-use super::{Dialect, Spelling, Tool, param_list};
+use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
+use super::Tool;
+use super::param_list;
 use crate::contract::{Annotations, Contract, KeywordGroup, Schema, SchemaBuilder, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
-pub(super) struct Dify;
+pub(super) static DIFY: Dialect = Dialect {
+    name: "dify",
+    signs: &[&["identity:", "llm"]],
+    sure_signs: &[&["identity:", "llm:"]],
+    wrappers: &[],
+    provider: |_, _| None,
+    description: |body| body.map("description")?.get("llm"),
+    prose: &[],
+    ignored: &["label", "human", "human_description", "placeholder", "author", "extra", "icon", "help"],
+    unjudged: |_| None,
+    spelling: Spelling { description: "llm_description", visibility: &["form"], ..Spelling::USUAL },
+    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: |entry| entry.map("identity")?.get("name").filter(|name| name.is_scalar()), read, relayout: None, has_named_settings: true }),
+};
 
 fn standard(name: &str) -> &str {
     match name {
         "secret-input" | "dynamic-select" | "date" | "select" => "string",
+        "date-range" => "object",
         _ => name,
     }
 }
@@ -32,7 +47,7 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     };
     let multiple =
         entry.get("multiple").filter(|_| matches!(entry.str("type"), Some("select" | "dynamic-select")));
-    if multiple.and_then(Node::as_bool) == Some(true) {
+    if multiple.and_then(param_list::as_flag) == Some(true) {
         let mut items = SchemaBuilder::new(schemas, entry);
         choose(&mut items);
         builder.set_type(Types::ARRAY, entry.get("type"));
@@ -46,50 +61,20 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     builder.finish(Some(entry.id))
 }
 
-impl Dialect for Dify {
-    fn name(&self) -> &'static str {
-        "dify"
-    }
+fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
+    let described =
+        document.map("description").is_some_and(|description| description.entry("llm").is_some());
+    Vec::from_iter((described && document.map("identity").is_some()).then_some(document))
+}
 
-    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
-        let described =
-            document.map("description").is_some_and(|description| description.entry("llm").is_some());
-        Vec::from_iter((described && document.map("identity").is_some()).then_some(document))
-    }
-
-    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
-        Some(Tool::new(
-            self,
-            entry,
-            entry,
-            entry.map("identity")?.get("name").filter(|name| name.is_scalar())?,
-        ))
-    }
-
-    fn description<'t>(&self, body: Node<'t>) -> Option<Node<'t>> {
-        body.map("description")?.get("llm")
-    }
-
-    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
-        let body = schemas.node(tool.body);
-        let mut input = param_list::input(schemas, body);
-        param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
-            let required = entry.bool("required") == Some(true);
-            let shown = entry.str("form") == Some("llm");
-            shown.then(|| param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
-        });
-        let output = body.map("output_schema").map(|node| schemas.json_root(node));
-        Contract { output, ..param_list::contract(self, tool, schemas, input) }
-    }
-
-    fn ignores(&self, key: &str) -> bool {
-        matches!(
-            key,
-            "label" | "human" | "human_description" | "placeholder" | "author" | "extra" | "icon" | "help"
-        )
-    }
-
-    fn spelling(&self) -> Spelling {
-        Spelling { description: "llm_description", visibility: Some("form"), ..Spelling::USUAL }
-    }
+fn read(tool: &Tool, schemas: &Schemas) -> Contract {
+    let body = schemas.node(tool.body);
+    let mut input = param_list::input(schemas, body);
+    param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
+        let required = param_list::flag(entry, "required") == Some(true);
+        let shown = entry.str("form") == Some("llm");
+        shown.then(|| param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
+    });
+    let output = body.map("output_schema").map(|node| schemas.json_root(node));
+    Contract { output, ..param_list::contract(tool, schemas, input) }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Tool, json_schema, search};
+use super::registry::DIALECTS;
+use super::{Tool, Withheld, json_schema, search};
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
 use crate::syntax::{Format, Kind, Node, NodeId, Tree};
@@ -15,24 +16,37 @@ pub const SNAPSHOT_KEY: &str = "toolwatchSnapshot";
 
 pub struct ToolFile {
     pub tree: Arc<Tree>,
+    /// Those that the model is offered.
     pub tools: Vec<Tool>,
+    pub withheld: Vec<Withheld>,
     /// Each `file://` and each value of a `$ref` that stands for tools in another file.
     pub references: Vec<NodeId>,
+    /// The first entry that may be a tool, and is not read as one.
+    pub doubtful: Option<NodeId>,
+}
+
+/// A text that the model reads with the tools of a server, a toolset or a namespace.
+pub struct Prose<'t> {
+    /// The name of the server, toolset or namespace.
+    pub name: Node<'t>,
+    /// The mapping that holds the text, or would hold it.
+    pub holder: Node<'t>,
+    pub text: Option<Node<'t>>,
 }
 
 impl ToolFile {
     /// Refuses a file whose tools could be read in more than one way.
-    pub fn read(source: &Source, _is_included: bool) -> Result<Self, Error> {
+    pub fn read(source: &Source, is_included: bool) -> Result<Self, Error> {
         let tree = source.tree()?;
-        let found = search::search(&tree);
-        let file = Self { tree, tools: found.tools, references: found.references };
+        let search::Found { tools, withheld, references, doubtful } = search::search(&tree, is_included);
+        let file = Self { tree, tools, withheld, references, doubtful };
         file.check_keys()?;
         file.check_names()?;
         Ok(file)
     }
 
     pub fn empty(file: FileId) -> Self {
-        Self { tree: Arc::new(Tree::empty(file)), tools: Vec::new(), references: Vec::new() }
+        Self { tree: Arc::new(Tree::empty(file)), tools: Vec::new(), withheld: Vec::new(), references: Vec::new(), doubtful: None }
     }
 
     pub fn node(&self, id: NodeId) -> Node<'_> {
@@ -45,6 +59,19 @@ impl ToolFile {
 
     pub fn has_tool(&self, name: &str) -> bool {
         self.tools.iter().any(|tool| self.name_of(tool) == name)
+    }
+
+    pub fn prose(&self) -> Vec<Prose<'_>> {
+        let around_tools = self.tools.iter().filter_map(|tool| self.node(tool.entry).ancestors().nth(1));
+        let mut seen = FxHashSet::default();
+        let holders = self.tree.stream().items().chain(around_tools).filter(|holder| seen.insert(holder.id));
+        let texts = holders.flat_map(|holder| {
+            DIALECTS.iter().flat_map(|dialect| dialect.prose).filter_map(move |prose| {
+                let text = holder.get(prose.key).filter(|text| text.is_scalar());
+                Some(Prose { name: (prose.owner)(holder)?, holder, text })
+            })
+        });
+        texts.collect()
     }
 
     /// The file's own version, where it states one.

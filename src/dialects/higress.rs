@@ -1,10 +1,25 @@
-//! Higress REST-to-MCP servers: a root `tools` list whose entries have `args` or a `requestTemplate`.
+//! Higress REST-to-MCP servers: a root `tools` list whose entries have a `requestTemplate`, or `args`
+//! beside a root `server`.
 
-use super::{Dialect, Tool, param_list};
+use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
+use super::tool::{self, Tool};
+use super::param_list;
 use crate::contract::{Contract, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
-pub(super) struct Higress;
+pub(super) static HIGRESS: Dialect = Dialect {
+    name: "higress",
+    signs: &[&["requesttemplate:|args:", "tools:"]],
+    sure_signs: &[&["requesttemplate:", "^tools:"]],
+    wrappers: &[],
+    provider: |_, _| None,
+    description: tool::described,
+    prose: &[],
+    ignored: &["position", "security", "requestTemplate", "responseTemplate", "errorResponseTemplate"],
+    unjudged: |_| None,
+    spelling: Spelling::USUAL,
+    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: tool::named, read, relayout: None, has_named_settings: false }),
+};
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     let mut builder = param_list::parameter(schemas, entry, "description");
@@ -17,40 +32,23 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     builder.finish(Some(entry.id))
 }
 
-impl Dialect for Higress {
-    fn name(&self) -> &'static str {
-        "higress"
-    }
+fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
+    // `args` is also what a command line is called; those are strings.
+    let named_args =
+        |entry: Node<'t>| entry.items_of("args").any(|arg| arg.has("name") && !arg.has("value"));
+    let sign =
+        |entry: Node<'t>| entry.has("requestTemplate") || (document.has("server") && entry.has("description") && named_args(entry));
+    let entries = || document.items_of("tools");
+    if entries().any(sign) { entries().collect() } else { Vec::new() }
+}
 
-    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
-        // `args` is also what a command line is called; those are strings.
-        let named_args =
-            |entry: Node<'t>| entry.items_of("args").any(|arg| arg.has("name") && !arg.has("value"));
-        let sign =
-            |entry: Node<'t>| entry.has("requestTemplate") || (entry.has("description") && named_args(entry));
-        let entries = || document.items_of("tools");
-        if entries().any(sign) { entries().collect() } else { Vec::new() }
-    }
-
-    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
-        Tool::named(self, entry)
-    }
-
-    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
-        let body = schemas.node(tool.body);
-        let mut input = param_list::input(schemas, body);
-        param_list::declare_all(&mut input, body.entry("args"), |entry, name| {
-            let required = entry.bool("required") == Some(true);
-            Some(param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
-        });
-        let output = body.map("outputSchema").map(|node| schemas.json_root(node));
-        Contract { output, ..param_list::contract(self, tool, schemas, input) }
-    }
-
-    fn ignores(&self, key: &str) -> bool {
-        matches!(
-            key,
-            "position" | "security" | "requestTemplate" | "responseTemplate" | "errorResponseTemplate"
-        )
-    }
+fn read(tool: &Tool, schemas: &Schemas) -> Contract {
+    let body = schemas.node(tool.body);
+    let mut input = param_list::input(schemas, body);
+    param_list::declare_all(&mut input, body.entry("args"), |entry, name| {
+        let required = entry.bool("required") == Some(true);
+        Some(param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
+    });
+    let output = body.map("outputSchema").map(|node| schemas.json_root(node));
+    Contract { output, ..param_list::contract(tool, schemas, input) }
 }

@@ -1,15 +1,29 @@
 //! HolmesGPT toolsets: a tool's parameters are the placeholders of its command, plus any it declares.
 
-use super::{Dialect, Tool, param_list};
+use super::registry::{Dialect, OwnSyntax, Spelling, Syntax, ProseKey};
+use super::tool::{self, Tool};
+use super::param_list;
 use crate::contract::{
     Contract, Declaration, KeywordGroup, Property, SchemaBuilder, SchemaId, Schemas, Types,
 };
 use crate::syntax::Node;
 use crate::text::Span;
 
-pub(super) struct Holmes;
+pub(super) static HOLMES: Dialect = Dialect {
+    name: "holmes",
+    signs: &[&["toolsets:", "tools:"]],
+    sure_signs: &[&["toolsets:", "tools:", "command:|script:"]],
+    wrappers: &[],
+    provider: |_, _| None,
+    description: tool::described,
+    prose: &[ProseKey { key: "llm_instructions", owner: super::scope::toolset_name }],
+    ignored: &["user_description", "additional_instructions", "transformers"],
+    unjudged: |_| None,
+    spelling: Spelling::USUAL,
+    syntax: Syntax::Own(OwnSyntax { entries, nests_at: Some("toolsets"), name: tool::named, read, relayout: None, has_named_settings: false }),
+};
 
-/// The first run of letters, digits and `_` in each `{{ … }}`. As in Holmes, a comment line has none.
+/// The word that opens each `{{ … }}`. As in Holmes, a comment line has none.
 pub fn placeholders(template: &str) -> impl Iterator<Item = Span> + '_ {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let is_comment = |line: &str| line.trim_start().starts_with('#');
@@ -26,7 +40,8 @@ pub fn placeholders(template: &str) -> impl Iterator<Item = Span> + '_ {
             }
             searched = open + template[open..].find("}}")?;
             let inside = &template[open..searched];
-            if let Some(start) = inside.find(is_word) {
+            let start = inside.len() - inside.trim_start().len();
+            if inside[start..].starts_with(is_word) {
                 let length = inside[start..].find(|c| !is_word(c)).unwrap_or(inside.len() - start);
                 return Some(Span::new(open + start, open + start + length));
             }
@@ -50,7 +65,7 @@ fn declare(object: &mut SchemaBuilder<'_>, schemas: &Schemas, parameters: Option
     object.site(KeywordGroup::Properties, parameters);
     for (_, entry) in parameters.entries() {
         if let Some(name) = entry.key().filter(|_| entry.is_map()) {
-            let required = entry.bool("required") != Some(false);
+            let required = param_list::flag(entry, "required") != Some(false);
             object.declare(param_list::property(
                 entry,
                 name,
@@ -62,56 +77,42 @@ fn declare(object: &mut SchemaBuilder<'_>, schemas: &Schemas, parameters: Option
     }
 }
 
-impl Dialect for Holmes {
-    fn name(&self) -> &'static str {
-        "holmes"
-    }
+fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
+    let Some(toolsets) = document.get("toolsets") else { return Vec::new() };
+    let toolsets = toolsets.items().chain(toolsets.entries().map(|(_, toolset)| toolset));
+    let runs = |entry: &Node<'t>| entry.entry("command").or(entry.entry("script")).is_some();
+    // Beside one that runs, a described entry is a tool whose command is being rewritten.
+    let lists = toolsets.filter(|toolset| toolset.items_of("tools").any(|entry| runs(&entry)));
+    let entries = lists.flat_map(|toolset| toolset.items_of("tools"));
+    entries.filter(|entry| runs(entry) || entry.has("description")).collect()
+}
 
-    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
-        let Some(toolsets) = document.get("toolsets") else { return Vec::new() };
-        let toolsets = toolsets.items().chain(toolsets.entries().map(|(_, toolset)| toolset));
-        let runs = |entry: &Node<'t>| entry.entry("command").or(entry.entry("script")).is_some();
-        // Beside one that runs, a described entry is a tool whose command is being rewritten.
-        let lists = toolsets.filter(|toolset| toolset.items_of("tools").any(|entry| runs(&entry)));
-        let entries = lists.flat_map(|toolset| toolset.items_of("tools"));
-        entries.filter(|entry| runs(entry) || entry.has("description")).collect()
-    }
-
-    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
-        Tool::named(self, entry)
-    }
-
-    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
-        let body = schemas.node(tool.body);
-        let mut input = param_list::input(schemas, body);
-        declare(&mut input, schemas, body.map("parameters"));
-        if let Some(template) = body.get("command").or(body.get("script")) {
-            let mut text = SchemaBuilder::new(schemas, template);
-            text.set_type(Types::STRING, None);
-            let text = text.finish(None);
-            let mut written = placeholders(template.source());
-            for name in placeholders(template.text()).map(|name| name.of(template.text())) {
-                let start = template.span().start;
-                let found = written.next().filter(|span| span.of(template.source()) == name);
-                let name_span =
-                    found.map_or(template.label_range().span, |s| Span::new(start + s.start, start + s.end));
-                match input.declared(name) {
-                    Some(declared) => declared.template = Some(template.id),
-                    None => input.declare(Property {
-                        name: name.to_owned(),
-                        declaration: Declaration::Placeholder,
-                        name_span,
-                        required: true,
-                        template: Some(template.id),
-                        ..Property::entry(template, body, text)
-                    }),
-                }
+fn read(tool: &Tool, schemas: &Schemas) -> Contract {
+    let body = schemas.node(tool.body);
+    let mut input = param_list::input(schemas, body);
+    declare(&mut input, schemas, body.map("parameters"));
+    if let Some(template) = body.get("command").or(body.get("script")) {
+        let mut text = SchemaBuilder::new(schemas, template);
+        text.set_type(Types::STRING, None);
+        let text = text.finish(None);
+        let mut written = placeholders(template.source());
+        for name in placeholders(template.text()).map(|name| name.of(template.text())) {
+            let start = template.span().start;
+            let found = written.next().filter(|span| span.of(template.source()) == name);
+            let name_span =
+                found.map_or(template.label_range().span, |s| Span::new(start + s.start, start + s.end));
+            match input.declared(name) {
+                Some(declared) => declared.template = Some(template.id),
+                None => input.declare(Property {
+                    name: name.to_owned(),
+                    declaration: Declaration::Placeholder,
+                    name_span,
+                    required: true,
+                    template: Some(template.id),
+                    ..Property::entry(template, body, text)
+                }),
             }
         }
-        param_list::contract(self, tool, schemas, input)
     }
-
-    fn ignores(&self, key: &str) -> bool {
-        matches!(key, "user_description" | "additional_instructions" | "transformers")
-    }
+    param_list::contract(tool, schemas, input)
 }

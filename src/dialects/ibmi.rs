@@ -1,11 +1,24 @@
 //! The IBM i MCP server: a root `tools` map of entries with a `source`, and no `kind`.
 
 use super::param_list::{self, float_is_number};
-use super::{Dialect, Spelling, Tool};
+use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
+use super::tool::{self, Tool};
 use crate::contract::{Contract, Hints, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
-pub(super) struct Ibmi;
+pub(super) static IBMI: Dialect = Dialect {
+    name: "ibmi",
+    signs: &[&["source:", "tools:"]],
+    sure_signs: &[&["statement:", "^tools:"]],
+    wrappers: &[],
+    provider: |_, _| None,
+    description: tool::described,
+    prose: &[],
+    ignored: &["source", "statement", "domain", "category", "metadata"],
+    unjudged: |_| None,
+    spelling: Spelling::USUAL,
+    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: tool::keyed, read, relayout: None, has_named_settings: false }),
+};
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     let mut builder = param_list::parameter(schemas, entry, "description");
@@ -27,47 +40,29 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     builder.finish(Some(entry.id))
 }
 
-impl Dialect for Ibmi {
-    fn name(&self) -> &'static str {
-        "ibmi"
-    }
+fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
+    param_list::keyed_entries(document, |entry| {
+        let runs_sql =
+            entry.has("statement") || entry.list("parameters").is_some() || entry.document().has("sources");
+        entry.str("source").is_some() && entry.has("description") && runs_sql
+    })
+}
 
-    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
-        param_list::keyed_entries(document, |entry| {
-            let runs_sql =
-                entry.has("statement") || entry.has("parameters") || entry.document().has("sources");
-            entry.str("source").is_some() && entry.has("description") && runs_sql
-        })
-    }
-
-    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
-        Tool::keyed(self, entry).filter(|_| entry.bool("enabled") != Some(false))
-    }
-
-    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
-        let body = schemas.node(tool.body);
-        let mut input = param_list::input(schemas, body);
-        param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
-            let required = entry.bool("required") != Some(false) && !entry.has("default");
-            Some(param_list::property(
-                entry,
-                name,
-                schema(schemas, entry),
-                required,
-                &["required", "default"],
-            ))
-        });
-        let read_only = body.map("security").and_then(|security| security.get("readOnly"));
-        let hints =
-            Hints::read(body.map("annotations").into_iter().chain([body])).or_read_only(read_only, true);
-        Contract { hints, ..param_list::contract(self, tool, schemas, input) }
-    }
-
-    fn ignores(&self, key: &str) -> bool {
-        matches!(key, "source" | "statement" | "domain" | "category" | "metadata")
-    }
-
-    fn spelling(&self) -> Spelling {
-        Spelling { visibility: Some("enabled"), ..Spelling::USUAL }
-    }
+fn read(tool: &Tool, schemas: &Schemas) -> Contract {
+    let body = schemas.node(tool.body);
+    let mut input = param_list::input(schemas, body);
+    param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
+        let required = entry.bool("required") != Some(false) && entry.entry("default").is_none();
+        Some(param_list::property(
+            entry,
+            name,
+            schema(schemas, entry),
+            required,
+            &["required", "default"],
+        ))
+    });
+    let read_only = body.map("security").and_then(|security| security.get("readOnly"));
+    let hints =
+        Hints::read(body.map("annotations").into_iter().chain([body])).or_read_only(read_only, true);
+    Contract { hints, ..param_list::contract(tool, schemas, input) }
 }

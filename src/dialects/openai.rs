@@ -1,12 +1,52 @@
 //! OpenAI: `{name, description, parameters}`, bare, beside `type: function`, or under `function`.
 
-use super::json_schema::Flavour;
+use super::registry::{Dialect, ProseKey, Spelling, Syntax};
+use super::{json_schema, shape};
 use crate::syntax::Node;
 
-/// Also takes whatever no other flavour claims.
-pub(super) const OPENAI: Flavour = Flavour { name: "openai", wrapper: Some("function"), ..Flavour::PLAIN };
+/// Also takes whatever JSON Schema no other dialect claims.
+pub(super) static OPENAI: Dialect = Dialect {
+    name: "openai",
+    signs: &[
+        &["parameters:", "name:", "properties:|object|file://|!"],
+        &["function:", "name:", "type:"],
+        &["tools:|functions:"],
+    ],
+    sure_signs: &[
+        &["parameters: type: object|parameters: properties:", "name:", "description:|function:|tools:|functions:"],
+        &["type: function", "function:", "name:", "description:"],
+        &["tools:|functions:", "schema:|input:|args_schema:", "name:", "properties:"],
+    ],
+    wrappers: &["function", "custom"],
+    provider: |entry, _| (entry.str("type") == Some("function")).then_some("openai"),
+    description: shape::description,
+    prose: &[ProseKey { key: "description", owner: namespace_name }],
+    ignored: &json_schema::IGNORED,
+    unjudged: grammar,
+    spelling: Spelling::USUAL,
+    syntax: Syntax::JsonSchema { claims: |_, _| true, output_keys: &json_schema::OUTPUT_KEYS },
+};
 
-/// Whether `body` is the `function` of a `type: function`.
-pub(super) fn is_function(entry: Node<'_>, body: Node<'_>) -> bool {
-    entry != body && entry.str("type") == Some("function")
+/// The name of a `type: namespace`, which calls of its tools carry.
+pub fn namespace_name(holder: Node<'_>) -> Option<Node<'_>> {
+    super::tool::named(holder).filter(|_| holder.str("type") == Some("namespace"))
+}
+
+/// The `format` of a custom tool, unless it allows any text.
+fn grammar(body: Node<'_>) -> Option<Node<'_>> {
+    body.map("format").filter(|format| format.str("type") != Some("text"))
+}
+
+/// Whether the entry's `type` makes it a tool, with or without a schema. A call has the same `type`,
+/// and so has a function in a smart contract's ABI.
+pub(super) fn is_declared(entry: Node<'_>, body: Node<'_>, is_listed: bool) -> bool {
+    let is_wrapped = entry != body;
+    let is_described = shape::is_described(body);
+    let is_call = || body.has("arguments") || entry.has("id") || entry.has("index");
+    match entry.str("type") {
+        Some("function") if is_described => is_wrapped || is_listed,
+        Some("function") => is_listed && !is_call() && !body.has("stateMutability") && !body.has("inputs"),
+        Some("custom") => is_listed && (is_described || body.has("format") || (is_wrapped && !is_call())),
+        _ => false,
+    }
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::prefilter::hints_at_tools;
 use super::{ToolFile, may_hold_tools, shows_signs_of_tools};
 use crate::contract::referenced_path;
 use crate::error::{Error, ErrorKind};
 use crate::files::{Source, is_data_file};
+use crate::text::{line_number, settings_line};
 
 #[derive(Clone)]
 pub enum ParseOutcome {
@@ -21,25 +23,47 @@ pub enum ParseOutcome {
 impl ParseOutcome {
     /// `is_included` is whether the settings' `include` names the file.
     pub fn of(source: &Source, is_included: bool) -> Self {
-        // Source code has signs of tools and does not parse, so under any other extension a file must parse.
-        let is_data = is_data_file(source.path());
-        let read = may_hold_tools(source.text()).then(|| ToolFile::read(source, is_included));
+        let (text, path) = (source.text(), source.path());
+        let read = (is_included || may_hold_tools(text, path)).then(|| ToolFile::read(source, is_included));
         match (read, source.defect()) {
-            (Some(Ok(file)), _) => {
-                let refers =
-                    || file.references.iter().any(|&id| referenced_path(file.node(id).text()).is_some());
-                if !file.tools.is_empty() || refers() { Self::Tools(Arc::new(file)) } else { Self::NoTools }
-            }
+            (Some(Ok(file)), _) if file.holds_tools() => Self::Tools(Arc::new(file)),
+            // Source code has signs of tools and does not parse, so under any other extension a file must parse.
+            _ if !is_data_file(path) => Self::NoTools,
+            (Some(Ok(file)), _) => file.why_unread(is_included).map_or(Self::NoTools, Self::Unread),
             // Other people's templates are left alone.
-            (Some(Err(error)), _)
-                if is_data && (error.kind == ErrorKind::Ambiguous || shows_signs_of_tools(source.text())) =>
-            {
+            (Some(Err(error)), _) if is_included || error.kind == ErrorKind::Ambiguous || shows_signs_of_tools(text) => {
                 Self::Broken(error)
             }
-            (_, Some(defect)) if is_data && (defect.kind != ErrorKind::Limit || source.text().is_empty()) => {
-                Self::Unread(defect.message.clone())
+            (_, Some(defect)) if defect.kind != ErrorKind::Limit || text.is_empty() => Self::Unread(defect.message.clone()),
+            (Some(Err(error)), _) if hints_at_tools(text, path) => {
+                let line = error.line.map_or(String::new(), |line| format!("line {line}: "));
+                Self::Unread(format!("it seems to hold tools, and does not parse: {line}{}", error.message))
             }
             _ => Self::NoTools,
         }
+    }
+}
+
+impl ToolFile {
+    fn holds_tools(&self) -> bool {
+        !self.tools.is_empty()
+            || !self.withheld.is_empty()
+            || self.references.iter().any(|&id| referenced_path(self.node(id).text()).is_some())
+    }
+
+    /// What in a file with no tools may still be one, and the line of the settings that would decide it.
+    fn why_unread(&self, is_included: bool) -> Option<String> {
+        let Some(entry) = self.doubtful.map(|id| self.node(id)) else {
+            let has_content = || self.tree.nodes().any(|node| node.is_scalar() && !node.is_key() && !node.is_null());
+            let cause = "`include` names it, but nothing in it has a name and a description or parameters";
+            return (is_included && has_content()).then(|| cause.to_owned());
+        };
+        let line = line_number(self.tree.text(), entry.entry_span().start);
+        let what = match entry == entry.document() {
+            true => "it may be one tool, in no known framework's syntax".to_owned(),
+            false => format!("the entry on line {line} may be a tool, but lacks a description or parameters in a known form"),
+        };
+        let [include, exclude] = ["include", "exclude"].map(|key| settings_line(key, self.tree.file().path()));
+        Some(format!("{what}. To compare the file, add `{include}` to .toolwatch.yaml; to end this notice, `{exclude}`"))
     }
 }

@@ -1,10 +1,20 @@
 //! What the dialects that list parameters in their own syntax have in common.
 
-use super::{Dialect, Tool};
+use super::Tool;
 use crate::contract::{
     Annotations, Contract, EnumValue, Hints, KeywordGroup, Property, SchemaBuilder, SchemaId, Schemas, Types,
 };
 use crate::syntax::{Node, scalar_text};
+
+/// A boolean of YAML 1.1, which is what Python loads, or its name in quotes.
+pub(super) fn as_flag(node: Node<'_>) -> Option<bool> {
+    let is_one_of = |words: [&str; 3]| words.iter().any(|word| node.text().eq_ignore_ascii_case(word));
+    is_one_of(["true", "yes", "on"]).then_some(true).or(is_one_of(["false", "no", "off"]).then_some(false))
+}
+
+pub(super) fn flag(entry: Node<'_>, key: &str) -> Option<bool> {
+    as_flag(entry.get(key)?)
+}
 
 /// A parameter's schema, described by the entry's `description_key`.
 pub(super) fn parameter<'s>(
@@ -112,6 +122,9 @@ pub(super) fn declare_all<'t>(
 ) {
     let Some(list) = list else { return };
     input.site(KeywordGroup::Properties, list);
+    if list.entries().len() > 0 {
+        input.not_understood(&[list]);
+    }
     for entry in list.items() {
         let Some(name) = entry.get("name").filter(|name| name.is_scalar()) else { continue };
         match read(entry, name) {
@@ -123,13 +136,12 @@ pub(super) fn declare_all<'t>(
 
 /// A contract with no output schema and no hints.
 pub(super) fn contract(
-    dialect: &dyn Dialect,
     tool: &Tool,
     schemas: &Schemas,
     input: SchemaBuilder<'_>,
 ) -> Contract {
     Contract {
-        notes: Annotations::described_by(dialect.description(schemas.node(tool.body))),
+        notes: Annotations::described_by(tool.dialect.description(schemas.node(tool.body))),
         input: input.finish(None),
         input_node: None,
         output: None,

@@ -23,3 +23,9 @@ pub fn scope_of(via: Node<'_>) -> String {
         None => [&place_of(via), via.key_text()].join(".").trim_matches('.').to_owned(),
     }
 }
+
+/// The name of an entry of `toolsets`.
+pub fn toolset_name(holder: Node<'_>) -> Option<Node<'_>> {
+    holder.parent().filter(|all| all.key_text() == "toolsets")?;
+    holder.key().or_else(|| super::tool::named(holder))
+}

@@ -2,149 +2,129 @@
 
 use rustc_hash::FxHashSet;
 
-use super::json_schema::{self, Evidence};
-use super::{OWN_SYNTAX, Tool, gemini, mcp, vscode};
-use crate::contract::is_reference;
+use super::place::{self, Place, lists_tools};
+use super::walk::{Reach, Route, Walk};
+use super::{Tool, Withheld, access, json_schema, shape};
+use crate::files::is_data_file;
 use crate::syntax::{Node, NodeId, Tree};
 
-#[derive(Default)]
 pub(super) struct Found {
     pub tools: Vec<Tool>,
+    pub withheld: Vec<Withheld>,
     /// Scalars that stand for tools in another file.
     pub references: Vec<NodeId>,
-    /// Entries that a dialect has taken, tools or not.
-    claimed: FxHashSet<NodeId>,
+    /// The first entry that may be a tool, and that nothing tells from a program or a link.
+    pub doubtful: Option<NodeId>,
 }
 
-pub(super) fn search(tree: &Tree) -> Found {
-    let mut found = Found::default();
-    for document in tree.stream().items().filter(|&document| !describes_an_api(document)) {
-        found.take_own_syntax(document);
-        found.walk(document, "", None);
+/// `is_included` is whether the settings say that the file holds tools.
+pub(super) fn search(tree: &Tree, is_included: bool) -> Found {
+    let path = tree.file().path();
+    let has_front_matter =
+        !is_data_file(path) && tree.text().starts_with("---") && tree.stream().items().len() > 1;
+    let reach = match is_included || place::is_named_for_tools(path) {
+        _ if has_front_matter => Reach::Nowhere,
+        true => Reach::KeysAndRoot,
+        false => Reach::Keys,
+    };
+    let mut walk = Walk::over(documents(tree), reach);
+    if walk.tools.is_empty() && reach != Reach::Nowhere {
+        if is_included {
+            walk = widen(tree, walk);
+        } else if place::is_among_tools(path) {
+            walk.doubtful.extend(roots(tree, shape::is_one_tool));
+        }
     }
-    found.drop_templates(tree);
-    found.tools.sort_by_key(|tool| (tool.via, tool.entry));
-    found
+    settle_doubts(tree, &mut walk, is_included);
+    drop_templates(tree, &mut walk.tools);
+    finish(tree, walk)
 }
 
 /// The tools of a list or an entry that a reference names, and the further references in it.
 pub fn search_under(target: Node<'_>) -> (Vec<Tool>, Vec<NodeId>) {
-    let mut found = Found::default();
+    let mut walk = Walk::default();
     if target == target.document() {
-        found.take_own_syntax(target);
+        walk.take_own_syntax(target);
     }
-    if !found.take(target, "tools", None) {
-        found.walk_children(target, "tools", None);
+    if !walk.take(target, "", Place::Tools, Route::default()) {
+        walk.entries(target, Place::Tools, Route::default());
     }
+    let found = finish(target.tree, walk);
     (found.tools, found.references)
 }
 
-/// The scalar with which `node` points at another file.
-fn reference_of(node: Node<'_>) -> Option<NodeId> {
-    let by_key =
-        || node.get("$ref").filter(|value| value.as_str().is_some_and(|text| !text.starts_with('#')));
-    is_reference(node).then_some(node).or_else(|| by_key().filter(|_| !node.has("name"))).map(|node| node.id)
+/// The prefilter sees only the first of two equal keys, so any of them makes a document an API's.
+fn documents(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
+    let describes_an_api = |root: &Node<'_>| root.entries().any(|(key, value)| place::marks_an_api(key, value.text()));
+    tree.stream().items().filter(move |root| !describes_an_api(root))
 }
 
-fn describes_an_api(document: Node<'_>) -> bool {
-    let versioned = |key| document.get(key).is_some_and(Node::is_scalar);
-    versioned("openapi") || versioned("swagger") || document.str("kind") == Some("CustomResourceDefinition")
+/// The documents that are one tool each.
+fn roots(tree: &Tree, is_tool: fn(Node<'_>) -> bool) -> Vec<Tool> {
+    documents(tree).filter(|&root| is_tool(root)).filter_map(json_schema::tool_at).collect()
 }
 
-fn lists_tools(key: &str) -> bool {
-    matches!(key, "tools" | "functions" | vscode::LIST) || gemini::LISTS.contains(&key)
+/// For an included file with no tool in a usual place: takes the best evidence, wherever it stands.
+fn widen(tree: &Tree, usual: Walk) -> Walk {
+    let tools = roots(tree, shape::states_parameters);
+    if !tools.is_empty() {
+        return Walk { tools, doubtful: Vec::new(), ..usual };
+    }
+    let wider = Walk::over(documents(tree), Reach::Everywhere);
+    let is_listed = |tool: &Tool| lists_tools(key_of(tree, tool));
+    if !wider.tools.is_empty() || (!wider.doubtful.is_empty() && !usual.doubtful.iter().any(is_listed)) {
+        return wider;
+    }
+    Walk { tools: if usual.doubtful.is_empty() { roots(tree, shape::is_described) } else { tools }, ..usual }
 }
 
-impl Found {
-    fn take_own_syntax(&mut self, document: Node<'_>) {
-        let mut claims = OWN_SYNTAX.into_iter().map(|dialect| (dialect, dialect.entries(document)));
-        let Some((dialect, entries)) = claims.find(|(_, entries)| !entries.is_empty()) else { return };
-        // An entry with a JSON Schema is read as that, whatever its neighbours are.
-        for entry in
-            entries.into_iter().filter(|&entry| json_schema::recognise(entry, Evidence::None).is_none())
-        {
-            self.claimed.insert(entry.id);
-            self.tools.extend(dialect.tool_at(entry));
-        }
-    }
+/// The key of the collection that a tool is in.
+fn key_of<'t>(tree: &'t Tree, tool: &Tool) -> &'t str {
+    tree.node(tool.entry).parent().map_or("", Node::key_text)
+}
 
-    /// `key` is that of the collection which `node` is a direct entry of.
-    fn walk(&mut self, node: Node<'_>, key: &str, via: Option<NodeId>) {
-        if !node.is_scalar() && !self.claimed.contains(&node.id) && !self.take(node, key, via) {
-            self.walk_children(node, "", via);
-        }
+/// Doubtful entries are tools if the settings say so, or if their key holds tools elsewhere in the file.
+fn settle_doubts(tree: &Tree, walk: &mut Walk, is_included: bool) {
+    if walk.doubtful.is_empty() {
+        return;
     }
+    let keys: FxHashSet<&str> = walk.tools.iter().map(|tool| key_of(tree, tool)).collect();
+    let has_others = !keys.is_empty() || walk.doubtful.iter().any(|tool| lists_tools(key_of(tree, tool)));
+    let is_tool = |tool: &mut Tool| match key_of(tree, tool) {
+        key if lists_tools(key) => is_included || keys.contains(key),
+        _ => is_included && !has_others,
+    };
+    walk.tools.extend(walk.doubtful.extract_if(.., is_tool));
+}
 
-    fn take(&mut self, node: Node<'_>, key: &str, via: Option<NodeId>) -> bool {
-        let evidence = match key {
-            _ if !node.is_map() || mcp::OTHER_LISTS.contains(&key) => return false,
-            vscode::LIST => Evidence::Certain,
-            _ if lists_tools(key) => Evidence::Listed,
-            _ => Evidence::None,
-        };
-        let tool = json_schema::recognise(node, evidence);
-        self.tools.extend(tool.map(|tool| Tool { via: via.unwrap_or(tool.via), ..tool }));
-        tool.is_some()
+/// A tool that is written once to be aliased elsewhere counts where it is used.
+fn drop_templates(tree: &Tree, tools: &mut Vec<Tool>) {
+    let is_aliased = |tool: &Tool| tool.via != tool.entry || tree.node(tool.entry).is_alias();
+    let uses = tools.iter().map(|tool| (tool, tree.node(tool.entry)));
+    let used: FxHashSet<NodeId> = uses
+        .flat_map(|(tool, entry)| {
+            let own = is_aliased(tool).then_some(entry.target());
+            own.into_iter().chain(entry.merge_entry().map(|_| entry.merge_sources()).unwrap_or_default())
+        })
+        .map(|node| node.id)
+        .collect();
+    if used.is_empty() {
+        return;
     }
+    let at_root = |entry: Node<'_>| entry.parent() == Some(entry.document());
+    let all_at_root = tools.iter().all(|tool| at_root(tree.node(tool.entry)));
+    tools.retain(|tool| {
+        let entry = tree.node(tool.entry);
+        let kept_aside =
+            || std::iter::once(entry).chain(entry.ancestors()).any(|node| place::is_set_aside(node.key_text()));
+        let listed = || lists_tools(key_of(tree, tool)) || (at_root(entry) && (entry.key().is_none() || all_at_root));
+        !used.contains(&tool.entry) || is_aliased(tool) || (listed() && !kept_aside())
+    });
+}
 
-    /// `key` is the collection's own.
-    fn walk_children(&mut self, collection: Node<'_>, key: &str, via: Option<NodeId>) {
-        let via = via.or(collection.is_alias().then_some(collection.id));
-        for (own_key, value) in collection.entries() {
-            // A merged entry is reached through `<<`.
-            let merged = || collection.merge_entry().filter(|_| value.parent() != Some(collection.target()));
-            let via = via.or_else(|| merged().map(|link| link.id));
-            if let Some(reference) =
-                (lists_tools(own_key) || lists_tools(key)).then(|| reference_of(value)).flatten()
-            {
-                self.references.push(reference);
-            } else if !value.is_scalar() && !self.claimed.contains(&value.id) && !self.take(value, key, via) {
-                self.walk_children(value, own_key, via);
-            }
-        }
-        let (mut others, mut holds_tool) = (Vec::new(), false);
-        for item in collection.items().filter(|item| !self.claimed.contains(&item.id)).collect::<Vec<_>>() {
-            if let Some(reference) = lists_tools(key).then(|| reference_of(item)).flatten() {
-                self.references.push(reference);
-            } else if self.take(item, key, via) {
-                holds_tool = true;
-            } else if !item.is_scalar() {
-                others.push(item);
-            }
-        }
-        for item in others {
-            let before = self.tools.len();
-            self.walk_children(item, "", via);
-            if holds_tool && self.tools.len() == before && json_schema::is_described(item) {
-                self.take(item, vscode::LIST, via);
-            }
-        }
-    }
-
-    /// A tool that is written once to be aliased elsewhere counts where it is used.
-    fn drop_templates(&mut self, tree: &Tree) {
-        let is_aliased = |tool: &Tool| tool.via != tool.entry || tree.node(tool.entry).is_alias();
-        let uses = self.tools.iter().map(|tool| (tool, tree.node(tool.entry)));
-        let used: FxHashSet<NodeId> = uses
-            .flat_map(|(tool, entry)| {
-                let own = is_aliased(tool).then_some(entry.target());
-                own.into_iter().chain(entry.merge_entry().map(|_| entry.merge_sources()).unwrap_or_default())
-            })
-            .map(|node| node.id)
-            .collect();
-        self.tools.retain(|tool| {
-            let entry = tree.node(tool.entry);
-            let kept_aside = || {
-                entry.ancestors().any(|outer| {
-                    outer.key_text().starts_with(['.', '_']) || outer.key_text().starts_with("x-")
-                })
-            };
-            let listed = || {
-                entry.parent().is_some_and(|list| {
-                    lists_tools(list.key_text()) || list == entry.document() && list.is_list()
-                })
-            };
-            !used.contains(&tool.entry) || is_aliased(tool) || (listed() && !kept_aside())
-        });
-    }
+fn finish(tree: &Tree, Walk { mut tools, references, doubtful, .. }: Walk) -> Found {
+    tools.sort_by_key(|tool| (tool.via, tool.entry));
+    shape::infer_convention(tree, &mut tools);
+    let withheld = access::take_withheld(tree, &mut tools);
+    Found { tools, withheld, references, doubtful: doubtful.iter().map(|tool| tool.entry).min() }
 }

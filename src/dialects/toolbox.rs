@@ -1,13 +1,26 @@
 //! MCP Toolbox for Databases: documents of `kind: tool`, or a root `tools` map.
 
-use serde_json::{Map, Value};
+use serde_json::Map;
 
 use super::param_list::{self, float_is_number};
-use super::{Dialect, Spelling, Tool};
+use super::registry::{Dialect, OwnSyntax, Spelling, Syntax, Relayout};
+use super::tool::{self, Tool};
 use crate::contract::{Contract, Hints, Opaque, SchemaId, Schemas, Types};
 use crate::syntax::{Kind, Node};
 
-pub(super) struct Toolbox;
+pub(super) static TOOLBOX: Dialect = Dialect {
+    name: "toolbox",
+    signs: &[&["kind:", "tool"]],
+    sure_signs: &[&["kind: tool|kind: tools", "type:"], &["^tools:", "source:", "sources:"]],
+    wrappers: &[],
+    provider: |_, _| None,
+    description: tool::described,
+    prose: &[],
+    ignored: &["source", "method", "requestBody", "headers"],
+    unjudged: stated_type,
+    spelling: Spelling { visibility: &["valueFromParam", "authServices", "authSources"], ..Spelling::USUAL },
+    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: |entry| if entry.key().is_some() { tool::keyed(entry) } else { tool::named(entry) }, read, relayout: Some(relayout), has_named_settings: false }),
+};
 
 fn is_flat(entry: Node<'_>) -> bool {
     matches!(entry.str("kind"), Some("tool" | "tools"))
@@ -15,7 +28,36 @@ fn is_flat(entry: Node<'_>) -> bool {
 }
 
 fn is_parameter_list(key: &str) -> bool {
-    key == "parameters" || key == "templateParameters" || key.ends_with("Params")
+    matches!(key, "parameters" | "templateParameters" | "nlConfigParameters") || key.ends_with("Params")
+}
+
+/// The first words of Toolbox's own kinds, for a tool that names no `source`.
+const KINDS: &str = "alloydb bigquery bigtable cassandra clickhouse cloud cockroachdb couchbase dataform \
+    dataplex dataproc dgraph elasticsearch firebird firestore looker mindsdb mongodb mssql mysql neo4j \
+    oceanbase oracle postgres serverless singlestore snowflake spanner sqlite tidb trino yugabytedb";
+
+fn is_own_kind(kind: &str) -> bool {
+    let family = kind.split_once('-').map(|(family, _)| family);
+    matches!(kind, "wait" | "http" | "redis" | "valkey") || KINDS.split(' ').any(|own| Some(own) == family)
+}
+
+fn tool_type(body: Node<'_>) -> Option<Node<'_>> {
+    body.get(if is_flat(body) { "type" } else { "kind" }).or(body.get("type"))
+}
+
+fn states_parameters(body: Node<'_>) -> bool {
+    body.has("statement") || body.has("path") || body.entries().any(|(key, list)| is_parameter_list(key) && list.is_list())
+}
+
+/// The type of a tool that states its parameters. That of any other stands for its parameters.
+fn stated_type(body: Node<'_>) -> Option<Node<'_>> {
+    tool_type(body).filter(|_| states_parameters(body))
+}
+
+/// The server fills these from another parameter, or from the caller's token.
+fn is_filled_by_server(entry: Node<'_>) -> bool {
+    entry.get("valueFromParam").is_some_and(|from| !from.text().is_empty())
+        || ["authServices", "authSources"].iter().any(|key| entry.items_of(key).next().is_some())
 }
 
 fn standard(name: &str) -> &str {
@@ -56,85 +98,65 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     builder.finish(Some(entry.id))
 }
 
-impl Dialect for Toolbox {
-    fn name(&self) -> &'static str {
-        "toolbox"
+fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
+    if is_flat(document) && document.has("type") {
+        return vec![document];
     }
+    param_list::keyed_entries(document, |entry| {
+        let more =
+            |(key, _): (&str, _)| matches!(key, "source" | "description") || is_parameter_list(key);
+        let is_own = |kind| entry.has("source") || is_own_kind(kind);
+        entry.str("kind").is_some_and(is_own) && entry.entries().any(more)
+    })
+}
 
-    fn entries<'t>(&self, document: Node<'t>) -> Vec<Node<'t>> {
-        if is_flat(document) && document.has("type") {
-            return vec![document];
-        }
-        param_list::keyed_entries(document, |entry| {
-            let more =
-                |(key, _): (&str, _)| matches!(key, "source" | "description") || is_parameter_list(key);
-            entry.str("kind").is_some() && entry.entries().any(more)
-        })
+fn read(tool: &Tool, schemas: &Schemas) -> Contract {
+    let body = schemas.node(tool.body);
+    let mut input = param_list::input(schemas, body);
+    for (_, list) in body.entries().filter(|(key, list)| is_parameter_list(key) && !list.is_scalar()) {
+        param_list::declare_all(&mut input, Some(list), |entry, name| {
+            let required = entry.bool("required") != Some(false) && !entry.has("default");
+            (!is_filled_by_server(entry)).then(|| {
+                param_list::property(
+                    entry,
+                    name,
+                    schema(schemas, entry),
+                    required,
+                    &["required", "default"],
+                )
+            })
+        });
     }
+    if !states_parameters(body) {
+        let built_in = tool_type(body);
+        input.elsewhere(
+            Opaque::BUILT_IN,
+            built_in.map_or("", Node::text),
+            Vec::from_iter(built_in.map(|n| n.id)),
+        );
+    }
+    Contract {
+        hints: Hints::read(body.map("annotations")),
+        ..param_list::contract(tool, schemas, input)
+    }
+}
 
-    fn tool_at(&'static self, entry: Node<'_>) -> Option<Tool> {
-        if entry.key().is_some() { Tool::keyed(self, entry) } else { Tool::named(self, entry) }
-    }
-
-    fn read(&self, tool: &Tool, schemas: &Schemas) -> Contract {
-        let body = schemas.node(tool.body);
-        let mut input = param_list::input(schemas, body);
-        let mut stated = body.has("statement") || body.has("path");
-        for (_, list) in body.entries().filter(|(key, list)| is_parameter_list(key) && list.is_list()) {
-            stated = true;
-            param_list::declare_all(&mut input, Some(list), |entry, name| {
-                let required = entry.bool("required") != Some(false) && !entry.has("default");
-                let shown = entry.get("valueFromParam").is_none_or(|from| from.text().is_empty());
-                shown.then(|| {
-                    param_list::property(
-                        entry,
-                        name,
-                        schema(schemas, entry),
-                        required,
-                        &["required", "default"],
-                    )
-                })
-            });
-        }
-        if !stated {
-            let built_in = body.get(if is_flat(body) { "type" } else { "kind" }).or(body.get("type"));
-            input.elsewhere(
-                Opaque::BUILT_IN,
-                built_in.map_or("", Node::text),
-                Vec::from_iter(built_in.map(|n| n.id)),
-            );
-        }
-        Contract {
-            hints: Hints::read(body.map("annotations")),
-            ..param_list::contract(self, tool, schemas, input)
-        }
-    }
-
-    fn ignores(&self, key: &str) -> bool {
-        matches!(key, "source" | "method" | "requestBody" | "headers" | "authRequired")
-    }
-
-    fn spelling(&self) -> Spelling {
-        Spelling { visibility: Some("valueFromParam"), ..Spelling::USUAL }
-    }
-
-    fn relayout(&self, entry: Node<'_>, sibling: Node<'_>) -> Option<(Option<String>, Value)> {
-        let (name, kind) = match (is_flat(entry), is_flat(sibling)) {
-            (true, false) => (entry.get("name")?.text(), entry.get("type")?),
-            (false, true) => (entry.key_text(), entry.get("kind")?),
-            _ => return None,
-        };
-        let head = match is_flat(sibling) {
-            true => vec![
-                ("kind", sibling.get("kind")?.to_value()),
-                ("name", name.into()),
-                ("type", kind.to_value()),
-            ],
-            false => vec![("kind", kind.to_value())],
-        };
-        let rest = entry.entries().filter(|(key, _)| !matches!(*key, "kind" | "name" | "type"));
-        let entries = head.into_iter().chain(rest.map(|(key, value)| (key, value.to_value())));
-        let value: Map<_, _> = entries.map(|(key, value)| (key.to_owned(), value)).collect();
-        Some(((!is_flat(sibling)).then(|| name.to_owned()), value.into()))
-    }
+fn relayout(entry: Node<'_>, sibling: Node<'_>) -> Option<Relayout> {
+    let (name, kind) = match (is_flat(entry), is_flat(sibling)) {
+        (true, false) => (entry.get("name")?.text(), entry.get("type")?),
+        (false, true) => (entry.key_text(), entry.get("kind")?),
+        _ => return None,
+    };
+    let head = match is_flat(sibling) {
+        true => vec![
+            ("kind", sibling.get("kind")?.to_value()),
+            ("name", name.into()),
+            ("type", kind.to_value()),
+        ],
+        false => vec![("kind", kind.to_value())],
+    };
+    let rest = entry.entries().filter(|(key, _)| !matches!(*key, "kind" | "name" | "type"));
+    let entries = head.into_iter().chain(rest.map(|(key, value)| (key, value.to_value())));
+    let value: Map<_, _> = entries.map(|(key, value)| (key.to_owned(), value)).collect();
+    Some(((!is_flat(sibling)).then(|| name.to_owned()), value.into()))
 }

@@ -3,6 +3,7 @@
 //! Each pair of schemas is compared once, for what differs at that level alone. The pairs form a
 //! graph, and a walk from each tool gives the differences their paths.
 
+mod access;
 mod annotations;
 mod branches;
 mod constraints;

@@ -18,6 +18,9 @@ fn value_of(opaque: Option<&Opaque>, side: &Side) -> Value {
 fn predicate(old: Option<&Opaque>, new: Option<&Opaque>) -> String {
     let name = |opaque: &Opaque| clip(&opaque.data, 80);
     match (old, new) {
+        _ if old.or(new).is_some_and(|one| [Opaque::UNKNOWN, Opaque::ENTRIES].contains(&one.keyword)) => {
+            "has changed in a part that may state parameters, and is in no known form".to_owned()
+        }
         (None, Some(new)) if new.keyword == Opaque::BUILT_IN => {
             format!("is no longer stated in the file: built into `{}`", name(new))
         }

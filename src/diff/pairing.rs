@@ -97,6 +97,14 @@ impl Pairing {
         if self.removed.is_empty() || self.added.is_empty() {
             return;
         }
+        let switched_off = super::access::take_switched(&mut self.removed, &comparison.old, &comparison.new);
+        let switched_on = super::access::take_switched(&mut self.added, &comparison.new, &comparison.old);
+        self.pair_renamed(comparison);
+        self.removed.extend(switched_off);
+        self.added.extend(switched_on);
+    }
+
+    fn pair_renamed(&mut self, comparison: &Comparison) {
         let (old, new) = (&comparison.old, &comparison.new);
         let was: Vec<Identity> = self.removed.iter().map(|tool| Identity::of(tool, old)).collect();
         let is: Vec<Identity> = self.added.iter().map(|tool| Identity::of(tool, new)).collect();
@@ -135,7 +143,7 @@ fn adopt(unpaired: &mut Vec<Tool>, own: &ToolFile, other: &ToolFile) -> Vec<(Too
         return Vec::new();
     }
     let matcher = NodeMatcher::new(&other.tree);
-    let known: rustc_hash::FxHashSet<_> = other.tools.iter().map(|tool| tool.body).collect();
+    let known: rustc_hash::FxHashSet<_> = other.tools.iter().chain(other.withheld.iter().map(|off| &off.tool)).map(|tool| tool.body).collect();
     let mut pairs = Vec::new();
     unpaired.retain(|tool| {
         let namesake = matcher

@@ -8,7 +8,7 @@ use super::differ::{Effects, SchemaDiffer};
 use super::renames::{Candidate, Rename};
 use super::types::type_detail;
 use super::{Delta, ParamEdit, Step, Undo, Wording};
-use crate::contract::{KeywordGroup, Property, SchemaId, Shape};
+use crate::contract::{Basis, KeywordGroup, Property, SchemaId, Shape};
 use crate::rules::Rule;
 use crate::text::{FileRange, clip};
 
@@ -84,6 +84,9 @@ impl SchemaDiffer<'_> {
                 (true, false) => {
                     (Rule::RequiredParamAdded, "added to `required`, with no property of that name")
                 }
+                (false, _) if property.basis == Basis::Unknown => {
+                    (Rule::UnprovenChange, "added, and nothing in the file says whether it is required")
+                }
                 (false, _) => (Rule::OptionalParamAdded, "added (optional)"),
             };
             let delta = Delta::says(rule, predicate)
@@ -131,8 +134,16 @@ impl SchemaDiffer<'_> {
     }
 
     fn compare_param(&mut self, old: &Property, new: &Property, now_required: bool, shapes: Shapes<'_>) {
-        if old.required != now_required {
+        // What is inferred from the rest of the file is no edit of this parameter.
+        let is_stated = old.basis == Basis::Stated || new.basis == Basis::Stated;
+        let now_required = if is_stated { now_required } else { old.required };
+        let lost_flag = new.basis == Basis::Unknown
+            && old.basis == Basis::Stated
+            && !old.required
+            && self.old_side.schemas.get(old.schema).notes.default.is_none();
+        if old.required != now_required || lost_flag {
             let (rule, predicate, before, after) = match now_required {
+                _ if lost_flag => (Rule::UnprovenChange, "no longer says that it is optional", "optional", "unknown"),
                 true => (Rule::ParamNowRequired, "is now required", "optional", "required"),
                 false => (Rule::ParamNowOptional, "is no longer required", "required", "optional"),
             };

@@ -45,6 +45,7 @@ impl Comparison {
     pub fn differences(&self, pairing: &Pairing) -> Result<Vec<Difference>, Error> {
         let mut found = self.differences_in(&pairing.pairs, &pairing.added)?;
         self.report_unpaired(pairing, &mut found);
+        self.judge_access(pairing, &mut found);
         Ok(found)
     }
 
@@ -167,6 +168,7 @@ impl Comparison {
                 differ.located(delta.undone_by(entries(stated(was, &self.old), stated(is, &self.new)))),
             );
         }
+        differ.compare_access(old, new);
         differ.found.deltas
     }
 

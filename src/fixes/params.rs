@@ -29,7 +29,7 @@ impl<'t> Plan<'_, 't> {
         let hidden = |shape: &Shape, name: &str| {
             shape.hidden.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
         };
-        let visibility = spelling.and_then(|spelling| spelling.visibility).unwrap_or_default();
+        let visibility = spelling.map_or(&[][..], |spelling| spelling.visibility);
         match (edit, old, new) {
             (ParamEdit::Removed, Some(old), _) => match hidden(&shapes[1], &old.name) {
                 Some(entry) => self.sync_hidden(old.node, entry, visibility),
@@ -46,12 +46,12 @@ impl<'t> Plan<'_, 't> {
     }
 
     /// What else changed in an entry while it was hidden gave no finding, and stays.
-    fn sync_hidden(&mut self, old: NodeId, new: NodeId, visibility: &str) {
+    fn sync_hidden(&mut self, old: NodeId, new: NodeId, visibility: &[&str]) {
         let (old, new) = (self.old().node(old), self.new_side().node(new));
         match self.scope {
             Scope::Generous => {
                 self.uncovers = true;
-                self.sync_key(old, new, visibility);
+                visibility.iter().for_each(|key| self.sync_key(old, new, key));
             }
             _ => self.sync_in_steps(old, new, &|_| false),
         }

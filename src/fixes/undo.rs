@@ -243,7 +243,7 @@ impl<'t> Plan<'_, 't> {
         };
         let is_moved = home.is_some_and(|home| self.now(home).is_none())
             && old.file.tools.iter().all(|other| old.node(other.entry).parent() == home);
-        if let Some(model) = model.filter(|model| listed_alike(model) || tool.dialect.name() == "toolbox")
+        if let Some(model) = model.filter(|model| listed_alike(model) || tool.dialect.relayout_moves_tools())
             && let Some((into, (key, value))) = model.parent().zip(tool.dialect.relayout(entry, model))
         {
             return self.insert(into, Content::Made { key, value: copied_from(entry, value), after: None });
@@ -254,17 +254,13 @@ impl<'t> Plan<'_, 't> {
         {
             self.know(home, into);
         }
-        match (self.now(via), self.now(entry), tool.dialect.spelling().visibility) {
-            (None, ..) => self.bring(via),
-            (_, None, _) => self.bring(entry),
-            (_, Some(hidden), Some(key)) if hidden.has(key) && self.scope == Scope::Generous => {
-                self.uncovers = true;
-                self.sync_key(entry, hidden, key)
-            }
-            (_, Some(other), _) if new.file.tools.iter().any(|now| now.entry == other.id) => {
+        match (self.now(via), self.now(entry)) {
+            (None, _) => self.bring(via),
+            (_, None) => self.bring(entry),
+            (_, Some(other)) if new.file.tools.iter().any(|now| now.entry == other.id) => {
                 other.parent().into_iter().for_each(|into| self.bring_into(entry, into));
             }
-            (_, Some(remains), _) => self.revive(entry, remains),
+            (_, Some(remains)) => self.revive(entry, remains),
         }
     }
 }

@@ -78,6 +78,9 @@ impl<'s> Builder<'s> {
         if value == "$ref" || value.starts_with("file://") {
             node.flags |= flag::HOLDS_REF;
         }
+        if value.starts_with('{') {
+            self.tree.braced.push(self.tree.nodes.len() as u32);
+        }
         self.push(node)
     }
 
@@ -147,6 +150,7 @@ impl<'s> Builder<'s> {
             && !self.tree.nodes[id as usize + 1..].iter().any(|inner| inner.flags & flag::ANCHORED != 0);
         if folds {
             self.tree.nodes.truncate(id as usize + 1);
+            while self.tree.braced.pop_if(|inner| *inner > id).is_some() {}
             self.tree.duplicates.retain(|pair| pair.0 < id);
             let (from, to) = (node.start, node.end);
             self.tree.nodes[id as usize] =

@@ -1,9 +1,9 @@
 //! The real cause behind a parser's complaint, where the text shows one.
 
 use crate::error::{Error, ErrorKind};
-use crate::text::split_lines;
+use crate::text::{settings_line, split_lines};
 
-pub(super) fn explain(text: &str, error: Error) -> Error {
+pub(super) fn explain(text: &str, path: &str, error: Error) -> Error {
     if error.kind != ErrorKind::Syntax {
         return error;
     }
@@ -21,10 +21,13 @@ pub(super) fn explain(text: &str, error: Error) -> Error {
     // A parser often stumbles a line or two after the directive.
     let near_fault =
         split_lines(text).take(error.line.unwrap_or(0) + 1).skip(error.line.unwrap_or(0).saturating_sub(3));
-    match at_fault.or(near_fault.into_iter().find(|(_, line)| is_directive(line))) {
+    // In a Helm chart, any directive will do.
+    let in_chart = || split_lines(text).find(|(_, line)| path.contains("templates/") && has_placeholder(line));
+    match at_fault.or(near_fault.into_iter().find(|(_, line)| is_directive(line))).or_else(in_chart) {
         Some((start, _)) => syntax(&format!(
             "this looks like a template, which cannot be read until it is rendered; compare the rendered \
-             files, or list it under `exclude` ({})",
+             files, or add `{}` to .toolwatch.yaml ({})",
+            settings_line("exclude", path),
             error.message
         ))
         .at(text, start),

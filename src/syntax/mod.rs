@@ -3,6 +3,7 @@
 mod builder;
 mod causes;
 pub mod edit;
+mod embedded;
 mod json;
 mod layout;
 mod matcher;
@@ -39,8 +40,13 @@ pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
         yaml::parse(&text)
     };
     match parsed {
-        Ok(tree) => Ok(Tree { text, file: FileId::new(name), ..tree }),
-        Err(error) => Err(causes::explain(&text, error)),
+        Ok(tree) => {
+            let mut tree = Tree { text, file: FileId::new(name), ..tree };
+            let hosts = std::mem::take(&mut tree.braced);
+            tree.embed(hosts);
+            Ok(tree)
+        }
+        Err(error) => Err(causes::explain(&text, name, error)),
     }
 }
 

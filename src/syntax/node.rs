@@ -259,7 +259,8 @@ impl<'t> Node<'t> {
 
     /// This node and all that is written inside it, keys too.
     pub fn descendants(self) -> impl Iterator<Item = Node<'t>> {
-        let inside = (self.id.index + 1..self.tree.nodes.len() as u32).map(move |index| self.at(index));
+        let end = if self.host().is_some() { self.tree.nodes.len() } else { self.tree.own_len() };
+        let inside = (self.id.index + 1..end as u32).map(move |index| self.at(index));
         std::iter::once(self).chain(inside.take_while(move |node| node.data().parent >= self.id.index))
     }
 }

@@ -86,6 +86,10 @@ pub struct Tree {
     pub(super) merged: FxHashMap<u32, Range<usize>>,
     /// The values of both entries, for each key that is repeated in its mapping.
     pub(super) duplicates: Vec<(u32, u32)>,
+    /// While the tree is built: the strings that open with `{`.
+    pub(super) braced: Vec<u32>,
+    /// Each string that holds a schema, and the root of that schema.
+    pub(super) embedded: Vec<(u32, u32)>,
 }
 
 impl Tree {
@@ -125,7 +129,7 @@ impl Tree {
 
     /// Every node, keys too, in the order of the text.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        (0..self.nodes.len() as u32).map(|index| self.at(index))
+        (0..self.own_len() as u32).map(|index| self.at(index))
     }
 
     pub fn duplicates(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
@@ -134,7 +138,7 @@ impl Tree {
 
     /// The scalar or alias whose text holds `offset`.
     pub fn scalar_at(&self, offset: usize) -> Option<Node<'_>> {
-        let after = self.nodes.partition_point(|node| node.start as usize <= offset);
+        let after = self.nodes[..self.own_len()].partition_point(|node| node.start as usize <= offset);
         let node = self.at(after.checked_sub(1)? as u32);
         ((node.is_scalar() || node.is_alias()) && node.span().contains(offset)).then_some(node)
     }

@@ -55,6 +55,14 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+/// The line of the settings that lists just the file at `path` under `key`.
+pub fn settings_line(key: &str, path: &str) -> String {
+    let is_plain = path.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '.')
+        && path.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+    let quoted = || serde_json::Value::from(globset::escape(path)).to_string();
+    format!("{key}: [{}]", if is_plain { path.to_owned() } else { quoted() })
+}
+
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -3,7 +3,7 @@
 
 use super::SchemaBuilder;
 use crate::contract::{
-    Bound, Declaration, KeywordGroup, Measure, Property, SchemaId, Scoped, Types, is_reference,
+    Basis, Bound, Declaration, KeywordGroup, Measure, Property, SchemaId, Scoped, Types, is_reference,
 };
 use crate::syntax::Node;
 
@@ -200,6 +200,7 @@ fn property(name: &str, entry: Node<'_>, name_node: Node<'_>, declaration: Decla
         name_span: name_node.span(),
         schema: SchemaId::ANY,
         required: false,
+        basis: Basis::Stated,
         required_sites: Vec::new(),
         template: None,
     }

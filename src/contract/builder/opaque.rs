@@ -8,7 +8,7 @@ use crate::contract::reader::resolved_branches;
 use crate::contract::{Opaque, SchemaId, Scoped, Types};
 use crate::syntax::{Node, NodeId, canonical};
 
-pub(super) const KEYWORDS: [&str; 12] = [
+pub(super) const KEYWORDS: [&str; 13] = [
     "not",
     "if",
     "then",
@@ -21,6 +21,7 @@ pub(super) const KEYWORDS: [&str; 12] = [
     "contains",
     "minContains",
     "maxContains",
+    "x-mcp-header",
 ];
 
 fn names<'t>(list: Option<Node<'t>>) -> BTreeSet<&'t str> {
@@ -42,6 +43,23 @@ impl SchemaBuilder<'_> {
     /// A keyword whose value is not of its type: a placeholder, say.
     pub fn unreadable(&mut self, keyword: &'static str, types: Types, value: Node<'_>) {
         self.opaque(keyword, types, canonical(&value.to_value()), Vec::new(), vec![value.id]);
+    }
+
+    fn as_written(&mut self, keyword: &'static str, values: &[Node<'_>]) {
+        let data = values.iter().map(|value| canonical(&value.to_value())).collect();
+        self.opaque(keyword, Types::ANY, data, Vec::new(), values.iter().map(|value| value.id).collect());
+    }
+
+    /// Says that the parameters are unknown, and that these values may state them.
+    pub fn not_understood(&mut self, values: &[Node<'_>]) {
+        self.as_written(Opaque::UNKNOWN, values);
+    }
+
+    /// Values beside the known parameters that may state more.
+    pub fn unreadable_entries(&mut self, values: &[Node<'_>]) {
+        if !values.is_empty() {
+            self.as_written(Opaque::ENTRIES, values);
+        }
     }
 
     /// Says that the schema, or part of it, is whatever `name` stands for.
@@ -93,6 +111,7 @@ impl SchemaBuilder<'_> {
                     nodes(&keywords),
                 );
             }
+            "x-mcp-header" => self.unreadable("x-mcp-header", Types::ANY, value),
             "contains" => {
                 let count = |key| map.get(key).and_then(Node::as_f64);
                 let counts = format!("{}..{:?}", count("minContains").unwrap_or(1.0), count("maxContains"));
