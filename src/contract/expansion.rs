@@ -4,7 +4,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::{Schemas, Scoped, refs_in};
+use super::refs::DEFINITIONS;
+use super::{Schemas, Scoped, is_reference_entry, refs_in};
 use crate::error::Error;
 use crate::limits;
 use crate::syntax::Node;
@@ -21,10 +22,9 @@ pub fn check_expansion<'t>(schemas: &'t Schemas, roots: impl Iterator<Item = Nod
     let mut next = 0;
     while next < graph.node_count() {
         let from = NodeIndex::new(next);
-        let Scoped { node, root } = graph[from];
+        let Scoped { node, root, .. } = graph[from];
         // A definition counts where it is used, not where it is kept.
-        let applied =
-            schemas.node(node).entries().filter(|(key, _)| !matches!(*key, "$defs" | "definitions"));
+        let applied = schemas.node(node).entries().filter(|(key, _)| !DEFINITIONS.contains(key));
         let whole = Some(schemas.node(node)).filter(|node| node.is_scalar()).map(|node| ("", node));
         for (key, value) in applied.chain(whole) {
             let mut link = |reference: Node<'_>| {
@@ -33,7 +33,7 @@ pub fn check_expansion<'t>(schemas: &'t Schemas, roots: impl Iterator<Item = Nod
                     graph.add_edge(from, to, ());
                 }
             };
-            if key == "$ref" { link(value) } else { refs_in(value, &mut link) }
+            if is_reference_entry(key, value) { link(value) } else { refs_in(value, &mut link) }
         }
         next += 1;
     }

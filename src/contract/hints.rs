@@ -16,6 +16,8 @@ pub struct Hints {
     promised: [bool; 4],
     /// The nodes that state each hint.
     sites: [Vec<NodeId>; 4],
+    /// A hint that is not stated is unknown, and not MCP's default.
+    is_built_in: bool,
 }
 
 impl Hints {
@@ -42,22 +44,40 @@ impl Hints {
         self
     }
 
-    /// A read-only tool is harmless and idempotent, whatever those two hints say.
-    fn promises(&self, index: usize) -> bool {
-        self.promised[index] || (self.promised[0] && matches!(index, 1 | 2))
+    /// For a tool that may have hints of its own in its framework's code.
+    pub fn built_in(self, is_built_in: bool) -> Self {
+        Self { is_built_in, ..self }
+    }
+
+    /// `None` if unknown. A read-only tool is harmless and idempotent, whatever those two hints say.
+    fn promises(&self, index: usize) -> Option<bool> {
+        match self.is_built_in {
+            true => self.sites[index].first().map(|_| self.promised[index]),
+            false => Some(self.promised[index] || (self.promised[0] && matches!(index, 1 | 2))),
+        }
+    }
+
+    fn is_withdrawn(&self, new: &Hints, index: usize) -> bool {
+        self.promises(index) == Some(true) && new.promises(index) == Some(false)
     }
 
     /// The promises that `new` no longer makes, in words.
     pub fn withdrawn_in(&self, new: &Hints) -> Vec<&'static str> {
-        (0..4)
-            .filter(|&index| self.promises(index) && !new.promises(index))
-            .map(|index| HINTS[index].2)
-            .collect()
+        (0..4).filter(|&index| self.is_withdrawn(new, index)).map(|index| HINTS[index].2).collect()
+    }
+
+    /// What else differs in `new`, in words.
+    pub fn edit_in(&self, new: &Hints) -> Option<&'static str> {
+        let is_stated = |index: usize| !self.sites[index].is_empty() || !new.sites[index].is_empty();
+        match self.is_built_in || new.is_built_in {
+            true => (0..4).any(|index| is_stated(index) && self.promises(index) != new.promises(index)).then_some("hints edited"),
+            false => (self.to_value() != new.to_value()).then_some("hints promise more"),
+        }
     }
 
     /// This side's nodes for the hints whose promise is withdrawn from `old` to `new`.
     pub fn sites_withdrawn(&self, old: &Hints, new: &Hints) -> Vec<NodeId> {
-        let withdrawn = |index: usize| old.promises(index) && !new.promises(index);
+        let withdrawn = |index: usize| old.is_withdrawn(new, index);
         let bears = |&index: &usize| withdrawn(index) || (withdrawn(0) && matches!(index, 1 | 2));
         (0..4).filter(bears).flat_map(|index| self.sites[index].iter().copied()).collect()
     }
@@ -69,6 +89,6 @@ impl Hints {
     /// The hints in force, by key.
     pub fn to_value(&self) -> serde_json::Value {
         let hints = HINTS.iter().enumerate();
-        hints.map(|(index, &(key, promising, _))| (key, self.promises(index) == promising)).collect()
+        hints.filter_map(|(index, &(key, promising, _))| Some((key, self.promises(index)? == promising))).collect()
     }
 }

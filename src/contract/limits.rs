@@ -1,8 +1,14 @@
 //! Bounds, lengths, counts and patterns.
 
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
 use serde_json::Value;
 
 use super::Types;
+
+/// JavaScript's largest safe integer. zod 4 writes it and its negative on every integer.
+const SAFE_INTEGER: Bound = Bound { signed: -9_007_199_254_740_991.0, exclusive: false };
 
 /// What a bound measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +66,7 @@ impl Bound {
     }
 
     /// JSON Schema's keyword for the bound, and its value or null.
-    pub fn stated(self, measure: Measure, upper: bool) -> (&'static str, Value) {
+    fn stated(self, measure: Measure, upper: bool) -> (&'static str, Value) {
         let keywords =
             if self.exclusive { ["exclusiveMinimum", "exclusiveMaximum"] } else { measure.keywords() };
         (keywords[usize::from(upper)], self.value(upper).map_or(Value::Null, crate::syntax::number))
@@ -80,6 +86,8 @@ impl Bound {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limits {
     bounds: [[Bound; 2]; 4],
+    /// The bounds on a number that are too large for a float to hold exactly, signed like [`Bound`].
+    exact: [Option<Box<BigInt>>; 2],
     pub multiple_of: Vec<f64>,
     pub unique: bool,
     pub patterns: Vec<String>,
@@ -90,10 +98,11 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             bounds: [[Bound::NONE; 2]; 4],
-            multiple_of: Default::default(),
+            exact: [None, None],
+            multiple_of: Vec::new(),
             unique: false,
-            patterns: Default::default(),
-            formats: Default::default(),
+            patterns: Vec::new(),
+            formats: Vec::new(),
         }
     }
 }
@@ -103,11 +112,82 @@ impl Limits {
         self.bounds[measure as usize][usize::from(upper)]
     }
 
+    /// The least and the greatest whole number that the bounds on a count allow.
+    pub fn count_range(&self, measure: Measure) -> (usize, usize) {
+        let bound = |upper| self.bound(measure, upper).on_integers().value(upper).map(|count| count as usize);
+        (bound(false).unwrap_or(0), bound(true).unwrap_or(usize::MAX))
+    }
+
     /// Keeps the stricter of this bound and the one already there.
     pub fn restrict(&mut self, measure: Measure, upper: bool, bound: Bound) {
         let at_default = measure != Measure::Number && !upper && bound.signed <= 0.0;
         if !at_default && bound > self.bound(measure, upper) {
             self.bounds[measure as usize][usize::from(upper)] = bound;
+            if measure == Measure::Number {
+                self.exact[usize::from(upper)] = None;
+            }
+        }
+    }
+
+    /// Like [`Self::restrict`], for a bound on a number with this exact value.
+    pub fn restrict_exactly(&mut self, upper: bool, bound: Bound, exact: BigInt) {
+        let (side, exact) = (usize::from(upper), if upper { -exact } else { exact });
+        let current = self.bound(Measure::Number, upper);
+        let is_stricter = match self.exact_bound(upper) {
+            Some(own) => (&exact, bound.exclusive) > (own, current.exclusive),
+            None => bound > current,
+        };
+        if is_stricter {
+            (self.bounds[Measure::Number as usize][side], self.exact[side]) = (bound, Some(Box::new(exact)));
+        }
+    }
+
+    fn exact_bound(&self, upper: bool) -> Option<&BigInt> {
+        self.exact[usize::from(upper)].as_deref()
+    }
+
+    /// The value of a bound on a number, if a float would round it.
+    pub fn big_bound(&self, upper: bool) -> Option<BigInt> {
+        self.exact_bound(upper).map(|signed| if upper { -signed } else { signed.clone() })
+    }
+
+    /// JSON Schema's keyword for a bound, and its value or null. An integer past 64 bits is a string.
+    pub fn stated(&self, measure: Measure, upper: bool) -> (&'static str, Value) {
+        let (keyword, rounded) = self.bound(measure, upper).stated(measure, upper);
+        let exact = self.big_bound(upper).filter(|_| measure == Measure::Number).map(|exact| {
+            let number = i128::try_from(&exact).ok().and_then(serde_json::Number::from_i128);
+            number.map_or_else(|| exact.to_string().into(), Value::Number)
+        });
+        (keyword, exact.unwrap_or(rounded))
+    }
+
+    /// The bound as it holds for whole numbers, or for all.
+    pub fn effective(&self, measure: Measure, upper: bool, integers: bool) -> Bound {
+        match self.bound(measure, upper) {
+            SAFE_INTEGER if integers && measure == Measure::Number => Bound::NONE,
+            bound if integers || measure != Measure::Number => bound.on_integers(),
+            bound => bound,
+        }
+    }
+
+    /// Greater if this bound is stricter than `other`'s.
+    pub fn compare(&self, other: &Self, measure: Measure, upper: bool, integers: bool) -> Ordering {
+        let exact = |limits: &Self| {
+            let (value, exclusive) = (limits.exact_bound(upper)?, limits.bound(measure, upper).exclusive);
+            Some(if integers { (value + u8::from(exclusive), false) } else { (value.clone(), exclusive) })
+        };
+        let [own, others] = [self, other].map(|limits| limits.effective(measure, upper, integers));
+        match (measure, exact(self), exact(other)) {
+            (Measure::Number, Some(own), Some(others)) => own.cmp(&others),
+            _ => own.partial_cmp(&others).unwrap_or(Ordering::Equal),
+        }
+    }
+
+    /// For an integer, the limits of JavaScript's safe integers are no bounds.
+    pub(super) fn drop_safe_integer_bounds(&mut self) {
+        for bound in self.bounds[Measure::Number as usize].iter_mut().filter(|bound| **bound == SAFE_INTEGER)
+        {
+            *bound = Bound::NONE;
         }
     }
 

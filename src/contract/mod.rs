@@ -3,24 +3,31 @@
 
 mod annotations;
 mod builder;
+mod conjunction;
+mod evaluated;
 mod expansion;
 mod hints;
+mod keywords;
 mod limits;
 mod links;
 mod reader;
 mod refs;
 mod schema;
+mod shared;
 mod store;
 mod types;
 
 pub use annotations::Annotations;
 pub use builder::SchemaBuilder;
+pub use evaluated::Evaluated;
 pub use expansion::check_expansion;
 pub use hints::Hints;
+pub use keywords::{Keywords, is_reference_entry, is_schema, required_flag, standard_keyword};
 pub use limits::{Bound, Limits, Measure};
 pub use links::{Links, referenced_path, split_reference};
 pub use refs::{Refs, Scoped, Unresolved, is_reference, refs_in};
 pub use schema::{Basis, Choice, Declaration, EnumValue, KeywordGroup, Opaque, Property, Schema, Shape};
+pub use shared::SharedUse;
 pub use store::{SchemaId, Schemas};
 pub use types::Types;
 

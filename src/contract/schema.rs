@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Annotations, Limits, Measure, SchemaId, Types};
-use crate::syntax::{NodeId, canonical};
+use super::{Annotations, Evaluated, Limits, Measure, SchemaId, SharedUse, Types};
+use crate::syntax::{Node, NodeId, canonical};
 use crate::text::{FileRange, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,9 @@ pub struct Schema {
     pub sources: Vec<NodeId>,
     pub shapes: Vec<Arc<Shape>>,
     pub notes: Annotations,
+    /// The schema without the keywords that its stated draft ignores, if it has such.
+    pub by_draft: Option<SchemaId>,
+    pub shared: Option<SharedUse>,
 }
 
 impl Schema {
@@ -195,6 +198,24 @@ impl EnumValue {
     pub fn new(value: Value, node: NodeId) -> Self {
         Self { key: canonical(&value), value, node }
     }
+
+    pub fn of(node: Node<'_>) -> Self {
+        Self { key: exact_key(node), value: node.to_value(), node: node.id }
+    }
+}
+
+/// [`canonical`], with every digit of an integer that a [`Value`] would round.
+fn exact_key(node: Node<'_>) -> String {
+    if node.is_list() {
+        return format!("[{}]", node.items().map(exact_key).collect::<Vec<_>>().join(","));
+    }
+    if node.is_map() {
+        let entries: std::collections::BTreeMap<_, _> = node.entries().collect();
+        let entries =
+            entries.into_iter().map(|(key, value)| format!("{}:{}", Value::from(key), exact_key(value)));
+        return format!("{{{}}}", entries.collect::<Vec<_>>().join(","));
+    }
+    node.as_big_integer().map_or_else(|| node.to_value().to_string(), |exact| exact.to_string())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -256,6 +277,8 @@ pub struct Opaque {
     pub data: String,
     pub schemas: Vec<SchemaId>,
     pub nodes: Vec<NodeId>,
+    /// For `unevaluatedProperties` and `unevaluatedItems`.
+    pub evaluated: Option<Arc<Evaluated>>,
 }
 
 impl Opaque {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Links, Refs, Schema, Scoped, Shape, Types, reader};
+use super::shared::LargeSchemas;
+use super::{Evaluated, Keywords, Links, Refs, Schema, Scoped, Shape, Types};
 use crate::syntax::{Node, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,15 +20,32 @@ impl SchemaId {
     pub const NEVER: Self = Self(1);
 }
 
+/// How a JSON Schema is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Reading {
+    /// The type that values have in this place, whether or not the schema says so.
+    pub only: Types,
+    /// Without the keywords that the stated draft ignores.
+    pub by_draft: bool,
+}
+
+impl Reading {
+    pub fn of(only: Types) -> Self {
+        Self { only, by_draft: false }
+    }
+}
+
 enum Slot {
-    Unread(Vec<Scoped>),
+    Unread(Vec<Scoped>, Reading),
     Read(Arc<Schema>),
 }
 
 pub struct Schemas {
     pub refs: Refs,
     slots: RefCell<Vec<Slot>>,
-    ids: RefCell<FxHashMap<Vec<Scoped>, SchemaId>>,
+    pub(super) large: LargeSchemas,
+    ids: RefCell<FxHashMap<(Vec<Scoped>, Reading), SchemaId>>,
+    evaluated: RefCell<FxHashMap<(Scoped, Types), Arc<Evaluated>>>,
     branches: RefCell<FxHashMap<BranchKey, SchemaId>>,
 }
 
@@ -40,13 +58,27 @@ impl Schemas {
         Self {
             refs: Refs::new(links),
             slots: RefCell::new(slots.into()),
+            large: LargeSchemas::default(),
             ids: RefCell::default(),
+            evaluated: RefCell::default(),
             branches: RefCell::default(),
         }
     }
 
     pub fn node(&self, id: NodeId) -> Node<'_> {
         self.refs.links.node(id)
+    }
+
+    /// The keywords of a schema, once its own `$id` and `$schema` apply.
+    pub fn keywords(&self, part: Scoped) -> Keywords<'_> {
+        let node = self.node(part.node).target();
+        Keywords::new(node, self.refs.enter(part.child(node)))
+    }
+
+    /// Every branch of a union asks the same of the mapping around it.
+    pub(super) fn evaluated(&self, holder: Keywords<'_>, keyword: &str, kind: Types) -> Arc<Evaluated> {
+        let find = || Arc::new(Evaluated::beside(self, holder, keyword, kind));
+        self.evaluated.borrow_mut().entry((holder.part, kind)).or_insert_with(find).clone()
     }
 
     fn push(&self, slot: Slot) -> SchemaId {
@@ -66,15 +98,7 @@ impl Schemas {
 
     /// A tool's input or output: an object, whether or not it says so.
     pub fn json_root(&self, node: Node<'_>) -> SchemaId {
-        let mut schema = Schema::clone(&self.get(self.json(node)));
-        if schema.types().meets(Types::OBJECT) {
-            schema.shapes.retain(|shape| shape.types.meets(Types::OBJECT));
-            for shape in &mut schema.shapes {
-                let shape: &mut Shape = Arc::make_mut(shape);
-                (shape.types, shape.states_type) = (Types::OBJECT, true);
-            }
-        }
-        self.add(schema)
+        self.stored(vec![Scoped::new(node, node.target().id)], Reading::of(Types::OBJECT))
     }
 
     /// One branch of the union `of`, for values of one kind.
@@ -92,7 +116,11 @@ impl Schemas {
     }
 
     /// The schema that demands all of `parts`.
-    pub(super) fn all_of(&self, mut parts: Vec<Scoped>) -> SchemaId {
+    pub(super) fn all_of(&self, parts: Vec<Scoped>) -> SchemaId {
+        self.stored(parts, Reading::of(Types::ANY))
+    }
+
+    pub(super) fn stored(&self, mut parts: Vec<Scoped>, reading: Reading) -> SchemaId {
         let mut seen = rustc_hash::FxHashSet::default();
         if parts.len() > 1 {
             parts.retain(|part| seen.insert(*part));
@@ -100,15 +128,19 @@ impl Schemas {
         if parts.is_empty() {
             return SchemaId::ANY;
         }
-        *self.ids.borrow_mut().entry(parts).or_insert_with_key(|parts| self.push(Slot::Unread(parts.clone())))
+        *self
+            .ids
+            .borrow_mut()
+            .entry((parts, reading))
+            .or_insert_with_key(|(parts, _)| self.push(Slot::Unread(parts.clone(), reading)))
     }
 
     pub fn get(&self, id: SchemaId) -> Arc<Schema> {
-        let parts = match &self.slots.borrow()[id.0 as usize] {
+        let (parts, reading) = match &self.slots.borrow()[id.0 as usize] {
             Slot::Read(schema) => return schema.clone(),
-            Slot::Unread(parts) => parts.clone(),
+            Slot::Unread(parts, reading) => (parts.clone(), *reading),
         };
-        let schema = Arc::new(reader::read(self, &parts));
+        let schema = Arc::new(self.read_use(id, &parts, reading));
         self.slots.borrow_mut()[id.0 as usize] = Slot::Read(schema.clone());
         schema
     }

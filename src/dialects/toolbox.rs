@@ -136,7 +136,7 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
         );
     }
     Contract {
-        hints: Hints::read(body.map("annotations")),
+        hints: Hints::read(body.map("annotations")).built_in(!states_parameters(body)),
         ..param_list::contract(tool, schemas, input)
     }
 }

@@ -37,6 +37,21 @@ pub(super) struct Subject<'a> {
     pub holders: [&'a [NodeId]; 2],
 }
 
+/// Whether one value is the other written as a string: `"7"` and `7`, or `"True"` and `true`.
+fn is_respelled(a: &Value, b: &Value) -> bool {
+    let spells = |text: &Value, value: &Value| match (text.as_str().map(str::trim), value) {
+        (Some(text), Value::Bool(flag)) => text.eq_ignore_ascii_case(&flag.to_string()),
+        (Some(text), Value::Number(number)) if number.is_f64() || text.contains('.') => {
+            text.parse().ok() == number.as_f64()
+        }
+        (Some(text), Value::Number(_) | Value::Array(_) | Value::Object(_)) => {
+            serde_json::from_str::<Value>(text).is_ok_and(|read| read == *value)
+        }
+        _ => false,
+    };
+    spells(a, b) || spells(b, a)
+}
+
 /// Whether a title only repeats the name of the thing, or of the definition that it stands in.
 fn derived_from(title: NodeId, name: &str, side: &Side) -> (bool, bool) {
     let title = side.node(title);
@@ -179,7 +194,11 @@ impl SchemaDiffer<'_> {
         let (before, after) = (value(old.default, self.old_side), value(new.default, self.new_side));
         let same_default = canonical(&before) == canonical(&after)
             || (as_text && scalar_text(&before) == scalar_text(&after));
-        if !same_default && subject.defaults == Defaults::InUse && old.default.is_some() {
+        if !same_default
+            && subject.defaults == Defaults::InUse
+            && old.default.is_some()
+            && !is_respelled(&before, &after)
+        {
             let show = |value: &Value| clip(&value.to_string(), 60);
             let predicate = match new.default {
                 Some(_) => format!("default changed: {} → {}", show(&before), show(&after)),

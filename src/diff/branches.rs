@@ -36,7 +36,8 @@ pub(super) fn branches_for(schema: &Schema, kind: Types, overlapping: bool) -> V
         return all;
     }
     let has_parts = kind.meets(Types::OBJECT | Types::ARRAY);
-    let takes_all = |shape: &&Branch| shape.is_open_for(kind) && shape.types.covers(schema.types() & kind);
+    let types = schema.types() & kind;
+    let takes_all = |shape: &&Branch| shape.is_open_for(kind) && shape.types.covers(types);
     let open = all.iter().filter(takes_all).count();
     if let Some(first) = all.iter().find(takes_all)
         && (open == all.len() || (!has_parts && (!overlapping || open > 1)))

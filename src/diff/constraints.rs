@@ -22,9 +22,13 @@ struct LimitChange {
 
 /// One finding a parameter, however many of its limits changed.
 #[derive(Default)]
-pub(super) struct LimitChanges(Vec<LimitChange>);
+pub(super) struct LimitChanges {
+    all: Vec<LimitChange>,
+    /// A value that a new limit is known to refuse.
+    pub example: Option<Value>,
+}
 
-fn one_or_all<T: Clone + Into<Value>>(values: &[T]) -> Value {
+pub(super) fn one_or_all<T: Clone + Into<Value>>(values: &[T]) -> Value {
     match values {
         [] => Value::Null,
         [one] => one.clone().into(),
@@ -34,8 +38,9 @@ fn one_or_all<T: Clone + Into<Value>>(values: &[T]) -> Value {
 
 /// Whether every multiple of all of `given` is a multiple of all of `asked`.
 fn implies_multiples(given: &[f64], asked: &[f64], integers: bool) -> bool {
-    let divides = |step: f64, value: f64| {
-        (value / step).round() >= 1.0 && (value / step - (value / step).round()).abs() < 1e-9
+    let divides = |step: f64, value: f64| match (step.fract(), value.fract(), value / step) {
+        (0.0, 0.0, _) => value % step == 0.0,
+        (.., times) => times.round() >= 1.0 && (times - times.round()).abs() <= 4.0 * f64::EPSILON * times,
     };
     asked
         .iter()
@@ -44,7 +49,9 @@ fn implies_multiples(given: &[f64], asked: &[f64], integers: bool) -> bool {
 
 /// Whether the shape lists its values, and all of those that `measure` applies to are within `bound`.
 fn values_fit(shape: &Shape, measure: Measure, upper: bool, bound: Bound) -> bool {
-    let fits = |size: f64| bound.admits(size, upper);
+    // Past 2^53, a value that rounds to the bound may lie on either side of it.
+    let is_exact = |size: f64| size.abs() < 2f64.powi(53) || Some(size) != bound.value(upper);
+    let fits = |size: f64| is_exact(size) && bound.admits(size, upper);
     shape
         .values
         .as_ref()
@@ -59,7 +66,7 @@ impl SchemaDiffer<'_> {
         sides: [(&'static str, Value); 2],
         undo: Undo,
     ) {
-        let repeats = self.limits.0.iter().take(16).any(|earlier| match (&earlier.undo, &undo) {
+        let repeats = self.limits.all.iter().take(16).any(|earlier| match (&earlier.undo, &undo) {
             // What stands beside a union is found again in each branch.
             (Undo::Entries { old, new, .. }, Undo::Entries { old: was, new: is, .. }) => {
                 old == was && new == is && earlier.sides == sides
@@ -67,7 +74,13 @@ impl SchemaDiffer<'_> {
             _ => false,
         });
         if (tighter || looser) && !repeats {
-            self.limits.0.push(LimitChange { tighter, looser, sides, undo, shapes: shapes.map(Arc::clone) });
+            self.limits.all.push(LimitChange {
+                tighter,
+                looser,
+                sides,
+                undo,
+                shapes: shapes.map(Arc::clone),
+            });
         }
     }
 
@@ -91,15 +104,12 @@ impl SchemaDiffer<'_> {
         for (measure, upper) in
             Measure::ALL.into_iter().flat_map(|measure| [(measure, false), (measure, true)])
         {
-            let bounds = [was, is].map(|limits| limits.bound(measure, upper));
-            let [before, after] =
-                bounds.map(
-                    |bound| if integers || measure != Measure::Number { bound.on_integers() } else { bound },
-                );
-            let tighter = after > before && !values_fit(old, measure, upper, after);
-            let looser = after < before && !values_fit(new, measure, upper, before);
+            let [before, after] = [was, is].map(|limits| limits.effective(measure, upper, integers));
+            let order = is.compare(was, measure, upper, integers);
+            let tighter = order.is_gt() && !values_fit(old, measure, upper, after);
+            let looser = order.is_lt() && !values_fit(new, measure, upper, before);
             changed(KeywordGroup::Bound(measure, upper), [tighter, looser], &|| {
-                bounds.map(|bound| bound.stated(measure, upper))
+                [was, is].map(|limits| limits.stated(measure, upper))
             });
         }
         let steps = [(&was.multiple_of, &is.multiple_of), (&is.multiple_of, &was.multiple_of)];
@@ -124,25 +134,8 @@ impl SchemaDiffer<'_> {
             [gains(&was.formats, &is.formats), gains(&is.formats, &was.formats)],
             &|| [was, is].map(|limits| ("format", one_or_all(&limits.formats))),
         );
-        let patterns = [gains(&was.patterns, &is.patterns), gains(&is.patterns, &was.patterns)];
-        if patterns != [true; 2] {
-            changed(KeywordGroup::Pattern, patterns, &|| {
-                [was, is].map(|limits| ("pattern", one_or_all(&limits.patterns)))
-            });
-        } else if kinds.meets(Types::STRING) {
-            let [before, after] = [was, is].map(|limits| one_or_all(&limits.patterns));
-            let predicate = format!(
-                "pattern edited: {} → {}",
-                clip(&before.to_string(), 60),
-                clip(&after.to_string(), 60)
-            );
-            let delta = Delta::says(Rule::UnprovenChange, predicate).values(before, after);
-            let delta = Delta { shapes: Some([old.clone(), new.clone()]), ..delta };
-            self.report(
-                self.located(
-                    delta.undone_by(Self::entries(old, new, |group| group == KeywordGroup::Pattern)),
-                ),
-            );
+        if kinds.meets(Types::STRING) {
+            self.compare_patterns(old, new);
         }
     }
 
@@ -187,7 +180,7 @@ impl SchemaDiffer<'_> {
     }
 
     pub(super) fn report_limits(&mut self) {
-        let mut changes = std::mem::take(&mut self.limits.0);
+        let LimitChanges { all: mut changes, example } = std::mem::take(&mut self.limits);
         changes.sort_by_key(|change| if self.pair.in_output { !change.looser } else { !change.tighter });
         let Some(first) = changes.first() else { return };
         let show =
@@ -217,6 +210,6 @@ impl SchemaDiffer<'_> {
             .values(before, after);
         let shapes = Some(first.shapes.clone());
         let undo = changes.into_iter().map(|change| change.undo).collect();
-        self.report(self.located(Delta { undo, shapes, loosens, ..delta }));
+        self.report(self.located(Delta { undo, shapes, loosens, example, ..delta }));
     }
 }

@@ -146,24 +146,26 @@ pub struct Delta {
     pub shapes: Option<[Arc<Shape>; 2]>,
     /// Whether it also lets in values that were kept out.
     pub loosens: bool,
+    /// A value that is known to be refused because of it, for the witness.
+    pub example: Option<Value>,
 }
 
 impl Delta {
     pub fn new(rule: Rule, wording: Wording) -> Self {
-        let (before, after) = (Value::Null, Value::Null);
         Self {
             rule,
-            step: Default::default(),
+            step: None,
             wording,
-            note: Default::default(),
-            before,
-            after,
-            details: Default::default(),
-            at: Default::default(),
-            origin: Default::default(),
-            undo: Default::default(),
-            shapes: Default::default(),
+            note: None,
+            before: Value::Null,
+            after: Value::Null,
+            details: Map::new(),
+            at: None,
+            origin: None,
+            undo: Vec::new(),
+            shapes: None,
             loosens: false,
+            example: None,
         }
     }
 
@@ -255,17 +257,4 @@ fn dotted<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
         };
     }
     path
-}
-
-/// Values as a summary shows them: the first few, each cut short.
-pub(super) fn shown<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
-    const MOST: usize = 5;
-    let mut values = values.into_iter();
-    let mut list =
-        values.by_ref().take(MOST).map(|value| clip(&value.to_string(), 60)).collect::<Vec<_>>().join(", ");
-    match values.count() {
-        0 => {}
-        more => list += &format!(" and {more} more"),
-    }
-    list
 }

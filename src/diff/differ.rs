@@ -4,105 +4,16 @@ use std::sync::Arc;
 
 use super::constraints::LimitChanges;
 use super::enums::EnumChanges;
-use super::{Comparison, Delta, Holders, Side, Step, Undo, Wording, output};
+use super::findings::{Consequence, Edge, Findings, Guard};
+pub(super) use super::findings::{Effects, Pair};
+use super::new_union::NewUnion;
+use super::opaque::EvaluatedChanges;
+use super::takeovers::Declarations;
+use super::{Comparison, Delta, Holders, Side, Step, Undo};
 use crate::contract::{KeywordGroup, Schema, SchemaId, Shape, Types};
-use crate::rules::{Effect, Rule, Unstated};
+use crate::rules::Unstated;
 use crate::syntax::NodeId;
 use crate::text::FileRange;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Pair {
-    pub old: SchemaId,
-    pub new: SchemaId,
-    /// In an output, more allowed is the harm.
-    pub in_output: bool,
-}
-
-bitflags::bitflags! {
-    /// What the differences in and under a pair amount to.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(super) struct Effects: u8 {
-        /// There is something to report.
-        const REPORTS = 1;
-        /// The two do not allow exactly the same values.
-        const DIFFERS = 2;
-        /// A value of declared parts may now be rejected.
-        const TIGHTENS = 4;
-        const LOOSENS = 8;
-    }
-}
-
-impl Effects {
-    pub const NONE: Self = Self::empty();
-
-    pub fn meets(self, other: Self) -> bool {
-        self.intersects(other)
-    }
-
-    fn of(delta: &Delta) -> Self {
-        let validity = match delta.rule.entry().effect {
-            Effect::None => return Self::REPORTS,
-            Effect::Differs => Self::NONE,
-            Effect::Loosens => Self::LOOSENS,
-            Effect::Tightens => Self::TIGHTENS,
-            Effect::Both => Self::TIGHTENS | Self::LOOSENS,
-        };
-        Self::REPORTS | Self::DIFFERS | validity | if delta.loosens { Self::LOOSENS } else { Self::NONE }
-    }
-}
-
-pub(super) struct Edge {
-    pub step: Step,
-    pub within: Arc<Shape>,
-    pub to: Pair,
-}
-
-/// What follows only if one of the watched pairs turns out to have one of these effects: more
-/// values may pass, and the delta, if there is one, is reported.
-pub(super) struct Guard {
-    pub watched: Vec<Pair>,
-    pub trips_on: Effects,
-    pub delta: Option<Delta>,
-}
-
-#[derive(Default)]
-pub(super) struct Findings {
-    pub deltas: Vec<Arc<Delta>>,
-    pub edges: Vec<Edge>,
-    pub guards: Vec<Guard>,
-    pub effects: Effects,
-    in_output: bool,
-}
-
-impl Findings {
-    pub fn trip(&mut self, guard: usize, effects: Effects) {
-        let guard = &mut self.guards[guard];
-        if effects.meets(guard.trips_on) {
-            match guard.delta.take() {
-                Some(delta) => self.push(delta),
-                None => self.effects |= Effects::LOOSENS,
-            }
-        }
-    }
-
-    fn push(&mut self, delta: Delta) {
-        self.effects |= Effects::of(&delta);
-        let delta = if self.in_output { output::reversed(delta) } else { delta };
-        // All that could not be judged about one parameter is one finding.
-        let is_unproven = |delta: &Delta| delta.rule == Rule::UnprovenChange && delta.step.is_none();
-        let earlier = is_unproven(&delta)
-            .then(|| self.deltas.iter_mut().find(|earlier| is_unproven(earlier)))
-            .flatten();
-        let Some(earlier) = earlier.map(Arc::make_mut) else { return self.deltas.push(Arc::new(delta)) };
-        if let (Wording::Subject(all), Wording::Subject(more)) = (&mut earlier.wording, &delta.wording)
-            && all.len() < 200
-            && !all.contains(more)
-        {
-            *all += &format!("; {more}");
-        }
-        earlier.undo.extend(delta.undo);
-    }
-}
 
 pub(super) struct SchemaDiffer<'c> {
     pub old_side: &'c Side,
@@ -115,6 +26,10 @@ pub(super) struct SchemaDiffer<'c> {
     pub retyped: Types,
     pub enums: EnumChanges,
     pub limits: LimitChanges,
+    pub evaluated: EvaluatedChanges,
+    /// What the old shapes declare.
+    pub declarations: Declarations,
+    pub new_union: Option<NewUnion>,
     pub found: Findings,
     /// Whether the old side alone, and the new side alone, leaves part of itself to another file.
     hides: [bool; 2],
@@ -122,7 +37,15 @@ pub(super) struct SchemaDiffer<'c> {
 
 impl<'c> SchemaDiffer<'c> {
     pub fn new(comparison: &'c Comparison, pair: Pair) -> Self {
-        let (old, new) = (comparison.old.schemas.get(pair.old), comparison.new.schemas.get(pair.new));
+        Self::of_schemas(
+            comparison,
+            pair,
+            comparison.old.schemas.get(pair.old),
+            comparison.new.schemas.get(pair.new),
+        )
+    }
+
+    fn of_schemas(comparison: &'c Comparison, pair: Pair, old: Arc<Schema>, new: Arc<Schema>) -> Self {
         let elsewhere = |schema: &Schema| schema.shapes.iter().any(|shape| shape.is_partly_elsewhere());
         Self {
             old_side: &comparison.old,
@@ -135,12 +58,20 @@ impl<'c> SchemaDiffer<'c> {
             retyped: Types::NONE,
             enums: EnumChanges::default(),
             limits: LimitChanges::default(),
-            found: Findings { in_output: pair.in_output, ..Findings::default() },
+            evaluated: EvaluatedChanges::default(),
+            declarations: Declarations::default(),
+            new_union: None,
+            found: Findings::new(pair),
         }
     }
 
     pub fn compare(comparison: &'c Comparison, pair: Pair) -> Findings {
-        let mut differ = Self::new(comparison, pair);
+        let (old, new) =
+            (comparison.old.schemas.get_unshared(pair.old), comparison.new.schemas.get_unshared(pair.new));
+        let by_draft =
+            Pair { old: old.by_draft.unwrap_or(pair.old), new: new.by_draft.unwrap_or(pair.new), ..pair };
+        let mut differ = Self::of_schemas(comparison, pair, old, new);
+        differ.found.by_draft = Some(by_draft).filter(|&by_draft| by_draft != pair);
         if differ.allow_nothing() {
             return differ.found;
         }
@@ -151,6 +82,8 @@ impl<'c> SchemaDiffer<'c> {
         }
         differ.report_enums();
         differ.report_limits();
+        differ.report_evaluated();
+        differ.report_new_union();
         differ.found
     }
 
@@ -190,7 +123,7 @@ impl<'c> SchemaDiffer<'c> {
     ) {
         let in_output = self.pair.in_output;
         let watched = watched.into_iter().map(|(old, new)| Pair { old, new, in_output }).collect();
-        self.found.guards.push(Guard { watched, trips_on, delta: Some(delta) });
+        self.found.guards.push(Guard { watched, trips_on, then: Consequence::Report(Box::new(delta)) });
     }
 
     /// Compares a child: what is said about it now, and what is asked of it in its own turn.

@@ -5,17 +5,27 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::delta::shown;
 use super::differ::SchemaDiffer;
-use super::{Delta, Undo};
-use crate::contract::{EnumValue, KeywordGroup, Schema, Shape, Types};
+use super::{Comparison, Delta, Difference, Undo};
+use crate::contract::{EnumValue, KeywordGroup, Schema, Shape, Types, standard_keyword};
 use crate::rules::Rule;
 use crate::syntax::Node;
+use crate::text::clip;
+
+/// Enums of up to this many values, old and new together, are always given whole in `before` and `after`.
+const SHORT_LIST: usize = 64;
+/// Longer ones are given whole if those of one comparison have no more than this many, or than the files have nodes.
+const MAX_LISTED: usize = 50_000;
+/// The detail that marks `before` and `after` as holding only the first values that differ.
+const TRUNCATED: &str = "truncated";
+
+/// A value's key, which has every digit of a large integer, and the value.
+type Listed = (String, Value);
 
 #[derive(Default)]
 pub(super) struct EnumChanges {
-    lost: Vec<Value>,
-    gained: Vec<Value>,
+    lost: Vec<Listed>,
+    gained: Vec<Listed>,
     imposed: bool,
     lifted: bool,
     undo: Vec<Undo>,
@@ -47,6 +57,48 @@ fn listed(schema: &Schema) -> Value {
     }
 }
 
+fn values_of(schema: &Schema) -> impl Iterator<Item = &EnumValue> {
+    schema.shapes.iter().flat_map(|shape| shape.values.iter().flatten())
+}
+
+fn set_lists(delta: &mut Delta, [before, after]: [Value; 2]) {
+    delta.details =
+        [("old".to_owned(), before.clone()), ("new".to_owned(), after.clone())].into_iter().collect();
+    (delta.before, delta.after) = (before, after);
+}
+
+/// Gives long enums whole, unless so many tools share them that the report would dwarf the files.
+pub(super) fn list_long_enums(comparison: &Comparison, differences: &mut [Difference]) {
+    let schemas = |difference: &Difference| {
+        let last = difference.path.last().filter(|_| difference.delta.details.contains_key(TRUNCATED))?;
+        Some([comparison.old.schemas.get(last.old), comparison.new.schemas.get(last.new)])
+    };
+    let nodes: usize =
+        [&comparison.old, &comparison.new].iter().map(|side| side.file.tree.nodes().size_hint().0).sum();
+    let count = |schema: Arc<Schema>| {
+        schema.shapes.iter().map(|shape| shape.values.as_ref().map_or(0, Vec::len)).sum::<usize>()
+    };
+    let mut counts = differences.iter().filter_map(schemas).flatten().map(count);
+    if counts.try_fold(MAX_LISTED.max(nodes), usize::checked_sub).is_none() {
+        return;
+    }
+    for difference in differences {
+        if let Some(schemas) = schemas(difference) {
+            set_lists(Arc::make_mut(&mut difference.delta), schemas.map(|schema| listed(&schema)));
+        }
+    }
+}
+
+/// Values as a summary shows them: the first few, each cut short.
+fn shown_keys<'a>(mut keys: impl Iterator<Item = &'a str>) -> String {
+    const MOST: usize = 5;
+    let list = keys.by_ref().take(MOST).map(|key| clip(key, 60)).collect::<Vec<_>>().join(", ");
+    match keys.count() {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
+}
+
 /// The values of `this` that `other` lacks.
 fn absent_from<'a>(this: &[&'a EnumValue], other: &[&EnumValue]) -> Vec<&'a EnumValue> {
     let mut known: FxHashSet<&str> = other.iter().map(|value| value.key.as_str()).collect();
@@ -73,8 +125,8 @@ impl SchemaDiffer<'_> {
                 if lost.is_empty() && gained.is_empty() {
                     return;
                 }
-                changes.lost.extend(lost.iter().map(|value| value.value.clone()));
-                changes.gained.extend(gained.iter().map(|value| value.value.clone()));
+                changes.lost.extend(lost.iter().map(|value| (value.key.clone(), value.value.clone())));
+                changes.gained.extend(gained.iter().map(|value| (value.key.clone(), value.value.clone())));
                 self.undo_values(old, new, &lost, &gained)
             }
             (was, is) => {
@@ -85,7 +137,9 @@ impl SchemaDiffer<'_> {
                 for kind in Types::KINDS.into_iter().filter(|&kind| (compared & open.types).meets(kind)) {
                     match every_value(kind) {
                         Some(all) => unlisted.extend(
-                            all.into_iter().filter(|one| !values.iter().any(|value| value.value == *one)),
+                            all.into_iter()
+                                .filter(|one| !values.iter().any(|value| value.value == *one))
+                                .map(|one| (one.to_string(), one)),
                         ),
                         None => unbounded = true,
                     }
@@ -112,7 +166,7 @@ impl SchemaDiffer<'_> {
             };
             side.node(first.node).parent().filter(|list| list.is_list())
         }
-        let is_union = |list: Node<'_>| matches!(list.key_text(), "anyOf" | "oneOf");
+        let is_union = |list: Node<'_>| matches!(standard_keyword(list.key_text(), list), "anyOf" | "oneOf");
         let nodes = |values: &[&EnumValue]| values.iter().map(|value| value.node).collect();
         match (list_of(old, self.old_side), list_of(new, self.new_side)) {
             (Some(was), Some(is)) if is_union(was) == is_union(is) => {
@@ -131,24 +185,32 @@ impl SchemaDiffer<'_> {
             std::mem::take(&mut self.enums);
         for values in [&mut lost, &mut gained] {
             let mut seen = FxHashSet::default();
-            values.retain(|value| seen.insert(value.to_string()));
+            values.retain(|value| seen.insert(value.0.clone()));
         }
-        let (before, after) = (listed(&self.old), listed(&self.new));
+        let shown = |values: &[Listed]| shown_keys(values.iter().map(|value| value.0.as_str()));
         let and_gained =
             if gained.is_empty() { String::new() } else { format!(" (gained {})", shown(&gained)) };
         let (rule, predicate) = match (imposed, lost.is_empty()) {
             (true, _) => (
                 Rule::EnumNarrowed,
-                format!("enum imposed: only {}", shown(after.as_array().into_iter().flatten())),
+                format!(
+                    "enum imposed: only {}",
+                    shown_keys(values_of(&self.new).map(|value| value.key.as_str()))
+                ),
             ),
             (false, false) => (Rule::EnumNarrowed, format!("enum lost {}{and_gained}", shown(&lost))),
             (false, true) if lifted => (Rule::EnumBroadened, "enum lifted".to_owned()),
             (false, true) => (Rule::EnumBroadened, format!("enum gained {}", shown(&gained))),
         };
-        let delta = Delta::says(rule, predicate)
-            .detail("old", before.clone())
-            .detail("new", after.clone())
-            .values(before, after);
+        let mut delta = Delta::says(rule, predicate);
+        if values_of(&self.old).chain(values_of(&self.new)).nth(SHORT_LIST).is_none() {
+            set_lists(&mut delta, [listed(&self.old), listed(&self.new)]);
+        } else {
+            let first =
+                |values: &[Listed]| values.iter().take(SHORT_LIST / 2).map(|value| value.1.clone()).collect();
+            set_lists(&mut delta, [first(&lost), first(&gained)]);
+            delta = delta.detail(TRUNCATED, true);
+        }
         let loosens = lifted || !gained.is_empty();
         let mut delta = self.located(Delta { undo, shapes, loosens, ..delta });
         if let Some(Undo::Items { lost, gained, into }) = delta.undo.first() {

@@ -2,176 +2,162 @@
 //! nor a long chain of `$ref`s can overflow the stack.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::differ::{Effects, Findings, Pair, SchemaDiffer};
-use super::{Comparison, Delta, PathSegment};
-use crate::error::Error;
-use crate::limits;
+use super::Comparison;
+use super::differ::SchemaDiffer;
+use super::findings::{Effects, Findings, Pair};
 
-/// A change to a shared definition is listed at no more than this many paths of one tool, the shortest.
-const MAX_PATHS: u32 = 64;
-
-pub(super) struct Graph<'c> {
-    comparison: &'c Comparison,
-    indexes: FxHashMap<Pair, usize>,
-    pairs: Vec<Pair>,
-    findings: Vec<Findings>,
-    on_cycle: Vec<bool>,
+#[derive(Default)]
+pub(super) struct Graph {
+    /// Where each pair's findings are. The uses of one large definition share theirs.
+    pub indexes: FxHashMap<Pair, usize>,
+    pub findings: Vec<Findings>,
+    shared: FxHashSet<usize>,
+    /// For the findings that lie on a cycle, its number.
+    cycles: FxHashMap<usize, usize>,
     /// The steps of all the paths given out so far.
-    steps_listed: usize,
+    pub steps_listed: usize,
 }
 
-type PlacedDelta = (Arc<Delta>, Vec<PathSegment>);
+/// Who takes on a pair's effects: its parent, or the parent's guard at this position.
+type User = (usize, Option<usize>);
 
-struct Visit {
-    index: usize,
-    from: Option<usize>,
-    segment: PathSegment,
-    /// Equal for visits with the same path: branches of a union add nothing to one.
-    path: usize,
-    past_cycle: bool,
+/// For two uses of large definitions: the pair of the first uses, and whether the two are written alike.
+fn first_uses(comparison: &Comparison, pair: Pair) -> Option<(Pair, bool)> {
+    let (old, new) = (comparison.old.schemas.get(pair.old), comparison.new.schemas.get(pair.new));
+    let (old, new) = (old.shared.as_ref()?, new.shared.as_ref()?);
+    Some((Pair { old: old.first, new: new.first, ..pair }, old.text == new.text))
 }
 
-impl<'c> Graph<'c> {
+/// Whether what was found at one use of a definition is as true of the others.
+fn holds_for_other_uses(
+    comparison: &Comparison,
+    pair: Pair,
+    found: &Findings,
+    is_written_alike: bool,
+) -> bool {
+    let (old, new) = (&comparison.old, &comparison.new);
+    let (Some(was), Some(is)) = (old.schemas.get(pair.old).node, new.schemas.get(pair.new).node) else {
+        return false;
+    };
+    found.possible_deltas().all(|delta| is_written_alike && !delta.touches([old.node(was), new.node(is)]))
+}
+
+impl Graph {
     /// Compares every pair that can be reached from `roots`.
-    pub fn new(comparison: &'c Comparison, roots: impl IntoIterator<Item = Pair>) -> Self {
-        let mut graph = Self {
-            comparison,
-            indexes: Default::default(),
-            pairs: Default::default(),
-            findings: Default::default(),
-            on_cycle: Default::default(),
-            steps_listed: 0,
-        };
-        roots.into_iter().for_each(|root| graph.add(root));
-        while let Some(&pair) = graph.pairs.get(graph.findings.len()) {
-            let found_in = SchemaDiffer::compare(graph.comparison, pair);
-            found_in.edges.iter().for_each(|edge| graph.add(edge.to));
-            found_in.guards.iter().flat_map(|guard| &guard.watched).for_each(|&watched| graph.add(watched));
-            graph.findings.push(found_in);
+    pub fn new(comparison: &Comparison, roots: impl IntoIterator<Item = Pair>) -> Self {
+        let mut graph = Self::default();
+        let mut by_first_uses = FxHashMap::default();
+        let mut open = VecDeque::from_iter(roots);
+        while let Some(pair) = open.pop_front() {
+            if graph.indexes.contains_key(&pair) {
+                continue;
+            }
+            let uses = first_uses(comparison, pair);
+            let index = uses.and_then(|(first, _)| by_first_uses.get(&first).copied()).unwrap_or_else(|| {
+                let (found, index) = (SchemaDiffer::compare(comparison, pair), graph.findings.len());
+                if let Some((first, _)) =
+                    uses.filter(|&(_, alike)| holds_for_other_uses(comparison, pair, &found, alike))
+                {
+                    by_first_uses.insert(first, index);
+                    graph.shared.insert(index);
+                }
+                open.extend(found.pairs());
+                graph.findings.push(found);
+                index
+            });
+            graph.indexes.insert(pair, index);
         }
-        graph.spread_effects();
+        graph.settle_effects();
+        graph.drop_quiet_edges();
         graph.find_cycles();
         graph
     }
 
-    fn add(&mut self, pair: Pair) {
-        self.indexes.entry(pair).or_insert_with(|| {
-            self.pairs.push(pair);
-            self.pairs.len() - 1
-        });
+    fn settle_effects(&mut self) {
+        let mut users: Vec<Vec<User>> = vec![Vec::new(); self.findings.len()];
+        let mut drafts = Vec::new();
+        for (index, found) in self.findings.iter().enumerate() {
+            found.edges.iter().for_each(|edge| users[self.indexes[&edge.to]].push((index, None)));
+            for (position, guard) in found.guards.iter().enumerate() {
+                guard.watched.iter().for_each(|pair| users[self.indexes[pair]].push((index, Some(position))));
+            }
+            drafts.extend(found.by_draft.map(|pair| (index, self.indexes[&pair])));
+        }
+        let mut changed: Vec<usize> =
+            (0..self.findings.len()).filter(|&index| !self.findings[index].effects.is_empty()).collect();
+        while !changed.is_empty() {
+            self.spread_effects(changed, &users);
+            changed = drafts
+                .iter()
+                .filter(|&&(own, by_draft)| self.adopt(own, by_draft))
+                .map(|pair| pair.0)
+                .collect();
+        }
     }
 
     /// Gives each pair the effects of all that is inside it, and fires the guards that they trip.
-    fn spread_effects(&mut self) {
-        let mut users: Vec<Vec<(usize, Option<usize>)>> = vec![Vec::new(); self.findings.len()];
-        for (index, found_in) in self.findings.iter().enumerate() {
-            found_in.edges.iter().for_each(|edge| users[self.indexes[&edge.to]].push((index, None)));
-            for (position, guard) in found_in.guards.iter().enumerate() {
-                guard.watched.iter().for_each(|pair| users[self.indexes[pair]].push((index, Some(position))));
-            }
-        }
-        let mut changed: Vec<usize> =
-            (0..self.findings.len()).filter(|&i| self.findings[i].effects != Effects::NONE).collect();
+    fn spread_effects(&mut self, mut changed: Vec<usize>, users: &[Vec<User>]) {
         while let Some(index) = changed.pop() {
             let effects = self.findings[index].effects;
             for &(user, guard) in &users[index] {
-                let found_in = &mut self.findings[user];
-                let before = found_in.effects;
+                let found = &mut self.findings[user];
+                let before = found.effects;
                 match guard {
-                    Some(guard) => found_in.trip(guard, effects),
-                    None => found_in.effects = before | effects,
+                    Some(guard) => found.trip(guard, effects),
+                    None => found.effects |= effects,
                 }
-                if found_in.effects != before {
+                if found.effects != before {
                     changed.push(user);
                 }
             }
         }
     }
 
+    /// Reports a break that shows only under the stated drafts. Returns whether `own` has new effects.
+    fn adopt(&mut self, own: usize, by_draft: usize) -> bool {
+        let (before, strict) = (self.findings[own].effects, &self.findings[by_draft]);
+        let mut effects = strict.effects;
+        if (effects - before).meets(strict.harm()) {
+            let (deltas, edges) = (strict.deltas.clone(), strict.edges.clone());
+            self.findings[own].deltas.extend(deltas);
+            self.findings[own].edges.extend(edges);
+        } else {
+            effects -= Effects::REPORTS;
+        }
+        self.findings[own].effects |= effects;
+        !before.contains(effects)
+    }
+
+    fn drop_quiet_edges(&mut self) {
+        let reports: Vec<bool> =
+            self.findings.iter().map(|found| found.effects.meets(Effects::REPORTS)).collect();
+        self.findings.iter_mut().for_each(|found| found.edges.retain(|edge| reports[self.indexes[&edge.to]]));
+    }
+
     fn find_cycles(&mut self) {
         let mut links: DiGraph<(), ()> = DiGraph::with_capacity(self.findings.len(), self.findings.len());
         self.findings.iter().for_each(|_| _ = links.add_node(()));
-        for (index, found_in) in
-            self.findings.iter().enumerate().filter(|(_, found_in)| found_in.effects.meets(Effects::REPORTS))
-        {
-            for edge in &found_in.edges {
+        for (index, found) in self.findings.iter().enumerate() {
+            for edge in &found.edges {
                 links.add_edge(NodeIndex::new(index), NodeIndex::new(self.indexes[&edge.to]), ());
             }
         }
-        self.on_cycle = vec![false; self.findings.len()];
-        for component in kosaraju_scc(&links) {
+        for (number, component) in kosaraju_scc(&links).into_iter().enumerate() {
             if component.len() > 1 || links.contains_edge(component[0], component[0]) {
-                component.iter().for_each(|index| self.on_cycle[index.index()] = true);
+                self.cycles.extend(component.iter().map(|index| (index.index(), number)));
             }
         }
     }
 
-    /// Every delta under `root` with its path, breadth first. One inside a cycle comes once.
-    pub fn walk(&mut self, root: Pair) -> Result<Vec<PlacedDelta>, Error> {
-        let index = self.indexes[&root];
-        let segment = PathSegment { step: None, old: root.old, new: root.new };
-        let mut visits =
-            vec![Visit { index, from: None, segment, path: 0, past_cycle: self.on_cycle[index] }];
-        let mut open = VecDeque::from([0]);
-        let mut counts = FxHashMap::from_iter([(index, 1)]);
-        let (mut paths, mut entered) = (FxHashMap::default(), FxHashSet::default());
-        let (mut listed_at, mut listed) = (FxHashSet::default(), FxHashMap::default());
-        let mut found = Vec::new();
-        while let Some(current) = open.pop_front() {
-            let Visit { index, path, past_cycle, .. } = visits[current];
-            for delta in &self.findings[index].deltas {
-                let edit = (delta.rule, delta.origin, delta.at);
-                let repeats =
-                    listed.get(&edit).is_some_and(|&earlier_past_cycle| earlier_past_cycle || past_cycle);
-                let is_edit = delta.origin.is_some() || delta.at.is_some();
-                if (repeats && is_edit) || !listed_at.insert((path, edit, &delta.step)) {
-                    continue;
-                }
-                listed.insert(edit, past_cycle);
-                let way_back =
-                    std::iter::successors(Some(&visits[current]), |visit| Some(&visits[visit.from?]));
-                let mut path: Vec<PathSegment> = way_back.map(|visit| visit.segment.clone()).collect();
-                path.reverse();
-                self.steps_listed += path.len();
-                if self.steps_listed > limits::MAX_EXPANDED_NODES {
-                    return Err(limits::expands_too_far("the paths to changes in shared definitions"));
-                }
-                found.push((delta.clone(), path));
-            }
-            for edge in &self.findings[index].edges {
-                let to = self.indexes[&edge.to];
-                let most = if self.on_cycle[to] { 1 } else { MAX_PATHS };
-                if !self.findings[to].effects.meets(Effects::REPORTS)
-                    || counts.get(&to).is_some_and(|&count| count >= most)
-                {
-                    continue;
-                }
-                let next_path = paths.len() + 1;
-                let path = *paths.entry((path, &edge.step)).or_insert(next_path);
-                if entered.insert((path, to)) {
-                    *counts.entry(to).or_default() += 1;
-                    let segment = PathSegment {
-                        step: Some((edge.step.clone(), edge.within.clone())),
-                        old: edge.to.old,
-                        new: edge.to.new,
-                    };
-                    open.push_back(visits.len());
-                    visits.push(Visit {
-                        index: to,
-                        from: Some(current),
-                        segment,
-                        path,
-                        past_cycle: past_cycle || self.on_cycle[to],
-                    });
-                }
-            }
-        }
-        Ok(found)
+    /// Shared findings also stand for the uses that lead into their cycle, and those are not on it.
+    pub fn is_on_cycle(&self, from: Option<usize>, to: usize) -> bool {
+        let cycle = self.cycles.get(&to);
+        cycle.is_some()
+            && (!self.shared.contains(&to) || from.and_then(|from| self.cycles.get(&from)) == cycle)
     }
 }

@@ -10,19 +10,27 @@ mod constraints;
 mod delta;
 mod differ;
 mod enums;
+mod findings;
 mod fingerprint;
 mod graph;
 mod imperatives;
+mod matching;
+mod names;
+mod new_union;
 mod opaque;
 mod output;
 mod overlap;
 mod pairing;
 mod params;
+mod patterns;
 mod renames;
 mod stale;
+mod takeovers;
 mod tool;
 mod types;
 mod unions;
+mod variants;
+mod walk;
 
 use std::sync::Arc;
 
@@ -38,12 +46,18 @@ pub struct Side {
     pub file: Arc<ToolFile>,
     pub schemas: Schemas,
     fingerprints: fingerprint::Fingerprints,
+    patterns: patterns::PatternAnswers,
 }
 
 impl Side {
     /// `links` start from the file's own tree.
     pub fn new(file: Arc<ToolFile>, links: Arc<Links>) -> Self {
-        Self { schemas: Schemas::new(links), file, fingerprints: Default::default() }
+        Self {
+            schemas: Schemas::new(links),
+            file,
+            fingerprints: Default::default(),
+            patterns: Default::default(),
+        }
     }
 
     /// For a file whose references are not followed.

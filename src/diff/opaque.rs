@@ -2,13 +2,44 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::differ::{Effects, SchemaDiffer};
+use super::matching::Matcher;
 use super::{Delta, Holders, Side, Undo};
-use crate::contract::{Opaque, SchemaId, Shape, Types};
+use crate::contract::{Evaluated, Opaque, SchemaId, Shape, Types};
 use crate::rules::Rule;
+use crate::syntax::NodeId;
 use crate::text::clip;
+
+/// What two keywords must share to be compared with each other.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    Equal,
+    DiffersInside,
+    SameKeyword,
+}
+
+impl Pass {
+    fn key<'o>(self, opaque: &'o Opaque, side: &Side) -> (&'static str, &'o str, Vec<u64>) {
+        let inside =
+            opaque.schemas.iter().map(|&id| if self == Self::Equal { side.fingerprint(id) } else { 0 });
+        match (self, opaque.keyword) {
+            (Self::SameKeyword, "oneOf") => ("anyOf", "", Vec::new()),
+            (Self::SameKeyword, keyword) => (keyword, "", Vec::new()),
+            (_, keyword) => (keyword, &opaque.data, inside.collect()),
+        }
+    }
+}
+
+/// Changes to what an `unevaluated…` keyword counts as evaluated.
+#[derive(Default)]
+pub(super) struct EvaluatedChanges {
+    /// The branches of a union share one.
+    compared: FxHashSet<[*const Evaluated; 2]>,
+    loss: Option<Delta>,
+}
 
 fn value_of(opaque: Option<&Opaque>, side: &Side) -> Value {
     let entries = opaque.into_iter().flat_map(|opaque| &opaque.nodes).map(|&id| side.node(id));
@@ -27,6 +58,12 @@ fn predicate(old: Option<&Opaque>, new: Option<&Opaque>) -> String {
         (Some(old), None) if old.keyword == Opaque::BUILT_IN => {
             format!("is now stated in the file; it was built into `{}`", name(old))
         }
+        (Some(old), Some(new)) if old.is_elsewhere() && old.data == new.data => {
+            format!(
+                "refers to `{}`, which is not resolved, and a definition that it may mean has changed",
+                name(old)
+            )
+        }
         (Some(old), Some(new)) if old.is_elsewhere() => {
             format!("now comes from `{}`, not `{}`", name(new), name(old))
         }
@@ -36,6 +73,9 @@ fn predicate(old: Option<&Opaque>, new: Option<&Opaque>) -> String {
         (Some(old), None) if old.is_elsewhere() => format!("no longer refers to `{}`", name(old)),
         (Some(old), None) => format!("lost its `{}`", old.keyword),
         (None, Some(new)) => format!("has a new `{}`", new.keyword),
+        (Some(old), _) if old.evaluated.is_some() => {
+            format!("has a changed `{}`, or changed what that counts as evaluated", old.keyword)
+        }
         (Some(old), _) => format!("has a changed `{}`", old.keyword),
         (None, None) => String::new(),
     }
@@ -53,46 +93,39 @@ fn only_restricts(opaque: &Opaque, shape: &Shape) -> bool {
 
 impl SchemaDiffer<'_> {
     pub(super) fn compare_opaque(&mut self, old: &Arc<Shape>, new: &Arc<Shape>, kinds: Types) {
-        let [mut was, mut is] = [old, new].map(|shape| {
-            shape.opaque.iter().filter(|opaque| opaque.types.meets(kinds)).map(Some).collect::<Vec<_>>()
-        });
-        if was.is_empty() && is.is_empty() {
-            return;
-        }
+        let [was, is] =
+            [old, new].map(|shape| shape.opaque.iter().filter(|opaque| opaque.types.meets(kinds)));
+        let mut unpaired = Matcher::new(was, is);
         let mut pairs = Vec::new();
-        // Equal ones first, then those that differ only inside, then any two of one keyword.
-        for strictness in [2, 1, 0] {
-            let key = |opaque: &Opaque, side: &Side| {
-                let inside: Vec<u64> = opaque
-                    .schemas
-                    .iter()
-                    .filter(|_| strictness == 2)
-                    .map(|&id| side.fingerprint(id))
-                    .collect();
-                let keyword =
-                    if opaque.keyword == "oneOf" && strictness == 0 { "anyOf" } else { opaque.keyword };
-                (keyword, (strictness > 0).then(|| (opaque.data.clone(), opaque.schemas.len())), inside)
-            };
-            let matched = super::pairing::pair_by(
-                &mut was,
-                &mut is,
-                |o| Some(key(o, self.old_side)),
-                |n| Some(key(n, self.new_side)),
+        for pass in [Pass::Equal, Pass::DiffersInside, Pass::SameKeyword] {
+            let matched = unpaired
+                .by_key(|opaque, version| Some(pass.key(opaque, version.of(self.old_side, self.new_side))));
+            pairs.extend(
+                matched.into_iter().map(|(was, is)| (Some(was), Some(is), pass != Pass::SameKeyword)),
             );
-            pairs.extend(matched.into_iter().map(|(was, is)| (Some(was), Some(is), strictness > 0)));
         }
-        pairs.extend(was.into_iter().flatten().map(|was| (Some(was), None, false)));
-        pairs.extend(is.into_iter().flatten().map(|is| (None, Some(is), false)));
+        pairs.extend(unpaired.old.into_iter().map(|was| (Some(was), None, false)));
+        pairs.extend(unpaired.new.into_iter().map(|is| (None, Some(is), false)));
         for (was, is, alike) in pairs {
             let inside: Vec<(SchemaId, SchemaId)> = was.zip(is).map_or(Vec::new(), |(was, is)| {
                 was.schemas.iter().copied().zip(is.schemas.iter().copied()).collect()
             });
+            if let Some((was, is)) = was.zip(is).filter(|_| alike) {
+                self.compare_evaluated(was, is, [old, new]);
+            }
             if alike && inside.is_empty() {
                 continue;
             }
             let nodes = |opaque: Option<&Opaque>| opaque.map_or(Vec::new(), |opaque| opaque.nodes.clone());
             let undo = match was.or(is).is_some_and(Opaque::is_elsewhere) && was.is_some() != is.is_some() {
                 true => Undo::Layout,
+                false
+                    if was
+                        .zip(is)
+                        .is_some_and(|(was, is)| was.evaluated.is_some() && was.data != is.data) =>
+                {
+                    Undo::Layout
+                }
                 false => self.undo_opaque(nodes(was), nodes(is), old, new),
             };
             let small = |opaque: Option<&Opaque>, side: &Side| {
@@ -120,15 +153,34 @@ impl SchemaDiffer<'_> {
         }
     }
 
+    fn compare_evaluated(&mut self, was: &Opaque, is: &Opaque, shapes: [&Arc<Shape>; 2]) {
+        let (Some(before), Some(after)) = (&was.evaluated, &is.evaluated) else { return };
+        if !self.evaluated.compared.insert([Arc::as_ptr(before), Arc::as_ptr(after)]) {
+            return;
+        }
+        if !before.includes(after) {
+            self.found.effects |= Effects::DIFFERS | Effects::LOOSENS;
+        }
+        if !after.includes(before) {
+            let delta = Delta::says(Rule::UnprovenChange, format!("leaves more to its `{}`", is.keyword));
+            let at = is.nodes.first().map(|&id| self.range_of(id));
+            self.evaluated.loss =
+                Some(Delta { at, shapes: Some(shapes.map(Arc::clone)), ..delta.undone_by(Undo::Layout) });
+        }
+    }
+
+    /// A removed parameter or branch is no longer evaluated either, and that needs no second finding.
+    pub(super) fn report_evaluated(&mut self) {
+        if let Some(delta) =
+            self.evaluated.loss.take().filter(|_| !self.found.effects.meets(Effects::TIGHTENS))
+        {
+            self.report(delta);
+        }
+    }
+
     /// A keyword that has a member of an `allOf` to itself comes and goes with that member.
-    fn undo_opaque(
-        &self,
-        was: Vec<crate::syntax::NodeId>,
-        is: Vec<crate::syntax::NodeId>,
-        old: &Shape,
-        new: &Shape,
-    ) -> Undo {
-        let member = |nodes: &[crate::syntax::NodeId], side: &Side| {
+    fn undo_opaque(&self, was: Vec<NodeId>, is: Vec<NodeId>, old: &Shape, new: &Shape) -> Undo {
+        let member = |nodes: &[NodeId], side: &Side| {
             let holder =
                 side.node(*nodes.first()?).parent().filter(|holder| holder.entries().len() == nodes.len())?;
             holder.parent().filter(|list| list.key_text() == "allOf").map(|_| holder.id)

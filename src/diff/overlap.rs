@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use super::branches::{Branch, by_branch, shapes_for};
 use super::differ::{Effects, SchemaDiffer};
+use super::findings::{Consequence, Guard};
 use super::fingerprint::{hash, unordered};
-use super::unions::constants;
+use super::variants::constants;
 use super::{Delta, Side, Undo};
 use crate::contract::{EnumValue, Measure, Schema, SchemaId, Shape, Types};
 use crate::rules::Rule;
@@ -239,10 +240,10 @@ impl SchemaDiffer<'_> {
             );
         } else if before > after {
             // A branch that takes less frees the values that it used to share.
-            self.found.guards.push(super::differ::Guard {
+            self.found.guards.push(Guard {
                 watched: vec![self.pair],
                 trips_on: Effects::TIGHTENS,
-                delta: None,
+                then: Consequence::Loosen,
             });
         }
         before + after > 0

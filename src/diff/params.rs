@@ -47,7 +47,7 @@ impl SchemaDiffer<'_> {
                     removed.push(Candidate { property, position, still_listed: leftover.is_some() })
                 }
                 // A name that only `required` knew is no parameter, so nothing is lost with it.
-                None => self.found.effects = self.found.effects | Effects::DIFFERS | Effects::LOOSENS,
+                None => self.found.effects |= Effects::DIFFERS | Effects::LOOSENS,
                 Some(_) => {}
             }
         }
@@ -59,21 +59,24 @@ impl SchemaDiffer<'_> {
                 added.push(Candidate { property, position, still_listed: false });
             }
         }
+        self.set_aside_branch_params(&mut removed, &mut added, [old, new]);
         let renames =
             if self.pair.in_output { Vec::new() } else { self.take_renames(&mut removed, &mut added) };
         for rename in renames {
             self.report_rename(&rename, [old, new]);
         }
         let nearest = if removed.is_empty() { None } else { self.nearest_left(new) };
+        let hidden: FxHashMap<&str, _> =
+            new.hidden.iter().map(|(name, entry)| (name.as_str(), *entry)).collect();
         for Candidate { property, still_listed, .. } in removed {
             let schema = self.old_side.schemas.get(property.schema);
             let predicate = if still_listed { "removed (`required` still lists it)" } else { "removed" };
             let delta = Delta::says(Rule::ParamRemoved, predicate)
                 .values(property.name.as_str(), ())
                 .detail("type", type_detail(&schema));
-            let hidden = new.hidden.iter().find(|(name, _)| *name == property.name);
             let at = hidden
-                .and_then(|(_, entry)| self.new_side.node(*entry).get("name"))
+                .get(property.name.as_str())
+                .and_then(|entry| self.new_side.node(*entry).get("name"))
                 .map(|name| name.range())
                 .or(nearest);
             self.report(Delta { at, ..about(delta, ParamEdit::Removed, Some(property), None, [old, new]) });
@@ -96,10 +99,11 @@ impl SchemaDiffer<'_> {
             let loosens = old.rest != SchemaId::ANY
                 || !old.opaque.is_empty()
                 || was.contains_key(property.name.as_str());
-            self.report(Delta {
-                loosens,
-                ..about(delta, ParamEdit::Added, None, Some(property), [old, new])
-            });
+            let delta = Delta { loosens, ..about(delta, ParamEdit::Added, None, Some(property), [old, new]) };
+            if !property.required && !self.pair.in_output {
+                self.compare_takeover(old, property, &delta);
+            }
+            self.report(delta);
         }
     }
 
@@ -127,7 +131,7 @@ impl SchemaDiffer<'_> {
             .detail("new_type", type_detail(&self.new_side.schemas.get(new.schema)));
         delta.note = rename.is_guess.then(|| {
             let (old, new) = (clip(&old.name, 60), clip(&new.name, 60));
-            format!("This is a guess from type and required status alone: `{old}` may have been removed and `{new}` added.")
+            format!("This is a guess that neither the names nor the descriptions support: `{old}` may have been removed and `{new}` added.")
         });
         self.report(about(delta, ParamEdit::Renamed, Some(old), Some(new), shapes));
         self.compare_param(old, new, new.required || rename.old.still_listed, shapes);
@@ -141,7 +145,9 @@ impl SchemaDiffer<'_> {
             && old.basis == Basis::Stated
             && !old.required
             && self.old_side.schemas.get(old.schema).notes.default.is_none();
-        if old.required != now_required || lost_flag {
+        if !old.required && now_required && !self.is_needed_by_all(&new.name) {
+            self.note_refusing_branch(shapes);
+        } else if old.required != now_required || lost_flag {
             let (rule, predicate, before, after) = match now_required {
                 _ if lost_flag => (Rule::UnprovenChange, "no longer says that it is optional", "optional", "unknown"),
                 true => (Rule::ParamNowRequired, "is now required", "optional", "required"),

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Side;
 use super::annotations::words;
 use super::differ::SchemaDiffer;
-use super::pairing::pair_by;
+use super::matching::Matcher;
+pub(super) use super::names::Name;
+use super::names::content_words;
 use super::types::same_type;
-use crate::contract::{Property, Schema};
-
-/// Past this many possible pairs, exact evidence and position are tried first.
-const MAX_WEIGHED_PAIRS: usize = 2500;
+use crate::contract::{Property, Schema, Types};
 
 // Each weight exceeds all those after it together.
 const SAME_TYPE_AND_STATUS: f64 = 0.6;
@@ -41,6 +42,7 @@ struct Evidence<'a> {
     candidate: Candidate<'a>,
     schema: Arc<Schema>,
     description: String,
+    content_words: FxHashSet<String>,
     name: Name,
     fingerprint: u64,
 }
@@ -52,51 +54,7 @@ impl<'a> Evidence<'a> {
             schema.notes.descriptions.first().map(|&id| words(side.node(id).text())).unwrap_or_default();
         let (name, fingerprint) =
             (Name::new(&candidate.property.name), side.fingerprint(candidate.property.schema));
-        Self { candidate, schema, description, name, fingerprint }
-    }
-}
-
-/// A name without its case and separators.
-pub(super) struct Name {
-    pub letters: String,
-    parts: Vec<String>,
-}
-
-impl Name {
-    pub fn new(name: &str) -> Self {
-        let mut parts = vec![String::new()];
-        let mut after_lower = false;
-        for character in name.chars().take(100) {
-            if !character.is_alphanumeric() || (after_lower && character.is_uppercase()) {
-                parts.push(String::new());
-            }
-            if let Some(part) = parts.last_mut().filter(|_| character.is_alphanumeric()) {
-                part.extend(character.to_lowercase());
-            }
-            after_lower = character.is_lowercase();
-        }
-        parts.retain(|part| !part.is_empty());
-        Self { letters: parts.concat(), parts }
-    }
-
-    pub fn closeness(&self, other: &Name) -> f64 {
-        let shared = self.parts.iter().filter(|part| other.parts.contains(part)).count() as f64;
-        let by_parts = 2.0 * shared / (self.parts.len() + other.parts.len()).max(1) as f64;
-        let by_letters = strsim::jaro_winkler(&self.letters, &other.letters);
-        if self.letters == other.letters { 1.0 } else { (by_parts.min(1.0) + by_letters) / 2.0 }
-    }
-
-    /// A shared word, an abbreviation, or a slip of spelling.
-    fn resembles(&self, other: &Name) -> bool {
-        let abbreviates = |short: &str, long: &str| {
-            let mut letters = long.chars();
-            short.chars().next() == long.chars().next()
-                && short.chars().all(|c| letters.any(|letter| letter == c))
-        };
-        self.parts.iter().any(|part| other.parts.contains(part))
-            || abbreviates(&self.letters, &other.letters)
-            || abbreviates(&other.letters, &self.letters)
-            || strsim::jaro_winkler(&self.letters, &other.letters) >= 0.85
+        Self { candidate, schema, content_words: content_words(&description), description, name, fingerprint }
     }
 }
 
@@ -111,6 +69,11 @@ fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
         return None;
     }
     let (similar, closeness) = (old.name.resembles(&new.name), old.name.closeness(&new.name));
+    let shared_words = old.content_words.intersection(&new.content_words).count();
+    let are_strangers = shared_words == 0 && !old.description.is_empty() && !new.description.is_empty();
+    if are_strangers && !described && !similar {
+        return None;
+    }
     let (equal, in_place) = (old.fingerprint == new.fingerprint, was.position == is.position);
     let weights = [
         (true, if same_status { SAME_TYPE_AND_STATUS } else { SAME_TYPE_ONLY }),
@@ -120,8 +83,9 @@ fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
         (in_place, SAME_POSITION),
     ];
     let confidence: f64 = weights.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
-    let more_than_a_type = old.schema.shapes.iter().any(|shape| !shape.is_open_for(shape.types));
-    let is_guess = !(described || similar || in_place || (equal && more_than_a_type));
+    let reworded =
+        shared_words > 0 && 2 * shared_words >= old.content_words.len().min(new.content_words.len());
+    let is_guess = !(described || reworded || similar);
     Some(Rename { old: was, new: is, confidence: (confidence * 100.0).round() / 100.0, is_guess, closeness })
 }
 
@@ -137,55 +101,46 @@ impl SchemaDiffer<'_> {
         }
         let old: Vec<_> = removed.iter().map(|&candidate| Evidence::new(candidate, self.old_side)).collect();
         let new: Vec<_> = added.iter().map(|&candidate| Evidence::new(candidate, self.new_side)).collect();
-        let mut taken = [vec![false; old.len()], vec![false; new.len()]];
-        let mut renames = Vec::new();
-        // The last pass weighs every pair that is left, if those are few.
-        for pass in 0..5 {
-            let [mut was, mut is] = [0, 1].map(|side| {
-                (0..taken[side].len()).filter(|&i| !taken[side][i]).map(Some).collect::<Vec<_>>()
-            });
-            let few = was.len() * is.len() <= MAX_WEIGHED_PAIRS;
-            let pairs = match few {
-                true => {
-                    was.iter().flatten().flat_map(|&o| is.iter().flatten().map(move |&n| (o, n))).collect()
-                }
-                false => {
-                    pair_by(&mut was, &mut is, |o| exact_key(&old[o], pass), |n| exact_key(&new[n], pass))
-                }
-            };
-            let weighed = pairs.into_iter().filter_map(|(o, n)| Some((weigh(&old[o], &new[n])?, o, n)));
-            let mut weighed: Vec<_> =
-                weighed.filter(|(rename, ..)| rename.confidence >= self.rename_confidence).collect();
-            weighed.sort_by(|(a, ..), (b, ..)| {
-                b.confidence.total_cmp(&a.confidence).then(b.closeness.total_cmp(&a.closeness))
-            });
-            for (rename, o, n) in weighed {
-                if !taken[0][o] && !taken[1][n] {
-                    (taken[0][o], taken[1][n]) = (true, true);
-                    renames.push(rename);
-                }
-            }
-            if few {
-                break;
+        let weigh = |old: &Evidence<'a>, new: &Evidence<'a>| {
+            weigh(old, new).filter(|rename| rename.confidence >= self.rename_confidence)
+        };
+        let (mut unpaired, mut pairs) = (Matcher::new(&old, &new), Vec::new());
+        for pass in [Pass::DescriptionAndName, Pass::Description, Pass::Name, Pass::Position] {
+            if !unpaired.are_few() {
+                pairs.extend(
+                    unpaired
+                        .by_key_if(|evidence, _| pass.key(evidence), |old, new| weigh(old, new).is_some()),
+                );
             }
         }
-        for (candidates, taken) in [removed, added].into_iter().zip(taken) {
-            let mut taken = taken.into_iter();
-            candidates.retain(|_| taken.next() == Some(false));
-        }
+        pairs.extend(
+            unpaired.by_score(|old, new| weigh(old, new).map(|rename| (rename.confidence, rename.closeness))),
+        );
+        [*removed, *added] =
+            [unpaired.old, unpaired.new].map(|left| left.iter().map(|evidence| evidence.candidate).collect());
+        let mut renames: Vec<_> = pairs.into_iter().filter_map(|(old, new)| weigh(old, new)).collect();
         renames.sort_by_key(|rename| rename.old.position);
         renames
     }
 }
 
-/// What two candidates must share to be paired in one pass over many.
-fn exact_key(evidence: &Evidence<'_>, pass: usize) -> Option<(crate::contract::Types, String)> {
-    let text = match pass {
-        0 => format!("{}\n{}", evidence.description, evidence.name.letters),
-        1 => Some(evidence.description.clone()).filter(|text| !text.is_empty())?,
-        2 => evidence.name.letters.clone(),
-        3 => evidence.candidate.position.to_string(),
-        _ => return None,
-    };
-    Some((evidence.schema.types(), text))
+/// What two candidates must share to be paired, while there are too many to weigh every pair.
+#[derive(Clone, Copy)]
+enum Pass {
+    DescriptionAndName,
+    Description,
+    Name,
+    Position,
+}
+
+impl Pass {
+    fn key(self, evidence: &Evidence<'_>) -> Option<(Types, String)> {
+        let text = match self {
+            Self::DescriptionAndName => format!("{}\n{}", evidence.description, evidence.name.letters),
+            Self::Description => Some(evidence.description.clone()).filter(|text| !text.is_empty())?,
+            Self::Name => evidence.name.letters.clone(),
+            Self::Position => evidence.candidate.position.to_string(),
+        };
+        Some((evidence.schema.types(), text))
+    }
 }

@@ -104,6 +104,7 @@ impl Comparison {
                 }));
             }
         }
+        super::enums::list_long_enums(self, &mut found);
         Ok(found)
     }
 
@@ -150,8 +151,8 @@ impl Comparison {
             let delta = Delta::says(Rule::SafetyHintWeakened, format!("is {}", withdrawn.join(", ")))
                 .values(before, after);
             differ.report(differ.located(delta.undone_by(entries(old_sites, new_sites))));
-        } else if before != after {
-            let delta = Delta::says(Rule::MetadataEdited, "hints promise more").values(before, after);
+        } else if let Some(predicate) = was.hints.edit_in(&is.hints) {
+            let delta = Delta::says(Rule::MetadataEdited, predicate).values(before, after);
             differ.report(differ.located(delta.undone_by(entries(was.hints.sites(), is.hints.sites()))));
         }
 

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::differ::SchemaDiffer;
 use super::{Delta, Holders, Undo};
 use crate::contract::{KeywordGroup, Schema, Shape, Types};
 use crate::rules::Rule;
+
+const WIDENING_NOTE: &str = "Every old call still passes this type. To lower the rule, put `rules: {type-widened: additive}` in .toolwatch.yaml.";
 
 pub(super) struct Retyping {
     lost: Types,
@@ -18,7 +21,7 @@ fn states_type(schema: &Schema) -> bool {
     schema.shapes.is_empty() || schema.shapes.iter().any(|shape| shape.states_type)
 }
 
-fn custom_names(schema: &Schema) -> Vec<&str> {
+fn custom_names(schema: &Schema) -> FxHashSet<&str> {
     schema.shapes.iter().filter_map(|shape| shape.custom.as_deref()).collect()
 }
 
@@ -32,8 +35,7 @@ fn missing_from(this: &Schema, other: &Schema) -> Types {
         live => live | (shape.types & declared_null),
     });
     let missing = used.collect::<Types>() - other.types();
-    let renamed = other.types() != Types::ANY
-        && custom_names(this).iter().any(|name| !custom_names(other).contains(name));
+    let renamed = other.types() != Types::ANY && !custom_names(this).is_subset(&custom_names(other));
     match (states_type(this), states_type(other)) {
         (false, false) => Types::NONE,
         (true, false) if other.types().meets(Types::NUMBER) => missing - Types::NUMBER,
@@ -83,6 +85,7 @@ impl SchemaDiffer<'_> {
             .detail("old", type_detail(&self.old))
             .detail("new", type_detail(&self.new));
         delta.loosens = !gained.is_empty();
+        delta.note = (lost.is_empty() && !self.pair.in_output).then(|| WIDENING_NOTE.to_owned());
         let stated_types = |schema: &Schema| {
             schema.shapes.iter().flat_map(|shape| shape.sites_of(KeywordGroup::Type)).collect()
         };
@@ -134,7 +137,8 @@ impl SchemaDiffer<'_> {
 
     fn undo_retyped_branches(&self) -> Vec<Undo> {
         let only_in = |this: &Schema, other: &Schema| -> Vec<_> {
-            let alone = this.shapes.iter().filter(|shape| !shape.types.meets(other.types()));
+            let kept = other.types();
+            let alone = this.shapes.iter().filter(|shape| !shape.types.meets(kept));
             alone.filter_map(|shape| shape.choices.last()).map(|choice| choice.branch).collect()
         };
         let into = self.new.shapes.iter().find_map(|shape| shape.choices.first()).map(|choice| choice.union);
@@ -151,6 +155,18 @@ impl SchemaDiffer<'_> {
             return vec![Undo::Layout];
         }
         let mut undo = vec![Undo::Items { lost, gained, into }];
+        // A `nullable` beside the union has no branch.
+        let [old, new] = [&self.old, &self.new].map(|schema| {
+            let beside = schema.shapes.iter().filter(|shape| shape.choices.is_empty());
+            Vec::from_iter(beside.flat_map(|shape| shape.sites_of(KeywordGroup::Type)))
+        });
+        if old.len() != new.len() {
+            undo.push(Undo::Entries {
+                old,
+                new,
+                holders: Holders { old: self.old.sources.clone(), new: self.new.sources.clone() },
+            });
+        }
         for old in self.old.shapes.iter().take(64) {
             let mut related = self.new.shapes.iter().filter(|new| new.types.meets(old.types));
             if let (Some(new), None) = (related.next(), related.next())

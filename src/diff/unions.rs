@@ -1,94 +1,20 @@
 //! Which branch of the old schema is which of the new, type by type.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-use serde_json::Value;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches::{Branch, branches_for};
 use super::differ::{Effects, SchemaDiffer};
-use super::pairing::pair_by;
-use super::{Delta, Side, Undo};
-use crate::contract::{SchemaId, Shape, Types};
+use super::fingerprint::{hash, unordered};
+use super::matching::{Matcher, Version};
+use super::new_union::NewUnion;
+use super::variants::{constants, label, likeness, stated};
+use super::{Delta, Undo};
+use crate::contract::{Shape, Types};
 use crate::rules::Rule;
-use crate::text::clip;
-
-/// Past this many possible pairs of unlike branches, only discriminators match them.
-const MAX_WEIGHED_PAIRS: usize = 2500;
-
-/// The properties that can have only one value, with that value.
-pub(super) fn constants<'a>(shape: &'a Shape, side: &Side) -> Vec<(&'a str, String)> {
-    let constant = |id: SchemaId| match &side.schemas.get(id).shapes[..] {
-        [only] => only.values.as_ref().filter(|values| values.len() == 1).map(|values| values[0].key.clone()),
-        _ => None,
-    };
-    shape
-        .properties
-        .iter()
-        .filter_map(|property| Some((property.name.as_str(), constant(property.schema)?)))
-        .collect()
-}
-
-/// How alike two branches are. `None` if they are different variants.
-fn likeness(
-    old: &Shape,
-    new: &Shape,
-    kind: Types,
-    differ: &SchemaDiffer<'_>,
-    telling: &FxHashSet<(&str, String)>,
-) -> Option<usize> {
-    let facets = |shape: &Shape| shape.sites.iter().map(|site| site.0).collect::<FxHashSet<_>>();
-    let shared_facets = facets(old).intersection(&facets(new)).count();
-    if kind != Types::OBJECT {
-        let item_types = |shape: &Shape, side: &Side| side.schemas.get(shape.items).types();
-        let alike = [
-            old.types & kind == new.types & kind,
-            old.values.is_some() == new.values.is_some(),
-            old.limits.formats == new.limits.formats,
-            old.limits.patterns == new.limits.patterns,
-            item_types(old, differ.old_side) == item_types(new, differ.new_side),
-        ];
-        return (old.types & kind)
-            .meets(new.types)
-            .then(|| 10 * alike.iter().filter(|&&same| same).count() + shared_facets);
-    }
-    let (was, is) = (constants(old, differ.old_side), constants(new, differ.new_side));
-    let agrees = was.iter().any(|constant| telling.contains(constant) && is.contains(constant));
-    let clashes =
-        was.iter().any(|(name, value)| is.iter().any(|other| other.0 == *name && other.1 != *value));
-    let names: FxHashSet<&str> = old.properties.iter().map(|property| property.name.as_str()).collect();
-    let shared: Vec<_> =
-        new.properties.iter().filter(|property| names.contains(property.name.as_str())).collect();
-    let same_status = shared
-        .iter()
-        .take(64)
-        .filter(|is| old.property(&is.name).is_some_and(|was| was.required == is.required))
-        .count();
-    let overlap = 2000 * shared.len() / (names.len() + new.properties.len()).max(1);
-    let related = !shared.is_empty() || names.is_empty() || new.properties.is_empty();
-    (agrees || (related && !clashes))
-        .then_some(usize::from(agrees) * 10_000 + overlap + same_status * 10 + shared_facets)
-}
-
-/// A few words that tell a branch from its siblings.
-fn label(shape: &Shape, side: &Side) -> String {
-    let names =
-        shape.properties.iter().take(4).map(|property| property.name.as_str()).collect::<Vec<_>>().join(", ");
-    let text = match constants(shape, side).first() {
-        Some((name, value)) => format!("{name} = {value}"),
-        None if !names.is_empty() => format!("{{{names}}}"),
-        None => stated(shape, side).to_string(),
-    };
-    clip(&text, 80)
-}
-
-fn stated(shape: &Shape, side: &Side) -> Value {
-    shape
-        .node()
-        .map(|id| side.node(id))
-        .filter(|node| node.size() < 200)
-        .map_or(Value::Null, |node| node.to_value())
-}
+use crate::syntax::NodeId;
 
 impl SchemaDiffer<'_> {
     pub(super) fn compare_branches(&mut self) {
@@ -143,84 +69,78 @@ impl SchemaDiffer<'_> {
 
     fn match_branches(&mut self, old: Vec<Branch>, new: Vec<Branch>, kind: Types) -> Vec<(Branch, Branch)> {
         let (old_side, new_side) = (self.old_side, self.new_side);
-        let mut counts = rustc_hash::FxHashMap::default();
+        let mut counts = FxHashMap::default();
         old.iter()
             .flat_map(|shape| constants(shape, old_side))
             .for_each(|constant| *counts.entry(constant).or_insert(0) += 1);
         let telling: FxHashSet<_> =
             counts.into_iter().filter(|entry| entry.1 == 1).map(|entry| entry.0).collect();
-        let (mut was, mut is): (Vec<_>, Vec<_>) =
-            (old.iter().map(Some).collect(), new.iter().map(Some).collect());
-        let mut pairs = pair_by(
-            &mut was,
-            &mut is,
-            |o| Some(old_side.shape_fingerprint(o)),
-            |n| Some(new_side.shape_fingerprint(n)),
-        );
-        if was.iter().flatten().count() * is.iter().flatten().count() > MAX_WEIGHED_PAIRS {
-            let tag = |shape: &Branch, side: &Side| {
-                Some(format!("{:?}", constants(shape, side).into_iter().find(|c| telling.contains(c))?))
+        if old.len() == 1 && kind == Types::OBJECT && !self.pair.in_output {
+            self.new_union = Some(NewUnion::of(&new));
+        }
+        let mut unpaired = Matcher::new(old.iter().enumerate(), new.iter().enumerate());
+        let side = |version: Version| version.of(old_side, new_side);
+        let mut pairs = unpaired.by_key(|(_, shape), version| Some(side(version).shape_fingerprint(shape)));
+        if !unpaired.are_few() {
+            pairs.extend(unpaired.by_key(|(_, shape), version| {
+                constants(shape, side(version)).into_iter().find(|tag| telling.contains(tag))
+            }));
+        }
+        if !unpaired.are_few() {
+            let names =
+                |shape: &Shape| unordered(shape.properties.iter().map(|property| hash(&property.name)));
+            let are_alike = |(_, was): (usize, &Branch), (_, is): (usize, &Branch)| {
+                likeness(was, is, kind, self, &telling).is_some()
             };
-            pairs.extend(pair_by(&mut was, &mut is, |o| tag(o, old_side), |n| tag(n, new_side)));
+            pairs.extend(
+                unpaired.by_key_if(
+                    |(_, shape), _| (!shape.properties.is_empty()).then(|| names(shape)),
+                    are_alike,
+                ),
+            );
         }
-        if was.iter().flatten().count() * is.iter().flatten().count() <= MAX_WEIGHED_PAIRS {
-            let left =
-                |list: &[Option<&Branch>]| (0..list.len()).filter(|&i| list[i].is_some()).collect::<Vec<_>>();
-            let (olds, news) = (left(&was), left(&is));
-            let all = olds.iter().flat_map(|&o| news.iter().map(move |&n| (o, n)));
-            let mut weighed: Vec<_> = all
-                .filter_map(|(o, n)| Some((likeness(&old[o], &new[n], kind, self, &telling)?, o, n)))
-                .collect();
-            weighed.sort_by_key(|&(score, o, n)| (std::cmp::Reverse(score), o.abs_diff(n)));
-            for (_, o, n) in weighed {
-                if was[o].is_some() && is[n].is_some() {
-                    pairs.extend(was[o].take().zip(is[n].take()));
-                }
-            }
-        }
-        for gone in was
-            .into_iter()
-            .flatten()
-            .filter(|shape| !self.retyped.covers(shape.types & kind))
-            .collect::<Vec<_>>()
-        {
-            let wider = new
+        pairs.extend(unpaired.by_score(|(from, was), (to, is)| {
+            Some((likeness(was, is, kind, self, &telling)?, Reverse(from.abs_diff(to))))
+        }));
+
+        let retyped = self.retyped;
+        let is_variant = |(_, shape): &(usize, &Branch)| !retyped.covers(shape.types & kind);
+        let into = self.new.shapes.iter().find_map(|shape| shape.choices.last()).map(|choice| choice.union);
+        for (_, gone) in unpaired.old.into_iter().filter(is_variant) {
+            // Under `unevaluated…`, a branch does more than let values in.
+            let may_be_absorbed =
+                new.len() <= 50 && gone.opaque.iter().all(|opaque| opaque.evaluated.is_none());
+            let others = if may_be_absorbed { &new[..] } else { &[] };
+            let wider = others
                 .iter()
-                .filter(|_| new.len() <= 50)
                 .filter_map(|is| Some((likeness(gone, is, kind, self, &telling)?, is)))
                 .max_by_key(|found| found.0);
             // A parameter that only the other branch declares could have any value in this one.
             let names: FxHashSet<&str> = gone.properties.iter().map(|own| own.name.as_str()).collect();
             let asks_no_more =
                 |wider: &&Branch| wider.properties.iter().all(|own| names.contains(own.name.as_str()));
-            self.report_variant_removed(gone, wider.map(|found| found.1).filter(asks_no_more), kind);
+            self.report_variant_removed(gone, wider.map(|found| found.1).filter(asks_no_more), kind, into);
         }
-        for added in is
-            .into_iter()
-            .flatten()
-            .filter(|shape| !self.retyped.covers(shape.types & kind))
-            .collect::<Vec<_>>()
-        {
+        let was_union = old.iter().any(|shape| !shape.choices.is_empty());
+        for (_, added) in unpaired.new.into_iter().filter(is_variant) {
             let delta =
                 Delta::says(Rule::VariantAdded, format!("gained the variant {}", label(added, new_side)))
                     .values((), stated(added, new_side));
-            let undo = match (added.choices.last(), old.iter().any(|shape| !shape.choices.is_empty())) {
-                (Some(choice), true) => {
-                    Undo::Items { lost: Vec::new(), gained: vec![choice.branch], into: Some(choice.union) }
-                }
-                _ => Undo::Layout,
-            };
+            let undo = added.choices.last().filter(|_| was_union).map_or(Undo::Layout, |choice| {
+                Undo::Items { lost: Vec::new(), gained: vec![choice.branch], into: Some(choice.union) }
+            });
             self.report(Delta {
                 at: added.node().map(|id| new_side.node(id).label_range()),
                 ..delta.undone_by(undo)
             });
         }
+        let pairs: Vec<_> = pairs.into_iter().map(|((_, was), (_, is))| (was.clone(), is.clone())).collect();
         for (was, is) in
             pairs.iter().filter(|(was, is)| kind == Types::NUMBER && was.types & kind != is.types & kind)
         {
             self.report_branch_retyped(was, is);
         }
-        pairs.into_iter().map(|(was, is)| (was.clone(), is.clone())).collect()
+        pairs
     }
 
     /// One of several number branches went between `integer` and `number`, and the union's types did not.
@@ -239,8 +159,13 @@ impl SchemaDiffer<'_> {
     }
 
     /// A branch that another one takes in is not lost.
-    fn report_variant_removed(&mut self, gone: &Branch, wider: Option<&Branch>, kind: Types) {
-        let into = self.new.shapes.iter().find_map(|shape| shape.choices.last()).map(|choice| choice.union);
+    fn report_variant_removed(
+        &mut self,
+        gone: &Branch,
+        wider: Option<&Branch>,
+        kind: Types,
+        into: Option<NodeId>,
+    ) {
         let undo = match (gone.choices.last(), into) {
             (Some(choice), Some(_)) => Undo::Items { lost: vec![choice.branch], gained: Vec::new(), into },
             _ => Undo::Layout,

@@ -75,7 +75,10 @@ impl<'s> Builder<'s> {
         if style == Style::Block {
             node.flags |= flag::REACHES_OUT;
         }
-        if value == "$ref" || value.starts_with("file://") {
+        if matches!(value, "$ref" | "$dynamicRef" | "$recursiveRef")
+            || value.starts_with("file://")
+            || value.starts_with("#/")
+        {
             node.flags |= flag::HOLDS_REF;
         }
         if value.starts_with('{') {

@@ -72,7 +72,7 @@ impl<'t> Node<'t> {
         self.target().data().flags & flag::CUSTOM_TAG != 0
     }
 
-    /// Whether a `$ref` key or a `file://` stands anywhere inside.
+    /// Whether a key such as `$ref`, a `#/` pointer or a `file://` stands anywhere inside.
     pub fn holds_ref(self) -> bool {
         self.data().flags & flag::HOLDS_REF != 0
     }

@@ -1,5 +1,6 @@
 //! Nodes as data: numbers, JSON values and equality.
 
+use num_bigint::BigInt;
 use serde_json::{Number, Value};
 
 use super::tree::flag;
@@ -51,6 +52,16 @@ impl Node<'_> {
         (self.kind() == Kind::Number).then(|| parse_number(self.text())?.as_f64()).flatten()
     }
 
+    /// The exact value of a number that is too large for a float to tell it from its neighbours.
+    pub fn as_big_integer(self) -> Option<BigInt> {
+        let float = self.as_f64().filter(|float| float.abs() >= EXACT_INTEGERS)?;
+        let whole = self.text().split_once('.').filter(|(_, rest)| rest.bytes().all(|digit| digit == b'0'));
+        let written = whole.map_or(self.text(), |(digits, _)| digits).parse().ok();
+        written
+            .or_else(|| self.to_value().as_u64().map(BigInt::from))
+            .or_else(|| float.to_string().parse().ok())
+    }
+
     pub fn to_value(self) -> Value {
         match self.kind() {
             Kind::Null => Value::Null,
@@ -82,7 +93,10 @@ impl Node<'_> {
             Kind::Null => true,
             Kind::Bool => self.as_bool() == other.as_bool(),
             Kind::String => self.text() == other.text(),
-            Kind::Number => self.text() == other.text() || self.to_value() == other.to_value(),
+            Kind::Number => {
+                self.text() == other.text()
+                    || (self.as_f64() == other.as_f64() && self.as_big_integer() == other.as_big_integer())
+            }
             Kind::List | Kind::Stream => {
                 self.items().len() == other.items().len()
                     && self.items().zip(other.items()).all(|(a, b)| a.same_data(b))

@@ -243,7 +243,7 @@ impl Exporter<'_> {
         for (measure, upper) in
             Measure::ALL.into_iter().flat_map(|measure| [(measure, false), (measure, true)])
         {
-            let (keyword, value) = limits.bound(measure, upper).stated(measure, upper);
+            let (keyword, value) = limits.stated(measure, upper);
             if !value.is_null() {
                 set(keyword, value);
             }

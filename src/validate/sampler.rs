@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Map, Value};
 
 use super::strings;
-use crate::contract::{Limits, Measure, Schema, SchemaId, Shape, Types};
+use crate::contract::{Measure, Schema, SchemaId, Shape, Types};
 use crate::diff::Side;
 use crate::syntax::number;
 
@@ -27,12 +27,6 @@ pub(super) struct Sampler<'c> {
     fuel: Cell<usize>,
     /// The positions of each shape's required properties. The shape is kept, so that its address stays its own.
     required: RefCell<FxHashMap<*const Shape, Required>>,
-}
-
-/// The whole numbers that the bounds on a count allow.
-pub(super) fn count_range(limits: &Limits, measure: Measure) -> (usize, usize) {
-    let bound = |upper| limits.bound(measure, upper).on_integers().value(upper).map(|count| count as usize);
-    (bound(false).unwrap_or(0), bound(true).unwrap_or(usize::MAX))
 }
 
 /// Numbers that the shape allows, around each of `near`.
@@ -115,7 +109,7 @@ impl<'c> Sampler<'c> {
         }
         match kind {
             Types::STRING => {
-                let (least, most) = count_range(&shape.limits, Measure::Length);
+                let (least, most) = shape.limits.count_range(Measure::Length);
                 strings::fitting(&shape.limits, (least.max(1) + choice / 26 % 3).min(most), choice)
                     .map(Value::from)
             }
@@ -129,7 +123,7 @@ impl<'c> Sampler<'c> {
             }
             Types::BOOLEAN => Some(Value::Bool(choice.is_multiple_of(2))),
             Types::ARRAY => {
-                let (least, most) = count_range(&shape.limits, Measure::Items);
+                let (least, most) = shape.limits.count_range(Measure::Items);
                 let filled = self.array(shape, least.max(choice % 3).min(most), shape.limits.unique, depth);
                 filled.or_else(|| self.array(shape, least, shape.limits.unique, depth))
             }
@@ -148,7 +142,7 @@ impl<'c> Sampler<'c> {
     }
 
     pub fn array_with(&self, shape: &Shape, index: usize, item: Value) -> Option<Value> {
-        let length = count_range(&shape.limits, Measure::Items).0.max(index + 1);
+        let length = shape.limits.count_range(Measure::Items).0.max(index + 1);
         let mut array = self.array(shape, length, shape.limits.unique, 0)?;
         array[index] = item;
         Some(array)
@@ -181,7 +175,7 @@ impl<'c> Sampler<'c> {
         depth: usize,
     ) -> Option<Value> {
         let required = self.required_of(shape);
-        let least = count_range(&shape.limits, Measure::Properties).0;
+        let least = shape.limits.count_range(Measure::Properties).0;
         (required.len().max(least) <= MAX_ENTRIES && (depth < MAX_DEPTH || required.is_empty()))
             .then_some(())?;
         let mut given: Map<String, Value> = given.into_iter().collect();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::sampler::{MAX_ENTRIES, Sampler, count_range, numbers};
+use super::sampler::{MAX_ENTRIES, Sampler, numbers};
 use super::strings;
 use crate::contract::{Measure, Schema, SchemaId, Shape, Types};
 use crate::diff::{Comparison, Difference, ParamEdit, Undo};
@@ -96,8 +96,8 @@ impl Edges {
 
     /// The counts that the shape allows, at its own bounds and just past the new ones.
     fn counts(&self, shape: &Shape, measure: Measure) -> Vec<usize> {
-        let (least, most) = count_range(&shape.limits, measure);
-        let past = self.shapes.iter().map(|new| count_range(&new.limits, measure));
+        let (least, most) = shape.limits.count_range(measure);
+        let past = self.shapes.iter().map(|new| new.limits.count_range(measure));
         let past = past.flat_map(|(least, most)| [least.checked_sub(1), most.checked_add(1)]).flatten();
         let mut counts: Vec<usize> = Vec::new();
         for count in [least.max(1)].into_iter().chain(past).chain([least, 2, 3, most.min(8)]) {

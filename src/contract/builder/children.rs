@@ -1,32 +1,24 @@
 //! Properties and items. They are read last, since each is the sum of what every merged mapping
 //! says about it.
 
+use std::collections::BTreeSet;
+
 use super::SchemaBuilder;
+use crate::contract::evaluated::{Covered, covered_by};
 use crate::contract::{
-    Basis, Bound, Declaration, KeywordGroup, Measure, Property, SchemaId, Scoped, Types, is_reference,
+    Basis, Bound, Declaration, KeywordGroup, Keywords, Measure, Opaque, Property, SchemaId, Scoped, Types,
+    is_reference, is_schema, required_flag,
 };
 use crate::syntax::Node;
 
-pub(super) const KEYWORDS: [&str; 8] = [
-    "properties",
-    "required",
-    "additionalProperties",
-    "unevaluatedProperties",
-    "items",
-    "prefixItems",
-    "additionalItems",
-    "unevaluatedItems",
-];
-
-fn is_schema(node: &Node<'_>) -> bool {
-    node.is_map() || node.as_bool().is_some() || is_reference(*node)
+/// Under `properties`, any string declares a parameter: `city: string`.
+fn declares(value: Node<'_>) -> bool {
+    is_schema(value) || value.as_str().is_some_and(|text| !text.is_empty())
 }
 
 impl<'s> SchemaBuilder<'s> {
     pub(super) fn read_children(&mut self) {
         let parts = std::mem::take(&mut self.parts);
-        let parts: Vec<(Node<'s>, Scoped)> =
-            parts.into_iter().map(|part| (self.schemas.node(part.node), part)).collect();
         if self.shape.types.meets(Types::OBJECT) {
             self.read_properties(&parts);
             self.read_required(&parts);
@@ -40,7 +32,7 @@ impl<'s> SchemaBuilder<'s> {
     pub fn json_properties(&mut self, entry: Node<'_>) {
         let Some(properties) = entry.map("properties") else { return };
         self.site(KeywordGroup::Properties, properties);
-        for (name, value) in properties.entries().filter(|(_, value)| is_schema(value)) {
+        for (name, value) in properties.entries().filter(|&(_, value)| declares(value)) {
             let declared = property(name, value, value.key().unwrap_or(value), Declaration::Schema);
             self.declare(Property { schema: self.schemas.json(value), ..declared });
         }
@@ -58,85 +50,114 @@ impl<'s> SchemaBuilder<'s> {
         }
     }
 
-    /// An `unevaluated…` keyword is the plain one, where it sees all that the shape declares and
-    /// nothing depends on the value. Elsewhere it is opaque.
-    fn unevaluated(
-        &mut self,
-        keyword: &'static str,
-        parts: &[(Node<'s>, Scoped)],
-        declares: &[&str],
-    ) -> Option<Scoped> {
-        let has_any = |map: Node<'_>, keywords: &[&str]| keywords.iter().any(|keyword| map.has(keyword));
-        let plain = if keyword == "unevaluatedItems" { "items" } else { "additionalProperties" };
-        let mut exact = None;
-        for (index, &(map, part)) in parts.iter().enumerate() {
-            let Some(value) =
-                map.get(keyword).filter(|value| is_schema(value) && value.as_bool() != Some(true))
-            else {
+    /// An `unevaluated…` keyword is the plain one where it sees all that the shape declares, and nothing
+    /// depends on the value: those are returned. Elsewhere it is opaque.
+    fn unevaluated(&mut self, keyword: &'static str, kind: Types, parts: &[Keywords<'s>]) -> Vec<Scoped> {
+        let schemas = self.schemas;
+        let declared = std::cell::LazyCell::new(|| {
+            Vec::from_iter(parts.iter().flat_map(|&map| covered_by(schemas, map, kind)))
+        });
+        let mut exact = Vec::new();
+        for &map in parts {
+            let Some(value) = map.schema(keyword).filter(|value| value.as_bool() != Some(true)) else {
                 continue;
             };
-            let has_plain =
-                parts.iter().any(|(map, _)| map.get(plain).is_some_and(|value| is_schema(&value)));
-            let is_outermost = index == 0 && has_any(map, &["$ref", "$dynamicRef", "anyOf", "oneOf"]);
-            let sees_all = parts.iter().enumerate().all(|(other, &(sibling, _))| {
-                other >= index && (other == index || is_outermost || map.has("allOf"))
-                    || !has_any(sibling, declares)
-            });
-            let conditional = ["if", "dependentSchemas", "dependencies", "contains"];
-            let depends = self.in_union || parts.iter().any(|(map, _)| has_any(*map, &conditional));
-            let value = Scoped::new(value, part.root);
-            if sees_all && !depends && !has_plain && exact.is_none() {
-                exact = Some(value);
+            let (evaluated, value) = (schemas.evaluated(map, keyword, kind), map.part.child(value));
+            if evaluated.always_covers(&Covered::All) {
+                continue;
+            }
+            let mut named = declared.iter().filter(|&covered| *covered != Covered::All);
+            if !evaluated.depends_on_value && named.all(|covered| evaluated.always_covers(covered)) {
+                exact.push(value);
             } else {
-                self.opaque_unevaluated(keyword, value, has_plain);
+                let unnamed =
+                    declared.iter().filter(|covered| matches!(covered, Covered::All | Covered::Index(_)));
+                let data = format!("{:?}", unnamed.collect::<BTreeSet<_>>());
+                self.opaque_unevaluated(keyword, kind, data, value, evaluated);
             }
         }
         exact
     }
 
-    fn read_properties(&mut self, parts: &[(Node<'s>, Scoped)]) {
+    fn read_properties(&mut self, parts: &[Keywords<'s>]) {
         let mut stated: Vec<Vec<Scoped>> = Vec::new();
-        let mut rests: Vec<(Scoped, Node<'s>)> = Vec::new();
-        for &(map, part) in parts {
-            if let Some(rest) = map.get("additionalProperties").filter(is_schema) {
-                self.site(KeywordGroup::Rest, rest);
-                rests.push((Scoped::new(rest, part.root), map));
-            }
+        for &map in parts {
             let Some(properties) = map.entry("properties") else { continue };
-            let (properties, root) = self.schemas.refs.in_place(properties, part.root);
+            let (properties, root) = self.schemas.refs.in_place(properties, map.part.root);
+            let holder = map.part.with_root(root);
             self.site(KeywordGroup::Properties, properties);
             if is_reference(properties) {
-                self.elsewhere(crate::contract::Opaque::ELSEWHERE, properties.text(), vec![properties.id]);
+                self.elsewhere(Opaque::ELSEWHERE, properties.text(), vec![properties.id]);
             }
-            for (name, value) in properties.entries().filter(|(_, value)| is_schema(value)) {
+            for (name, value) in properties.entries().filter(|&(_, value)| declares(value)) {
                 if !self.positions.contains_key(name) {
                     self.declare(property(name, value, value.key().unwrap_or(value), Declaration::Schema));
                     stated.push(Vec::new());
                 }
-                stated[self.positions[name]].push(Scoped::new(value, root));
+                let position = self.positions[name];
+                stated[position].push(holder.child(value));
+                if let Some((flag, required)) = required_flag(value) {
+                    let property = &mut self.shape.properties[position];
+                    (property.declaration, property.required) =
+                        (Declaration::Entry, property.required || required);
+                    property.required_sites.push(flag.id);
+                }
             }
         }
-        // `additionalProperties` also binds what only another member of an `allOf` declares.
-        for &(rest, map) in rests.iter().filter(|(_, map)| parts.len() > 1 && !map.has("patternProperties")) {
-            let own: rustc_hash::FxHashSet<&str> =
-                map.get("properties").into_iter().flat_map(Node::entries).map(|(name, _)| name).collect();
-            for (property, schemas) in self.shape.properties.iter().zip(&mut stated) {
-                schemas.extend((!own.contains(property.name.as_str())).then_some(rest));
+        let mut rests = Vec::new();
+        for &map in parts {
+            let Some(rest) = map.schema("additionalProperties") else { continue };
+            self.site(KeywordGroup::Rest, rest);
+            rests.push(map.part.child(rest));
+            if parts.len() > 1 && self.combined(vec![map.part.child(rest)]) != SchemaId::ANY {
+                self.bind_others(map, map.part.child(rest), parts, &mut stated);
             }
         }
         for (position, schemas) in stated.into_iter().enumerate() {
             self.shape.properties[position].schema = self.schemas.all_of(schemas);
         }
-        let unevaluated =
-            self.unevaluated("unevaluatedProperties", parts, &["properties", "patternProperties"]);
-        self.shape.sites.extend(unevaluated.map(|rest| (KeywordGroup::Rest, rest.node)));
+        let unevaluated = self.unevaluated("unevaluatedProperties", Types::OBJECT, parts);
+        self.shape.sites.extend(unevaluated.iter().map(|rest| (KeywordGroup::Rest, rest.node)));
         if !parts.is_empty() {
-            self.shape.rest = self.combined(rests.iter().map(|rest| rest.0).chain(unevaluated).collect());
+            self.shape.rest = self.combined([rests, unevaluated].concat());
         }
     }
 
-    fn read_required(&mut self, parts: &[(Node<'s>, Scoped)]) {
-        for list in parts.iter().filter_map(|(map, _)| map.entry("required")) {
+    /// The `additionalProperties` of `map` also binds what only another member of an `allOf` declares.
+    fn bind_others(
+        &mut self,
+        map: Keywords<'s>,
+        rest: Scoped,
+        parts: &[Keywords<'s>],
+        stated: &mut [Vec<Scoped>],
+    ) {
+        let own: BTreeSet<Covered> = covered_by(self.schemas, map, Types::OBJECT).into_iter().collect();
+        let patterns = parts.iter().flat_map(|other| other.keys_of("patternProperties"));
+        let mut unseen: BTreeSet<Covered> =
+            patterns.map(|pattern| Covered::Pattern(pattern.to_owned())).collect();
+        unseen.retain(|pattern| !own.contains(pattern));
+        for (property, schemas) in self.shape.properties.iter().zip(stated) {
+            match Covered::Name(property.name.clone()) {
+                name if own.contains(&name) => {}
+                // One of its patterns may match the name.
+                name if map.has("patternProperties") => _ = unseen.insert(name),
+                _ => schemas.push(rest),
+            }
+        }
+        if !unseen.is_empty() {
+            let schemas = vec![self.schemas.all_of(vec![rest])];
+            self.opaque(
+                "additionalProperties",
+                Types::OBJECT,
+                format!("{unseen:?}"),
+                schemas,
+                vec![rest.node],
+            );
+        }
+    }
+
+    fn read_required(&mut self, parts: &[Keywords<'s>]) {
+        for list in parts.iter().filter_map(|map| map.entry("required")) {
             if list.is_list() || list.is_null() {
                 self.site(KeywordGroup::Required, list);
             }
@@ -145,30 +166,30 @@ impl<'s> SchemaBuilder<'s> {
                     self.declare(property(item.text(), item, item, Declaration::Leftover));
                 }
                 let property = &mut self.shape.properties[self.positions[item.text()]];
+                // The list overrules the property's own flag.
+                if property.declaration == Declaration::Entry {
+                    (property.declaration, property.required_sites) = (Declaration::Schema, Vec::new());
+                }
                 property.required = true;
                 property.required_sites.push(item.id);
             }
         }
     }
 
-    fn read_items(&mut self, parts: &[(Node<'s>, Scoped)]) {
+    fn read_items(&mut self, parts: &[Keywords<'s>]) {
         let mut tuples: Vec<(Vec<Scoped>, Option<Scoped>)> = Vec::new();
-        for &(map, part) in parts {
-            let (prefix, rest) = match map.list("items") {
-                Some(prefix) => (Some(prefix), map.get("additionalItems")),
-                None => (map.list("prefixItems"), map.get("items")),
-            };
-            let rest = rest.filter(is_schema);
+        for &map in parts {
+            let (prefix, rest) = map.tuple();
             prefix.into_iter().chain(rest).for_each(|node| self.site(KeywordGroup::Items, node));
             if prefix.is_some() || rest.is_some() {
-                let scoped = |node| Scoped::new(node, part.root);
+                let scoped = |node| map.part.child(node);
                 tuples
                     .push((prefix.into_iter().flat_map(Node::items).map(scoped).collect(), rest.map(scoped)));
             }
         }
-        let unevaluated = self.unevaluated("unevaluatedItems", parts, &["prefixItems", "items"]);
-        self.shape.sites.extend(unevaluated.map(|rest| (KeywordGroup::Items, rest.node)));
-        if tuples.is_empty() && unevaluated.is_none() {
+        let unevaluated = self.unevaluated("unevaluatedItems", Types::ARRAY, parts);
+        self.shape.sites.extend(unevaluated.iter().map(|rest| (KeywordGroup::Items, rest.node)));
+        if tuples.is_empty() && unevaluated.is_empty() {
             return;
         }
         let length = tuples.iter().map(|(prefix, _)| prefix.len()).max().unwrap_or(0);

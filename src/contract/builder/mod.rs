@@ -8,32 +8,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::keywords::OPAQUE;
 use super::{
-    Annotations, Bound, EnumValue, KeywordGroup, Measure, Property, Schema, SchemaId, Schemas, Scoped, Shape,
-    Types,
+    Annotations, Bound, EnumValue, KeywordGroup, Keywords, Measure, Property, Schema, SchemaId, Schemas,
+    Shape, Types,
 };
 use crate::syntax::{Node, NodeId};
-
-/// Keywords that the reader follows, or that only arrange the document.
-const STRUCTURAL: [&str; 17] = [
-    "$ref",
-    "$dynamicRef",
-    "$recursiveRef",
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "$defs",
-    "definitions",
-    "$schema",
-    "$id",
-    "id",
-    "$anchor",
-    "$dynamicAnchor",
-    "$recursiveAnchor",
-    "$comment",
-    "$vocabulary",
-    "discriminator",
-];
 
 pub struct SchemaBuilder<'s> {
     schemas: &'s Schemas,
@@ -41,19 +21,17 @@ pub struct SchemaBuilder<'s> {
     pub notes: Annotations,
     /// Where each property is in `shape.properties`.
     positions: FxHashMap<String, usize>,
-    parts: Vec<Scoped>,
-    in_union: bool,
+    parts: Vec<Keywords<'s>>,
 }
 
 impl<'s> SchemaBuilder<'s> {
     pub(super) fn blank(schemas: &'s Schemas) -> Self {
         Self {
             schemas,
-            shape: Default::default(),
-            notes: Default::default(),
-            positions: Default::default(),
-            parts: Default::default(),
-            in_union: false,
+            shape: Shape::default(),
+            notes: Annotations::default(),
+            positions: FxHashMap::default(),
+            parts: Vec::new(),
         }
     }
 
@@ -64,43 +42,36 @@ impl<'s> SchemaBuilder<'s> {
         builder
     }
 
-    pub(super) fn is_annotation(keyword: &str, value: Node<'_>) -> bool {
-        match keyword {
-            "required" => !value.is_list(),
-            "type" | "nullable" | "enum" | "const" | "multipleOf" | "uniqueItems" | "pattern" | "format"
-            | "exclusiveMinimum" | "exclusiveMaximum" => false,
-            _ => {
-                !(keyword.starts_with("x-")
-                    || STRUCTURAL.contains(&keyword)
-                    || children::KEYWORDS.contains(&keyword)
-                    || opaque::KEYWORDS.contains(&keyword)
-                    || bound_named(keyword).is_some())
+    /// Takes every keyword of one JSON Schema mapping.
+    pub(super) fn include(&mut self, map: Keywords<'s>, is_branch: bool) {
+        self.shape.sources.push(map.node.id);
+        self.parts.push(map);
+        for (keyword, value) in map.entries() {
+            match keyword {
+                "const" => self.allow_only(vec![EnumValue::of(value)], value),
+                // In a union, an unquoted `type: null` can only mean the type.
+                "type" if value.is_null() && is_branch => self.set_type(Types::NULL, Some(value)),
+                _ if value.is_null() => {}
+                "type" => self.read_type(value, map.is_set("nullable")),
+                "enum" => self.constraint(keyword, self.schemas.refs.in_place(value, map.part.root).0),
+                "nullable" => self.site(KeywordGroup::Type, value),
+                "minimum" | "maximum" => {
+                    let flag = if keyword == "minimum" { "exclusiveMinimum" } else { "exclusiveMaximum" };
+                    self.bound(Measure::Number, keyword == "maximum", map.is_set(flag), value);
+                }
+                _ if OPAQUE.contains(&keyword) => self.read_opaque(keyword, value, map),
+                _ => self.constraint(keyword, value),
             }
         }
     }
 
-    /// Takes every keyword of one JSON Schema mapping.
-    pub(super) fn include(&mut self, part: Scoped, is_branch: bool, in_union: bool) {
-        let map = self.schemas.node(part.node);
-        self.shape.sources.push(map.id);
-        self.parts.push(part);
-        self.in_union = in_union;
-        for (keyword, value) in map.entries() {
-            match keyword {
-                "const" => self.allow_only(vec![EnumValue::new(value.to_value(), value.id)], value),
-                // In a union, an unquoted `type: null` can only mean the type.
-                "type" if value.is_null() && is_branch => self.set_type(Types::NULL, Some(value)),
-                _ if value.is_null() => {}
-                "type" => self.read_type(value, map.bool("nullable") == Some(true)),
-                "enum" => self.constraint(keyword, self.schemas.refs.in_place(value, part.root).0),
-                "nullable" => self.site(KeywordGroup::Type, value),
-                "minimum" | "maximum" => {
-                    let flag = if keyword == "minimum" { "exclusiveMinimum" } else { "exclusiveMaximum" };
-                    self.bound(Measure::Number, keyword == "maximum", map.bool(flag) == Some(true), value);
-                }
-                _ if opaque::KEYWORDS.contains(&keyword) => self.read_opaque(keyword, value, part),
-                _ => self.constraint(keyword, value),
-            }
+    /// A string in the place of a schema: a type's name, or prose that may open with one.
+    pub(super) fn shorthand(&mut self, text: Node<'_>) {
+        let first_word = text.text().split(|c: char| !c.is_alphabetic()).next().and_then(Types::named);
+        match (text.text().contains(' '), first_word) {
+            (false, _) => self.read_type(text, false),
+            (true, Some(types)) => self.set_type(types, Some(text)),
+            (true, None) => {}
         }
     }
 
@@ -108,10 +79,7 @@ impl<'s> SchemaBuilder<'s> {
     pub fn constraint(&mut self, keyword: &str, value: Node<'_>) {
         match keyword {
             "enum" if value.is_list() => {
-                self.allow_only(
-                    value.items().map(|item| EnumValue::new(item.to_value(), item.id)).collect(),
-                    value,
-                );
+                self.allow_only(value.items().map(EnumValue::of).collect(), value);
             }
             "enum" => self.unreadable("enum", Types::ANY, value),
             "exclusiveMinimum" | "exclusiveMaximum" => {
@@ -121,13 +89,15 @@ impl<'s> SchemaBuilder<'s> {
                     None => self.bound(Measure::Number, upper, true, value),
                 }
             }
-            "multipleOf" => match number(value).filter(|step| *step > 0.0) {
-                Some(step) => {
-                    self.shape.limits.multiple_of.push(step);
-                    self.site(KeywordGroup::MultipleOf, value);
+            "multipleOf" => {
+                match number(value).filter(|step| *step > 0.0 && value.as_big_integer().is_none()) {
+                    Some(step) => {
+                        self.shape.limits.multiple_of.push(step);
+                        self.site(KeywordGroup::MultipleOf, value);
+                    }
+                    None => self.unreadable("multipleOf", Types::NUMBER, value),
                 }
-                None => self.unreadable("multipleOf", Types::NUMBER, value),
-            },
+            }
             "uniqueItems" => {
                 self.shape.limits.unique |= value.as_bool() == Some(true);
                 self.site(KeywordGroup::Unique, value);
@@ -156,7 +126,11 @@ impl<'s> SchemaBuilder<'s> {
         let Some(limit) = number(value) else {
             return self.unreadable(measure.keywords()[usize::from(upper)], measure.types(), value);
         };
-        self.shape.limits.restrict(measure, upper, Bound::new(limit, upper, exclusive));
+        let bound = Bound::new(limit, upper, exclusive);
+        match value.as_big_integer().filter(|_| measure == Measure::Number) {
+            Some(exact) => self.shape.limits.restrict_exactly(upper, bound, exact),
+            None => self.shape.limits.restrict(measure, upper, bound),
+        }
         self.site(KeywordGroup::Bound(measure, upper), value);
     }
 
@@ -245,6 +219,9 @@ impl<'s> SchemaBuilder<'s> {
                 shape.types = if implied.meets(Types::FRACTION) { implied | Types::NUMBER } else { implied };
             }
         }
+        if !shape.types.meets(Types::FRACTION) {
+            shape.limits.drop_safe_integer_bounds();
+        }
         self.shape
     }
 
@@ -257,6 +234,7 @@ impl<'s> SchemaBuilder<'s> {
             sources: shape.sources.clone(),
             shapes: vec![Arc::new(shape)],
             notes,
+            ..Schema::default()
         })
     }
 }

@@ -2,34 +2,20 @@
 //! two spellings of one demand are equal, so that any real change can be reported.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::SchemaBuilder;
-use crate::contract::reader::resolved_branches;
-use crate::contract::{Opaque, SchemaId, Scoped, Types};
-use crate::syntax::{Node, NodeId, canonical};
-
-pub(super) const KEYWORDS: [&str; 13] = [
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependentRequired",
-    "dependentSchemas",
-    "dependencies",
-    "patternProperties",
-    "propertyNames",
-    "contains",
-    "minContains",
-    "maxContains",
-    "x-mcp-header",
-];
+use crate::contract::conjunction::resolved_branches;
+use crate::contract::store::Reading;
+use crate::contract::{EnumValue, Evaluated, Keywords, Opaque, SchemaId, Scoped, Types};
+use crate::syntax::{Node, NodeId};
 
 fn names<'t>(list: Option<Node<'t>>) -> BTreeSet<&'t str> {
     list.into_iter().flat_map(Node::items).map(Node::text).collect()
 }
 
 impl SchemaBuilder<'_> {
-    fn opaque(
+    pub(super) fn opaque(
         &mut self,
         keyword: &'static str,
         types: Types,
@@ -37,16 +23,16 @@ impl SchemaBuilder<'_> {
         schemas: Vec<SchemaId>,
         nodes: Vec<NodeId>,
     ) {
-        self.shape.opaque.push(Opaque { keyword, types, data, schemas, nodes });
+        self.shape.opaque.push(Opaque { keyword, types, data, schemas, nodes, evaluated: None });
     }
 
     /// A keyword whose value is not of its type: a placeholder, say.
     pub fn unreadable(&mut self, keyword: &'static str, types: Types, value: Node<'_>) {
-        self.opaque(keyword, types, canonical(&value.to_value()), Vec::new(), vec![value.id]);
+        self.opaque(keyword, types, EnumValue::of(value).key, Vec::new(), vec![value.id]);
     }
 
     fn as_written(&mut self, keyword: &'static str, values: &[Node<'_>]) {
-        let data = values.iter().map(|value| canonical(&value.to_value())).collect();
+        let data = values.iter().map(|value| EnumValue::of(*value).key).collect();
         self.opaque(keyword, Types::ANY, data, Vec::new(), values.iter().map(|value| value.id).collect());
     }
 
@@ -67,19 +53,39 @@ impl SchemaBuilder<'_> {
         self.opaque(keyword, Types::ANY, name.to_owned(), Vec::new(), nodes);
     }
 
-    pub(super) fn opaque_unevaluated(&mut self, keyword: &'static str, value: Scoped, overridden: bool) {
-        let types = if keyword == "unevaluatedItems" { Types::ARRAY } else { Types::OBJECT };
-        let schemas = vec![self.schemas.all_of(vec![value])];
-        self.opaque(keyword, types, overridden.to_string(), schemas, vec![value.node]);
+    /// A reference that leads to no schema. What it might mean is compared along with it.
+    pub(in crate::contract) fn unresolved(&mut self, reference: Node<'_>, from: Scoped) {
+        let (schemas, refs) = (self.schemas, &self.schemas.refs);
+        let candidates = refs.candidates(reference, from);
+        self.opaque(
+            Opaque::ELSEWHERE,
+            Types::ANY,
+            refs.absolute(reference, schemas.node(from.root)),
+            candidates.iter().map(|&candidate| schemas.all_of(vec![candidate])).collect(),
+            std::iter::once(reference.id).chain(candidates.iter().map(|candidate| candidate.node)).collect(),
+        );
+    }
+
+    /// `data` tells what the shape's own branch evaluates, which `evaluated` sums up over all branches.
+    pub(super) fn opaque_unevaluated(
+        &mut self,
+        keyword: &'static str,
+        types: Types,
+        data: String,
+        value: Scoped,
+        evaluated: Arc<Evaluated>,
+    ) {
+        let parts = || std::iter::once(value).chain(evaluated.lone_ifs.iter().copied());
+        let schemas = parts().map(|part| self.schemas.all_of(vec![part])).collect();
+        let nodes = parts().map(|part| part.node).collect();
+        self.shape.opaque.push(Opaque { keyword, types, data, schemas, nodes, evaluated: Some(evaluated) });
     }
 
     pub(in crate::contract) fn whole_union(&mut self, list: Scoped, exclusive: bool) {
         let mut branches: Vec<_> = resolved_branches(self.schemas, list).collect();
         branches.sort_by_cached_key(|(_, target)| names(target.list("required")));
-        let schemas = branches
-            .iter()
-            .map(|&(branch, _)| self.schemas.all_of(vec![Scoped::new(branch, list.root)]))
-            .collect();
+        let schemas =
+            branches.iter().map(|&(branch, _)| self.schemas.all_of(vec![list.child(branch)])).collect();
         self.opaque(
             if exclusive { "oneOf" } else { "anyOf" },
             Types::ANY,
@@ -89,11 +95,10 @@ impl SchemaBuilder<'_> {
         );
     }
 
-    pub(super) fn read_opaque(&mut self, keyword: &str, value: Node<'_>, part: Scoped) {
+    pub(super) fn read_opaque(&mut self, keyword: &str, value: Node<'_>, map: Keywords<'_>) {
         let schemas = self.schemas;
-        let map = schemas.node(part.node);
         let schema = |node: Option<Node<'_>>| {
-            schemas.all_of(node.map(|node| Scoped::new(node, part.root)).into_iter().collect())
+            schemas.all_of(node.map(|node| map.part.child(node)).into_iter().collect())
         };
         let nodes =
             |keywords: &[&str]| keywords.iter().filter_map(|key| map.get(key)).map(|node| node.id).collect();
@@ -113,7 +118,7 @@ impl SchemaBuilder<'_> {
             }
             "x-mcp-header" => self.unreadable("x-mcp-header", Types::ANY, value),
             "contains" => {
-                let count = |key| map.get(key).and_then(Node::as_f64);
+                let count = |key: &str| map.get(key).and_then(Node::as_f64);
                 let counts = format!("{}..{:?}", count("minContains").unwrap_or(1.0), count("maxContains"));
                 let nodes = nodes(&["contains", "minContains", "maxContains"]);
                 self.opaque("contains", Types::ARRAY, counts, vec![schema(Some(value))], nodes);
@@ -127,7 +132,7 @@ impl SchemaBuilder<'_> {
                         "propertyNames",
                         Types::OBJECT,
                         String::new(),
-                        vec![schema(Some(value))],
+                        vec![schemas.stored(vec![map.part.child(value)], Reading::of(Types::STRING))],
                         vec![value.id],
                     );
                 }

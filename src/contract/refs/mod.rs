@@ -1,4 +1,8 @@
-//! The one resolver of `$ref` and `file://`, within a file and between files.
+//! The one resolver of `$ref`, `$dynamicRef` and `file://`, within a file and between files.
+
+mod candidates;
+mod dynamic;
+mod resources;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -7,6 +11,10 @@ use std::sync::Arc;
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
+use self::dynamic::{ScopeId, Scopes};
+use self::resources::Names;
+use super::is_reference_entry;
+use super::keywords::Draft;
 use super::links::{Links, Target, split_reference};
 use crate::error::{Error, ErrorKind};
 use crate::syntax::{Node, NodeId};
@@ -14,18 +22,35 @@ use crate::text::{FileId, clip};
 
 /// Up to this many entries, a mapping is searched without an index.
 const FEW_ENTRIES: usize = 16;
+/// The keys under which a schema keeps its definitions.
+pub(super) const DEFINITIONS: [&str; 3] = ["$defs", "definitions", "defs"];
 
-/// A schema's node, with the root that the `$ref`s inside it start from.
+/// A schema's node, with all that its meaning depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scoped {
     pub node: NodeId,
+    /// Where the `$ref`s inside it start from.
     pub root: NodeId,
+    scope: ScopeId,
+    pub(super) draft: Draft,
 }
 
 impl Scoped {
-    /// Without a `$ref` the root makes no difference, and leaving it out lets tools share the schema.
     pub fn new(node: Node<'_>, root: NodeId) -> Self {
-        Self { node: node.id, root: if node.holds_ref() { root } else { node.id } }
+        Self { node: root, root, scope: ScopeId::EMPTY, draft: Draft::default() }.child(node)
+    }
+
+    pub(super) fn with_root(self, root: NodeId) -> Self {
+        Self { root, ..self }
+    }
+
+    /// A schema inside this one. Without a reference the root and the scope make no difference, and
+    /// leaving them out lets tools share the schema.
+    pub fn child(self, node: Node<'_>) -> Self {
+        match node.holds_ref() {
+            true => Self { node: node.id, ..self },
+            false => Self { node: node.id, root: node.id, scope: ScopeId::EMPTY, ..self },
+        }
     }
 }
 
@@ -34,7 +59,7 @@ pub fn is_reference(node: Node<'_>) -> bool {
     node.as_str().is_some_and(|text| text.starts_with("file://") || node.has_custom_tag())
 }
 
-/// Calls `visit` with the value of every `$ref`, and with every `file://`, inside `node`.
+/// Calls `visit` with the value of every `$ref` or its like, and with every `file://`, inside `node`.
 pub fn refs_in<'t>(node: Node<'t>, visit: &mut impl FnMut(Node<'t>)) {
     if !node.holds_ref() {
         return;
@@ -43,7 +68,7 @@ pub fn refs_in<'t>(node: Node<'t>, visit: &mut impl FnMut(Node<'t>)) {
         return visit(node);
     }
     for (key, value) in node.entries() {
-        if key == "$ref" && value.as_str().is_some() { visit(value) } else { refs_in(value, visit) }
+        if is_reference_entry(key, value) { visit(value) } else { refs_in(value, visit) }
     }
     node.items().for_each(|item| refs_in(item, visit));
 }
@@ -62,15 +87,24 @@ pub enum Unresolved {
 pub struct Refs {
     pub links: Arc<Links>,
     entries: RefCell<FxHashMap<NodeId, Index>>,
-    /// For a root: its subschemas by `$id` and `#anchor`.
-    names: RefCell<FxHashMap<NodeId, Index>>,
+    /// For each root.
+    names: RefCell<FxHashMap<NodeId, Arc<Names>>>,
+    definitions: RefCell<FxHashMap<NodeId, candidates::Definitions>>,
+    scopes: RefCell<Scopes>,
     /// The files that a reference led to and that could not be read, or not in one way only.
     unreadable: RefCell<BTreeMap<FileId, Error>>,
 }
 
 impl Refs {
     pub fn new(links: Arc<Links>) -> Self {
-        Self { links, entries: RefCell::default(), names: RefCell::default(), unreadable: RefCell::default() }
+        Self {
+            links,
+            entries: RefCell::default(),
+            names: RefCell::default(),
+            definitions: RefCell::default(),
+            scopes: RefCell::default(),
+            unreadable: RefCell::default(),
+        }
     }
 
     /// The schema that a `$ref`'s value or a `file://` names.
@@ -88,32 +122,50 @@ impl Refs {
         }
     }
 
-    /// The node of any kind that a reference names. A pointer is tried on the schema, as JSON Schema
-    /// has it, and then on each mapping around it, where people keep the definitions that tools share.
+    /// The node of any kind that a reference names. For a `$dynamicRef` that is its first, static target.
     pub fn locate(&self, reference: Node<'_>, root: Node<'_>) -> Result<Scoped, Unresolved> {
+        let (reference, root) = (self.links.node(reference.id), self.links.node(root.id));
         let (base, fragment) = split_reference(reference.text());
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        if !base.is_empty() {
-            let (start, root) = match self.named(base, root) {
-                Some(embedded) => (embedded, root),
+        let found = if base.is_empty() {
+            self.in_own_document(reference, root, &fragment)
+        } else {
+            let (start, root) = match self.embedded(reference, root) {
+                Some(embedded) => embedded,
                 None => {
                     let document = self.links.node(self.document(reference)?);
                     (document, document)
                 }
             };
-            let target = self.follow(start, &fragment).ok_or(Unresolved::Dangling)?;
-            return self.unambiguous(target).map(|target| Scoped::new(target, root.id));
+            self.descend(start, root, &fragment).map(|target| (target, root))
+        };
+        let (target, root) = found.ok_or(Unresolved::Dangling)?;
+        self.unambiguous(target).map(|target| Scoped::new(target, root.id))
+    }
+
+    /// The target and its root. A pointer starts at the nearest `$id`, as JSON Schema has it, or at the root.
+    /// Where that fails it is tried as people mean it: on the `$defs` of a schema that was pasted in whole,
+    /// and on each mapping around the root, where tools keep what they share.
+    fn in_own_document<'t>(
+        &self,
+        reference: Node<'t>,
+        root: Node<'t>,
+        fragment: &str,
+    ) -> Option<(Node<'t>, Node<'t>)> {
+        let from = |start: Node<'t>, root: Node<'t>| Some((self.descend(start, root, fragment)?, root));
+        let resource = self.resource_of(reference, root);
+        let standard = from(resource, root).or_else(|| from(root, root));
+        if standard.is_some() || !fragment.starts_with('/') {
+            return standard.or_else(|| Some((self.anchor_anywhere(root, fragment)?, root)));
         }
         // A schema that was reached in the middle of another file has its own root somewhere around it.
-        let inner = reference
-            .ancestors()
-            .filter(|_| root == root.document() && root.file() != self.links.own().file());
-        let outer = root.ancestors().chain(inner).filter(|outer| outer.is_map() && fragment.starts_with('/'));
-        let mut starts = std::iter::once(root).chain(outer);
-        let (target, start) = starts
-            .find_map(|start| Some((self.follow(start, &fragment)?, start)))
-            .ok_or(Unresolved::Dangling)?;
-        self.unambiguous(target).map(|target| Scoped::new(target, start.id))
+        let is_foreign = root == root.document() && root.file() != self.links.own().file();
+        let names_definition = fragment.split('/').nth(1).is_some_and(|key| DEFINITIONS.contains(&key));
+        let inner = reference.ancestors().take_while(|&outer| outer != root).filter(|outer| outer.is_map());
+        inner
+            .filter(|_| is_foreign || names_definition)
+            .find_map(|start| from(start, if is_foreign { start } else { root }))
+            .or_else(|| root.ancestors().filter(|outer| outer.is_map()).find_map(|start| from(start, start)))
     }
 
     pub fn unreadable(&self) -> BTreeMap<FileId, Error> {
@@ -155,40 +207,25 @@ impl Refs {
     }
 
     /// `fragment` is a JSON pointer or an anchor.
-    fn follow<'t>(&self, start: Node<'t>, fragment: &str) -> Option<Node<'t>> {
-        match fragment.is_empty() || fragment.starts_with('/') {
-            true => fragment.split('/').skip(1).try_fold(start, |node, step| self.step(node, step)),
-            false => self.named(&format!("#{fragment}"), start),
+    fn descend<'t>(&self, start: Node<'t>, root: Node<'t>, fragment: &str) -> Option<Node<'t>> {
+        if !fragment.is_empty() && !fragment.starts_with('/') {
+            return self.anchor(start, root, fragment);
         }
+        fragment.split('/').skip(1).try_fold(start, |node, step| match node.is_list() {
+            true => node.items().nth(step.parse().ok()?),
+            false => self.get(node, &step.replace("~1", "/").replace("~0", "~")),
+        })
     }
 
-    fn step<'t>(&self, node: Node<'t>, step: &str) -> Option<Node<'t>> {
-        let key = step.replace("~1", "/").replace("~0", "~");
-        if node.is_list() {
-            return node.items().nth(key.parse().ok()?);
-        }
+    /// [`Node::get`], in constant time on a large mapping.
+    fn get<'t>(&self, node: Node<'t>, key: &str) -> Option<Node<'t>> {
         if node.entries().len() <= FEW_ENTRIES {
-            return node.get(&key);
+            return node.get(key);
         }
         let mut indexes = self.entries.borrow_mut();
         let index = indexes
             .entry(node.target().id)
             .or_insert_with(|| node.entries().map(|(key, value)| (key.to_owned(), value.id)).collect());
-        index.get(&key).map(|&id| node.tree.node(id))
-    }
-
-    fn named<'t>(&self, name: &str, root: Node<'t>) -> Option<Node<'t>> {
-        let mut indexes = self.names.borrow_mut();
-        let index = indexes.entry(root.id).or_insert_with(|| {
-            let mut index = Index::default();
-            for schema in root.descendants().filter(|node| node.is_map() && !node.is_alias()) {
-                let id = schema.str("$id").or(schema.str("id")).map(|id| id.trim_end_matches('#').to_owned());
-                let anchor =
-                    schema.str("$anchor").or(schema.str("$dynamicAnchor")).map(|name| format!("#{name}"));
-                index.extend(id.into_iter().chain(anchor).map(|name| (name, schema.id)));
-            }
-            index
-        });
-        index.get(name).map(|&id| root.tree.node(id))
+        index.get(key).map(|&id| node.tree.node(id))
     }
 }

@@ -1,0 +1,169 @@
+//! What the comparison of one pair of schemas gives.
+
+use std::sync::Arc;
+
+use super::{Delta, Step, Undo, Wording, output};
+use crate::contract::{SchemaId, Shape};
+use crate::rules::{Effect, Rule};
+use crate::syntax::{Node, NodeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Pair {
+    pub old: SchemaId,
+    pub new: SchemaId,
+    /// In an output, more allowed is the harm.
+    pub in_output: bool,
+}
+
+bitflags::bitflags! {
+    /// What the differences in and under a pair amount to.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Effects: u8 {
+        /// There is something to report.
+        const REPORTS = 1;
+        /// The two do not allow exactly the same values.
+        const DIFFERS = 2;
+        /// A value of declared parts may now be rejected.
+        const TIGHTENS = 4;
+        const LOOSENS = 8;
+    }
+}
+
+impl Effects {
+    pub const NONE: Self = Self::empty();
+
+    pub fn meets(self, other: Self) -> bool {
+        self.intersects(other)
+    }
+
+    fn of(delta: &Delta) -> Self {
+        let validity = match delta.rule.entry().effect {
+            Effect::None => return Self::REPORTS,
+            Effect::Differs => Self::NONE,
+            Effect::Loosens => Self::LOOSENS,
+            Effect::Tightens => Self::TIGHTENS,
+            Effect::Both => Self::TIGHTENS | Self::LOOSENS,
+        };
+        Self::REPORTS | Self::DIFFERS | validity | if delta.loosens { Self::LOOSENS } else { Self::NONE }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Edge {
+    pub step: Step,
+    pub within: Arc<Shape>,
+    pub to: Pair,
+}
+
+/// What follows only if one of the watched pairs turns out to have one of these effects.
+pub(super) struct Guard {
+    pub watched: Vec<Pair>,
+    pub trips_on: Effects,
+    pub then: Consequence,
+}
+
+pub(super) enum Consequence {
+    Report(Box<Delta>),
+    /// More values may pass.
+    Loosen,
+    /// The watched pair is a child, and its differences are reported.
+    Descend(Edge),
+    /// The watched pair has become a child.
+    Inherit,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub deltas: Vec<Arc<Delta>>,
+    pub edges: Vec<Edge>,
+    pub guards: Vec<Guard>,
+    pub effects: Effects,
+    /// The same schemas without the keywords that their drafts ignore.
+    pub by_draft: Option<Pair>,
+    in_output: bool,
+    /// The position of the `unproven-change` of the schema itself.
+    unproven: Option<usize>,
+}
+
+impl Findings {
+    pub fn new(pair: Pair) -> Self {
+        Self { in_output: pair.in_output, ..Self::default() }
+    }
+
+    /// The effect that breaks a caller or a consumer.
+    pub fn harm(&self) -> Effects {
+        if self.in_output { Effects::LOOSENS } else { Effects::TIGHTENS }
+    }
+
+    /// Every pair that has to be compared for these to be complete.
+    pub fn pairs(&self) -> impl Iterator<Item = Pair> {
+        let watched = self.guards.iter().flat_map(|guard| &guard.watched).copied();
+        self.edges.iter().map(|edge| edge.to).chain(watched).chain(self.by_draft)
+    }
+
+    pub fn trip(&mut self, position: usize, effects: Effects) {
+        let guard = &mut self.guards[position];
+        if !effects.meets(guard.trips_on) {
+            return;
+        }
+        let descends = matches!(guard.then, Consequence::Descend(_) | Consequence::Inherit);
+        match std::mem::replace(
+            &mut guard.then,
+            if descends { Consequence::Inherit } else { Consequence::Loosen },
+        ) {
+            Consequence::Report(delta) => self.push(*delta),
+            Consequence::Loosen => self.effects |= Effects::LOOSENS,
+            Consequence::Descend(edge) => self.edges.push(edge),
+            Consequence::Inherit => {}
+        }
+        if descends {
+            self.effects |= effects;
+        }
+    }
+
+    pub fn push(&mut self, delta: Delta) {
+        self.effects |= Effects::of(&delta);
+        let delta = if self.in_output { output::reversed(delta) } else { delta };
+        // All that could not be judged about one parameter is one finding.
+        let position = match (delta.rule, &delta.step) {
+            (Rule::UnprovenChange, None) => *self.unproven.get_or_insert(self.deltas.len()),
+            _ => self.deltas.len(),
+        };
+        let Some(earlier) = self.deltas.get_mut(position).map(Arc::make_mut) else {
+            return self.deltas.push(Arc::new(delta));
+        };
+        if let (Wording::Subject(all), Wording::Subject(more)) = (&mut earlier.wording, &delta.wording)
+            && all.len() < 200
+            && !all.contains(more)
+        {
+            *all += &format!("; {more}");
+        }
+        earlier.undo.extend(delta.undo);
+    }
+
+    /// What is reported, and what may yet be.
+    pub fn possible_deltas(&self) -> impl Iterator<Item = &Delta> {
+        let guarded = self.guards.iter().filter_map(|guard| match &guard.then {
+            Consequence::Report(delta) => Some(&**delta),
+            _ => None,
+        });
+        self.deltas.iter().map(Arc::as_ref).chain(guarded)
+    }
+}
+
+impl Delta {
+    /// Whether it points at, or its revert would edit, a part of the old node or of the new.
+    pub(super) fn touches(&self, [was, is]: [Node<'_>; 2]) -> bool {
+        let any_in = |ids: &[NodeId], outer: Node<'_>| {
+            ids.iter().any(|&id| id.file == outer.file() && outer.tree.node(id).is_inside(outer))
+        };
+        self.at.is_some_and(|at| at.file == is.file() && is.span().contains(at.span.start))
+            || self.undo.iter().any(|undo| match undo {
+                Undo::Entries { old, new, .. } => any_in(old, was) || any_in(new, is),
+                Undo::Items { lost, gained, into } => {
+                    any_in(lost, was) || any_in(gained, is) || any_in(into.as_slice(), is)
+                }
+                _ => false,
+            })
+    }
+}
