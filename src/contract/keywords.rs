@@ -82,7 +82,7 @@ pub(super) fn is_structural(keyword: &str) -> bool {
 }
 
 /// Keywords that are compared for equality only.
-pub(super) const OPAQUE: [&str; 12] = [
+pub(super) const OPAQUE: [&str; 13] = [
     "not",
     "if",
     "then",
@@ -95,6 +95,7 @@ pub(super) const OPAQUE: [&str; 12] = [
     "contains",
     "minContains",
     "maxContains",
+    "x-mcp-header",
 ];
 
 /// A boolean of YAML 1.2 or 1.1, quoted or not.

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::differ::SchemaDiffer;
-use super::imperatives::lost_imperatives;
 use super::renames::Name;
 use super::types::share_a_type;
 use super::{Delta, Holders, Side, Step, Undo, Wording};
@@ -32,7 +31,6 @@ pub(super) struct Subject<'a> {
     pub step: Option<&'a Step>,
     /// Its old and new name, which generators derive titles from.
     pub names: [&'a str; 2],
-    pub is_tool: bool,
     pub defaults: Defaults,
     pub holders: [&'a [NodeId]; 2],
 }
@@ -117,8 +115,7 @@ impl SchemaDiffer<'_> {
                 .flat_map(|shape| &shape.sources[schema.sources.len().min(shape.sources.len())..]);
             schema.sources.iter().chain(branches).copied().collect::<Vec<_>>()
         };
-        let subject =
-            Subject { step, names, is_tool: false, defaults, holders: [&holders(was), &holders(is)] };
+        let subject = Subject { step, names, defaults, holders: [&holders(was), &holders(is)] };
         // A description that moves between a union and its branches is still shown.
         let real = |schema: &Schema| {
             schema.shapes.iter().filter(|shape| shape.types != crate::contract::Types::NULL).count()
@@ -162,7 +159,6 @@ impl SchemaDiffer<'_> {
             let subject = Subject {
                 step: None,
                 names: ["", ""],
-                is_tool: false,
                 defaults: Defaults::Unused,
                 holders: [&holders[0], &holders[1]],
             };
@@ -277,15 +273,12 @@ impl SchemaDiffer<'_> {
             if before.split_whitespace().eq(after.split_whitespace()) {
                 continue;
             }
-            let lost = lost_imperatives(before, after, subject.is_tool);
-            let quoted = lost.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(", ");
-            let (rule, predicate) = match (lost.is_empty(), was, is) {
-                (false, ..) => (Rule::ImperativeRemoved, format!("lost {quoted}")),
-                (true, None, _) => (Rule::DescriptionEdited, "added".to_owned()),
-                (true, _, None) => (Rule::DescriptionEdited, "removed".to_owned()),
-                (true, ..) => (Rule::DescriptionEdited, "edited".to_owned()),
+            let predicate = match (was, is) {
+                (None, _) => "added",
+                (_, None) => "removed",
+                _ => "edited",
             };
-            let delta = Delta::new(rule, Wording::Description(predicate))
+            let delta = Delta::new(Rule::DescriptionEdited, Wording::Description(predicate.to_owned()))
                 .values(before, after)
                 .detail("old", before)
                 .detail("new", after);

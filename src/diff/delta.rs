@@ -111,6 +111,11 @@ pub enum Undo {
         new: Option<Box<Property>>,
         shapes: [Arc<Shape>; 2],
     },
+    /// This scalar of the new side should have this text.
+    Text {
+        node: NodeId,
+        value: String,
+    },
     ToolGone,
     ToolNew,
     ToolName,

@@ -54,12 +54,12 @@ impl Comparison {
         let touched = pairs.iter().filter(|(old, new)| !self.is_untouched(old, new));
         let touched: Vec<_> =
             touched.map(|(old, new)| (*old, *new, self.old.contract(old), self.new.contract(new))).collect();
-        let added: Vec<_> = added
+        let referring: Vec<_> = added
             .iter()
             .filter(|tool| self.new.node(tool.entry).holds_ref())
             .map(|tool| self.new.contract(tool))
             .collect();
-        check_limits(&self.new, touched.iter().map(|pair| &pair.3).chain(&added))?;
+        check_limits(&self.new, touched.iter().map(|pair| &pair.3).chain(&referring))?;
         check_limits(&self.old, touched.iter().map(|pair| &pair.2))
             .map_err(|error| error.in_baseline("the old version"))?;
 
@@ -105,7 +105,7 @@ impl Comparison {
             }
         }
         super::enums::list_long_enums(self, &mut found);
-        Ok(found)
+        Ok(self.judge_descriptions(found, added))
     }
 
     fn compare_tools(
@@ -134,13 +134,8 @@ impl Comparison {
                 ..delta.undone_by(Undo::ToolName)
             });
         }
-        let subject = Subject {
-            step: None,
-            names,
-            is_tool: true,
-            defaults: Defaults::Unused,
-            holders: [&[old.body], &[new.body]],
-        };
+        let subject =
+            Subject { step: None, names, defaults: Defaults::Unused, holders: [&[old.body], &[new.body]] };
         differ.compare_notes(&was.notes, &is.notes, &subject);
 
         let withdrawn = was.hints.withdrawn_in(&is.hints);

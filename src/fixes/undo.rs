@@ -154,6 +154,10 @@ impl<'t> Plan<'_, 't> {
                 }
                 gained.iter().for_each(|&id| self.remove(new.node(id)));
             }
+            (Undo::Text { node, value }, ..) => {
+                let key = new.node(*node).key().map(|key| key.text());
+                self.script.replacements.insert(*node, Content::made(key, value.as_str()));
+            }
             (Undo::Layout, ..) => self.undo_schema(difference, 0, false),
             (Undo::Param { edit, old, new, shapes }, ..) => {
                 self.undo_param(difference, *edit, [old.as_deref(), new.as_deref()], shapes)

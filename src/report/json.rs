@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Report;
 use crate::change::{Change, Unread};
 use crate::rules::Severity;
-use crate::text::is_unprintable;
+use crate::text::{chars_with_hidden, is_unprintable};
 
 fn change(report: &Report, change: &Change) -> Value {
     let (before_label, after_label) = report.labels_of(change);
@@ -71,10 +71,10 @@ pub(super) fn render(report: &Report) -> String {
 pub(crate) fn inert(document: &Value) -> String {
     let text = serde_json::to_string_pretty(document).unwrap_or_default();
     let mut safe = String::with_capacity(text.len() + 1);
-    for c in text.chars() {
+    for (c, is_hidden) in chars_with_hidden(&text) {
         // These stand only inside strings, where an escape means the same.
-        if (c != '\n' && is_unprintable(c)) || (c == '#' && safe.ends_with('#')) {
-            let _ = write!(safe, "\\u{:04x}", c as u32);
+        if is_hidden || (c != '\n' && is_unprintable(c)) || (c == '#' && safe.ends_with('#')) {
+            c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(safe, "\\u{unit:04x}"));
         } else {
             safe.push(c);
         }

@@ -5,7 +5,7 @@ use anstyle::{AnsiColor, Style};
 use super::side_by_side::{ADDED, REMOVED, Word, marked, width_of, words, wrap};
 use super::{Report, standing, tally, value_text};
 use crate::change::Change;
-use crate::rules::{Rule, Severity};
+use crate::rules::{JsonPath, Severity};
 use crate::text::{clip, printable};
 
 const PLAIN: Style = Style::new();
@@ -117,7 +117,7 @@ impl Screen {
 
     fn values(&mut self, change: &Change) {
         let (before, after) = (value_text(&change.before), value_text(&change.after));
-        let is_prose = matches!(change.rule, Rule::DescriptionEdited | Rule::ImperativeRemoved);
+        let is_prose = matches!(change.rule.entry().path, JsonPath::Description);
         let [old, new] = match is_prose {
             _ if before == after => return,
             true => {

@@ -2,12 +2,14 @@
 
 mod edit;
 mod file;
+mod hidden;
 mod lines;
 mod position;
 mod printable;
 
 pub use edit::{Edit, SourceChange, apply_edits, edits_between};
 pub use file::{FileId, FileRange};
+pub use hidden::{chars_with_hidden, hidden_runs, untagged};
 pub use lines::{
     column_of, indent_of, line_end, line_ending, line_number, line_start, next_line_start, split_lines,
     starts_line,

@@ -1,0 +1,221 @@
+//! A description as sentences, and a sentence as words.
+//!
+//! Unicode's sentence rules end one at every line break, so they cannot read wrapped text.
+
+use super::lexicon::{ABBREVIATIONS, FUNCTION_WORDS};
+use crate::text::Span;
+
+/// A longer quotation is read as running text.
+const MAX_QUOTED_BYTES: usize = 120;
+
+#[derive(Clone, Copy)]
+pub struct Sentence<'t> {
+    pub span: Span,
+    pub text: &'t str,
+}
+
+impl Sentence<'_> {
+    /// Whether it is an item of a list.
+    pub fn is_item(&self) -> bool {
+        after_bullet(self.text).is_some()
+    }
+
+    /// Equal for sentences that differ only in white space, in their bullet or in their full stop.
+    pub fn key(&self) -> String {
+        let text = after_bullet(self.text).unwrap_or(self.text);
+        text.trim_end_matches(['.', '。']).split_whitespace().collect()
+    }
+}
+
+fn after_bullet(line: &str) -> Option<&str> {
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match line.len() - unnumbered.len() {
+        0 => line.strip_prefix(['-', '*', '•']),
+        1 | 2 => unnumbered.strip_prefix(['.', ')']),
+        _ => None,
+    };
+    rest.filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
+}
+
+/// Chinese and Japanese, which put no spaces between words.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+/// Whether a sentence ends at the white space `gap`.
+fn ends_at(so_far: &str, gap: &str, rest: &str) -> bool {
+    let last = so_far.rsplit(char::is_whitespace).next().unwrap_or("");
+    let bare = last.trim_end_matches([')', '"', '\'', '*', '”']);
+    let word = || bare.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    if gap.matches('\n').count() > 1 {
+        return true;
+    }
+    if bare.ends_with(['.', '!', '?']) {
+        let continues = bare != last || bare.ends_with("..") || bare.ends_with("etc.");
+        return !(after_bullet(so_far) == Some("")
+            || ABBREVIATIONS.has(&word())
+            || (continues && rest.starts_with(char::is_lowercase)));
+    }
+    let is_wrapped = || {
+        rest.starts_with(char::is_lowercase)
+            || last.ends_with(',')
+            || FUNCTION_WORDS.has(&last.to_lowercase())
+    };
+    gap.contains('\n') && (after_bullet(rest).is_some() || !is_wrapped())
+}
+
+pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
+    let mut found = Vec::new();
+    let skip_space = |from: usize| text.len() - text[from..].trim_start().len();
+    let mut close = |start: usize, end: usize| {
+        found
+            .extend((start < end).then(|| Sentence { span: Span::new(start, end), text: &text[start..end] }));
+    };
+    let is_stop = |c: char| matches!(c, '。' | '！' | '？');
+    let mut start = skip_space(0);
+    let mut at = start;
+    while let Some((offset, c)) = text[at..].char_indices().find(|&(_, c)| c.is_whitespace() || is_stop(c)) {
+        let end = at + offset + if is_stop(c) { c.len_utf8() } else { 0 };
+        at = skip_space(end);
+        if is_stop(c) || ends_at(&text[start..end], &text[end..at], &text[at..]) {
+            close(start, end);
+            start = at;
+        }
+    }
+    close(start, text.trim_end().len());
+    found
+}
+
+#[derive(Clone)]
+pub struct Word<'t> {
+    pub written: &'t str,
+    /// In lower case. "Don't" gives two words, `do` and `not`.
+    pub lower: String,
+    /// What stands between it and the word before.
+    pub gap: &'t str,
+    /// All that is in quotes or backticks is one word.
+    pub is_quoted: bool,
+}
+
+impl Word<'_> {
+    /// The word as grammar sees it: a quotation is never a keyword.
+    pub fn plain(&self) -> &str {
+        if self.is_quoted { "\"" } else { &self.lower }
+    }
+
+    pub fn is_capitals(&self) -> bool {
+        !self.is_quoted
+            && self.written.len() > 1
+            && self.written.chars().all(|c| c.is_uppercase() || c == '\'')
+    }
+
+    /// Whether a semicolon, a colon, a bracket or a dash stands before it.
+    pub fn follows_break(&self) -> bool {
+        self.gap.contains([';', ':', '(', ')', '[', ']', '—', '–', '；', '：', '（', '）'])
+            || self.gap.contains("- ")
+    }
+
+    pub fn follows_comma(&self) -> bool {
+        self.gap.contains([',', '，', '、'])
+    }
+}
+
+/// The text between the quote at the start of `rest` and its partner, and the length of all that.
+fn quotation(rest: &str) -> Option<(&str, usize)> {
+    let open = rest.chars().next()?;
+    let close = match open {
+        '`' | '"' | '\'' => open,
+        '“' => '”',
+        '‘' => '’',
+        '「' => '」',
+        _ => return None,
+    };
+    let inside = &rest[open.len_utf8()..];
+    let mut near = inside.char_indices().take_while(|&(at, _)| at <= MAX_QUOTED_BYTES);
+    let is_apostrophe =
+        |at: usize| inside[at + close.len_utf8()..].starts_with(|c: char| c.is_ascii_alphabetic());
+    let (end, _) = near.find(|&(at, c)| c == close && !is_apostrophe(at))?;
+    (end > 0 && !inside.starts_with([' ', '`']))
+        .then(|| (&inside[..end], open.len_utf8() + end + close.len_utf8()))
+}
+
+/// The length of the word at the start of `rest`. `read-only`, `1,000`, `v1.2` and `a/b` are one each.
+fn word_length(rest: &str) -> usize {
+    let is_part = |c: char| (c.is_alphanumeric() && !is_unspaced(c)) || c == '_';
+    let mut end = 0;
+    loop {
+        end += rest[end..].find(|c| !is_part(c)).unwrap_or(rest.len() - end);
+        let mut after = rest[end..].chars();
+        let Some(joiner) = after.next() else { return end };
+        let joins = match joiner {
+            _ if end == 0 => return if is_unspaced(joiner) { joiner.len_utf8() } else { 0 },
+            '-' | '–' | '\'' | '’' | '.' | '/' => after.next().is_some_and(is_part),
+            ',' | ':' if rest[..end].ends_with(|c: char| c.is_ascii_digit()) => {
+                after.take(4).take_while(char::is_ascii_digit).count() == if joiner == ',' { 3 } else { 2 }
+            }
+            _ => false,
+        };
+        if !joins {
+            return end;
+        }
+        end += joiner.len_utf8();
+    }
+}
+
+pub fn words(sentence: &str) -> Vec<Word<'_>> {
+    let text = after_bullet(sentence).unwrap_or(sentence);
+    let mut found = Vec::new();
+    let (mut at, mut previous_end) = (0, 0);
+    while let Some(next) = text[at..].chars().next() {
+        let quoted = quotation(&text[at..]);
+        let length = quoted.map_or_else(|| word_length(&text[at..]), |(_, length)| length);
+        if length == 0 {
+            at += next.len_utf8();
+            continue;
+        }
+        let written = quoted.map_or(text[at..at + length].trim_matches('_'), |(inside, _)| inside);
+        let lower = written.to_lowercase().replace('’', "'");
+        let word = Word { written, lower, gap: &text[previous_end..at], is_quoted: quoted.is_some() };
+        let negated = match word.plain() {
+            "cannot" | "can't" => Some("can"),
+            other => other.strip_suffix("n't"),
+        };
+        match negated {
+            Some(verb) => found.extend([
+                Word { lower: verb.to_owned(), ..word.clone() },
+                Word { lower: "not".to_owned(), gap: "", ..word.clone() },
+            ]),
+            None => found.push(word),
+        }
+        at += length;
+        previous_end = at;
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sentences_end_at_stops_and_items_but_not_at_wrapped_lines() {
+        let text =
+            "Ships, e.g. Glass. Never send\nit by\nDHL.\nSteps:\n1. Weigh\n- seal it\n\n寄出。不要重试。";
+        let found: Vec<_> = sentences(text).iter().map(|sentence| sentence.text).collect();
+        let wrapped = "Never send\nit by\nDHL.";
+        assert_eq!(
+            found,
+            ["Ships, e.g. Glass.", wrapped, "Steps:", "1. Weigh", "- seal it", "寄出。", "不要重试。"]
+        );
+    }
+
+    #[test]
+    fn a_quotation_a_number_and_a_compound_are_one_word_each() {
+        let found = words("- Don’t send 1,000 read-only 'a b' of the user's, 请_MUST_");
+        let found: Vec<_> = found.iter().map(|word| word.lower.as_str()).collect();
+        assert_eq!(
+            found,
+            ["do", "not", "send", "1,000", "read-only", "a b", "of", "the", "user's", "请", "must"]
+        );
+    }
+}
