@@ -13,7 +13,7 @@ use crate::text::{Encoding, FileId, Span, position_at};
 /// Shadow's paths, for the kinds that it has.
 fn path_of(finding: &Finding) -> String {
     let tool = format!("tools.{}", finding.target.tool);
-    let in_output = finding.difference().is_some_and(|difference| difference.in_output);
+    let in_output = finding.in_output();
     let holder = if in_output { "output" } else { "properties" };
     let inside = |path: &str| if path.is_empty() { tool.clone() } else { format!("{tool}.{holder}.{path}") };
     let own = inside(finding.target.param.as_deref().unwrap_or(""));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Context, FileAnalysis, FilePair, Finding, half_typed, place};
+use super::{Cause, Context, FileAnalysis, FilePair, Finding, half_typed, place, violations};
 use crate::acceptance::Target;
 use crate::contract::Links;
 use crate::dialects::ToolFile;
@@ -27,6 +27,7 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
         pair: pair.clone(),
         comparisons: vec![context.comparison(&pair.old, &pair.new)],
         pairing: Pairing::default(),
+        arrivals: Vec::new(),
         findings: Vec::new(),
         tool_counts: [&pairing.removed, &pairing.added].map(|alone| alone.len() + pairing.pairs.len()),
         settings: context.policy.settings.for_renamed(pair.old_file.path(), pair.path()),
@@ -68,6 +69,7 @@ impl FileAnalysis {
             context.policy.settings.for_renamed(comparison.old.file.tree.file().path(), self.pair.path());
         let own_settings = std::mem::replace(&mut self.settings, settings);
         let finding = |difference: Difference| {
+let difference = violations::reread_strict(comparison, &self.settings, difference)?;
             let (old_tool, new_tool) = (difference.old_tool, difference.new_tool);
             let tool = match &old_tool {
                 Some(tool) => comparison.old.name_of(tool),

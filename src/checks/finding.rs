@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::FileAnalysis;
+use super::{FileAnalysis, Violation};
 use crate::acceptance::Target;
 use crate::dialects::Tool;
 use crate::diff::{Delta, Difference, Undo};
@@ -42,6 +42,7 @@ pub struct Finding {
 #[derive(Clone)]
 pub enum Cause {
     Difference(Difference),
+    Violation(Arc<Violation>),
     /// Tools are gone whose names are not known: with this old reference, or with an old file that could not be read.
     UnknownTools {
         reference: Option<NodeId>,
@@ -63,14 +64,36 @@ impl Finding {
     pub fn difference(&self) -> Option<&Difference> {
         match &self.cause {
             Cause::Difference(difference) => Some(difference),
-            Cause::UnknownTools { .. } => None,
+            _ => None,
         }
+    }
+
+    pub fn violation(&self) -> Option<&Violation> {
+        match &self.cause {
+            Cause::Violation(violation) => Some(violation),
+            _ => None,
+        }
+    }
+
+    /// Its difference, or for a violation the old and new schemas around it.
+    pub fn site(&self) -> Option<&Difference> {
+        self.difference().or(self.violation().map(|violation| &violation.own))
+    }
+
+    pub fn in_output(&self) -> bool {
+        self.site().is_some_and(|site| site.in_output)
+    }
+
+    /// Whether no fix may bring it about.
+    pub fn is_harm(&self) -> bool {
+        self.severity >= Severity::Risky || self.violation().is_some()
     }
 
     /// Its note, values and details.
     pub fn delta(&self) -> &Delta {
         match &self.cause {
             Cause::Difference(difference) => &difference.delta,
+Cause::Violation(violation) => &violation.own.delta,
             Cause::UnknownTools { delta, .. } => delta,
         }
     }
@@ -78,13 +101,14 @@ impl Finding {
     /// Whether only a search of the repository finds it.
     pub fn is_from_search(&self) -> bool {
         match self.cause {
-            Cause::Difference(_) | Cause::UnknownTools { .. } => false,
+            Cause::Difference(_) | Cause::Violation(_) | Cause::UnknownTools { .. } => false,
         }
     }
 
     pub fn summary(&self) -> String {
         let summary = match &self.cause {
             Cause::Difference(difference) => difference.summary(),
+Cause::Violation(violation) => violation.own.summary(),
             Cause::UnknownTools { delta, .. } => {
                 Difference::of_tool(None, None, Delta::clone(delta)).summary()
             }
@@ -117,7 +141,7 @@ impl Finding {
 
     /// Equal for the findings that one edit to a shared definition gives.
     pub fn edit(&self) -> Option<impl std::hash::Hash + Eq + use<>> {
-        let difference = self.difference()?;
+        let difference = self.site()?;
         let delta = &difference.delta;
         let in_contract = delta.origin.is_some() || (delta.at.is_some() && !difference.path.is_empty());
         (in_contract && self.rule() != Rule::StaleReference).then(|| {

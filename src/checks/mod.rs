@@ -8,12 +8,15 @@ mod moves;
 mod pair;
 mod place;
 mod shared;
+mod violations;
 
 pub use finding::{Cause, Finding, subject};
 pub use moves::{MoveIndex, MovedTool};
 pub use pair::FilePair;
 pub use shared::name_tools_reached;
+pub use violations::{ROWS, Repair, Row, Site, Violation, is_openai_strict};
 
+use crate::dialects::Tool;
 use crate::diff::{Comparison, Pairing};
 use crate::error::Error;
 use crate::files::FileTree;
@@ -38,6 +41,8 @@ pub struct FileAnalysis {
     pub comparisons: Vec<Comparison>,
     /// The tools of the first comparison, without those that moved.
     pub pairing: Pairing,
+    /// The tools that came from other files: the comparison of each, its old and its new version.
+    pub arrivals: Vec<(usize, Tool, Tool)>,
     /// In the order of their places.
     pub findings: Vec<Finding>,
     /// How many tools the old and the new side have.
@@ -50,6 +55,7 @@ pub struct FileAnalysis {
 /// Runs the checks that need no search of the repository. They are quick enough for each keystroke.
 pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis, Error> {
     let mut analysis = contract::compare(pair, context)?;
+    violations::check(&mut analysis, context);
     analysis.sort();
     shared::name_scopes(&mut analysis);
     name_tools_reached(analysis.findings.iter_mut().collect());

@@ -136,6 +136,14 @@ impl Links {
         self.positions.get(&key).map_or(&Target::NotFollowed, |&position| &self.targets[position].1)
     }
 
+    /// The other file that a reference in `from` leads to by this name.
+    pub fn file_named(&self, from: FileId, name: &str) -> Option<FileId> {
+        match &self.targets[*self.positions.get(&(from, name.to_owned()))?].1 {
+            Target::File(source) => Some(source.file),
+            _ => None,
+        }
+    }
+
     /// The other files that are there, whether or not they parse.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.targets.iter().filter_map(|(_, target)| match target {

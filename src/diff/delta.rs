@@ -249,7 +249,7 @@ impl Difference {
     }
 }
 
-fn dotted<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
+pub fn dotted<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
     let mut path = String::new();
     for (index, step) in steps.enumerate() {
         let dot = if index == 0 { "" } else { "." };

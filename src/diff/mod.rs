@@ -34,7 +34,7 @@ mod walk;
 
 use std::sync::Arc;
 
-pub use delta::{Delta, Difference, Holders, ParamEdit, PathSegment, Step, Undo, Wording};
+pub use delta::{Delta, Difference, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted};
 pub use pairing::Pairing;
 pub use stale::stale_references;
 

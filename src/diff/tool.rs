@@ -32,7 +32,7 @@ fn whole(rule: Rule, summary: String) -> Delta {
 
 impl Comparison {
     /// Most tools of most edits: nothing of them needs to be read.
-    fn is_untouched(&self, old: &Tool, new: &Tool) -> bool {
+    pub fn is_untouched(&self, old: &Tool, new: &Tool) -> bool {
         let (was, is) = (self.old.node(old.entry), self.new.node(new.entry));
         old.dialect.name() == new.dialect.name()
             && self.old.name_of(old) == self.new.name_of(new)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::context::FixContext;
 use super::deprecate::{is_own_prose, is_word, notice, notice_text};
@@ -12,11 +12,11 @@ use super::undo::Strategy;
 use super::verify::{Shift, outcome, spares_other_files};
 use super::{Fix, name};
 use crate::analysis::Analysis;
-use crate::checks::Finding;
+use crate::checks::{Finding, is_openai_strict};
 use crate::contract::{Declaration, KeywordGroup, Property, Shape};
 use crate::dialects::Tool;
 use crate::diff::{Difference, Undo};
-use crate::rules::{Rule, Severity};
+use crate::rules::Rule;
 use crate::syntax::edit::{Content, Fresh, Script};
 use crate::syntax::{Node, NodeId, NodeMatcher, Style, scalar_text};
 use crate::text::Edit;
@@ -50,45 +50,13 @@ impl<'t> Attempt<'_, 't> {
         self.plan.new_side().node(id)
     }
 
-    /// Adds items to a list. An alias gives way to a list of its own, so that its anchor's other uses stay.
-    fn edit_list(&mut self, list: Node<'t>, dropped: &[Node<'t>], added: Vec<Content<'t>>) {
-        if !list.is_alias() {
-            dropped.iter().for_each(|&item| self.plan.remove(item));
-            return added.into_iter().for_each(|item| self.plan.insert(list, item));
-        }
-        let kept = list.items().filter(|item| !dropped.contains(item)).map(Fresh::Copy);
-        let items: Vec<_> = kept.chain(added.into_iter().map(Content::into_value)).collect();
-        if items.is_empty() {
-            return self.plan.remove(list);
-        }
-        let own = Content::Made { key: None, value: Fresh::List(items), after: None };
-        self.plan.script.replacements.insert(list.id, own);
-    }
-
-    fn allow_null(&mut self, schema: Node<'t>) -> Option<()> {
-        let has_null =
-            |list: Node<'_>| list.one_or_many().any(|item| item.is_null() || item.text() == "null");
-        match (schema.get("type"), schema.list("anyOf")) {
-            (Some(stated), _) if has_null(stated) => {}
-            (Some(stated), _) if stated.is_list() => {
-                self.edit_list(stated, &[], vec![Content::made(None, "null")])
-            }
-            (Some(stated), _) => self.plan.script.put(schema, "type", json!([stated.text(), "null"])),
-            (None, union) => self.edit_list(union?, &[], vec![Content::made(None, json!({"type": "null"}))]),
-        }
-        if let Some(values) = schema.list("enum").filter(|&values| !has_null(values)) {
-            self.edit_list(values, &[], vec![Content::made(None, Value::Null)]);
-        }
-        Some(())
-    }
-
     fn unlist(&mut self, property: &Property, shape: &Shape) {
         let items: Vec<Node<'t>> = property.required_sites.iter().map(|&id| self.node(id)).collect();
         for list in shape.sites_of(KeywordGroup::Required).map(|id| self.node(id)).collect::<Vec<_>>() {
             if items.iter().any(|item| item.parent() == Some(list.target())) {
                 let own: Vec<_> =
                     items.iter().copied().filter(|item| item.parent() == Some(list.target())).collect();
-                self.edit_list(list, &own, Vec::new());
+                self.plan.edit_list(list, &own, Vec::new());
             }
         }
         // `required: true` on the property itself.
@@ -108,7 +76,7 @@ impl<'t> Attempt<'_, 't> {
                     None => self.plan.script.put(body, "parameters", json!({&property.name: declared})),
                 }
             }
-            _ if self.is_strict => self.allow_null(entry)?,
+            _ if self.is_strict => self.plan.allow_null(entry),
             _ => self.unlist(property, shape),
         }
         Some(())
@@ -137,7 +105,7 @@ impl<'t> Attempt<'_, 't> {
         let mut lists = shape.sites_of(KeywordGroup::Required).map(|id| self.node(id));
         let list = lists.find(|list| own.is_none_or(|item| item.parent() == Some(list.target())))?;
         let item = Content::Made { key: None, value: Fresh::Value(name.into()), after: own };
-        self.edit_list(list, own.filter(|_| !self.is_strict).as_slice(), vec![item]);
+        self.plan.edit_list(list, own.filter(|_| !self.is_strict).as_slice(), vec![item]);
         if self.is_strict { self.make_optional(new, shape) } else { Some(()) }
     }
 
@@ -186,7 +154,7 @@ impl<'t> Attempt<'_, 't> {
         let sites = schema.shapes.iter().flat_map(|shape| shape.sites_of(KeywordGroup::Values));
         let alias = sites.map(|id| self.node(id)).find(|site| site.is_alias() && site.target() == list);
         let alias = alias.filter(|_| self.plan.scope == Scope::Unaliased);
-        self.edit_list(alias.unwrap_or(list), &[], lost.iter().map(|&item| Content::whole(item)).collect());
+        self.plan.edit_list(alias.unwrap_or(list), &[], lost.iter().map(|&item| Content::whole(item)).collect());
 
         let value = |item: &Node<'_>| {
             scalar_text(&item.get("value").or(item.get("const")).unwrap_or(*item).to_value())
@@ -256,10 +224,12 @@ impl<'t> Attempt<'_, 't> {
 }
 
 pub fn compatible(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
+    if let Some(violation) = finding.violation() {
+return super::repair::repair(analysis, finding, violation);
+}
     let difference = finding.difference()?;
     let (context, tool) = (FixContext::new(&analysis.comparisons[finding.comparison]), difference.new_tool?);
-    let body = context.comparison.new.node(tool.body);
-    let is_strict = body.bool("strict") == Some(true) && !body.has("input_schema");
+    let is_strict = is_openai_strict(&context.comparison.new, &tool, &analysis.settings);
     let mut tried = Vec::new();
     [Scope::Exact, Scope::Unaliased].into_iter().find_map(|scope| {
         let mut plan = Plan::new(&context, scope);
@@ -269,7 +239,7 @@ pub fn compatible(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
         (!tried.contains(&patch.change)).then(|| tried.push(patch.change.clone()))?;
         let result = outcome(analysis, &patch)?;
         let shift = Shift::between(analysis, &result);
-        let is_safe = shift.clears(finding) && !shift.gained().any(|other| other.severity >= Severity::Risky);
+        let is_safe = shift.clears(finding) && !shift.gained().any(Finding::is_harm);
         (is_safe && spares_other_files(analysis, &result)).then(|| Fix::new(title, patch))
     })
 }

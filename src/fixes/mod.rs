@@ -5,12 +5,14 @@ mod accept;
 mod compatible;
 mod context;
 mod deprecate;
+mod lists;
 mod move_back;
 mod params;
 mod patch;
 mod plan;
 mod reach;
 mod remains;
+mod repair;
 mod retype;
 mod revert;
 mod revert_many;
@@ -49,8 +51,7 @@ fn name(text: &str) -> String {
 /// The change, to follow "Revert" or "Accept".
 fn subject(finding: &Finding) -> String {
     let what = finding.rule().entry().noun;
-    let in_output = finding.difference().is_some_and(|difference| difference.in_output);
-    let output = if in_output || finding.rule() == Rule::OutputRemoved { "output " } else { "" };
+    let output = if finding.in_output() || finding.rule() == Rule::OutputRemoved { "output " } else { "" };
     match &finding.target.param {
         Some(param) => format!("{what} {output}{}", name(param)),
         None if output.is_empty() => format!("{what} {}", name(&finding.target.tool)),
@@ -59,6 +60,13 @@ fn subject(finding: &Finding) -> String {
 }
 
 pub fn revert_title(finding: &Finding) -> String {
+    if let Some(violation) = finding.violation().filter(|violation| violation.is_in_addition()) {
+        return match (&violation.causes[..], violation.causes[0].param()) {
+            ([_], Some(param)) => format!("Revert addition of {}", name(&param)),
+            ([only], None) => format!("Revert addition of {}", name(only.delta.after.as_str().unwrap_or(""))),
+            (all, _) => format!("Revert {} additions to this list", all.len()),
+        };
+    }
     let delta = finding.delta();
     match delta.before.as_str().zip(delta.after.as_str()).filter(|_| finding.rule() == Rule::StaleReference) {
         Some((old, new)) => format!("Replace {} with {}", name(old), name(new)),

@@ -103,7 +103,11 @@ impl<'t> Plan<'_, 't> {
     /// `None` if there is nothing to do, or if the edits would change anything that they should not.
     pub fn finish(mut self) -> Option<Patch> {
         self.settle();
-        self.spares_the_rest().then_some(())?;
+        self.spares_the_rest().then(|| self.write())?
+    }
+
+    /// The script as it stands, whatever it reaches.
+    pub fn write(self) -> Option<Patch> {
         let (old, new) = (self.old(), self.new_side());
         let mut patch = Patch::default();
         for (file, mut script) in by_file(self.script, self.splices) {

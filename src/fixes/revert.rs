@@ -19,7 +19,7 @@ pub(super) const SCOPES: [Scope; 3] = [Scope::Generous, Scope::Exact, Scope::Una
 const MAX_TRIALS: usize = 128;
 
 fn strategies(finding: &Finding) -> impl Iterator<Item = (Strategy, Scope)> {
-    let schemas = (0..finding.difference().map_or(0, |difference| difference.path.len().min(6)))
+    let schemas = (0..finding.site().map_or(0, |difference| difference.path.len().min(6)))
         .flat_map(|up| [false, true].map(|notes| Strategy::Schema { up, notes }));
     let wider = schemas.chain([Strategy::Tool]).filter(move |_| finding.rule() != Rule::StaleReference);
     let wider: Vec<_> =
@@ -65,7 +65,7 @@ impl SideEffects {
         let is_leftover =
             |own: &&&Finding| own.rule().entry().effect != Effect::None && params.contains(&own.target.param);
         Self {
-            new_problems: gained.iter().filter(|own| own.severity >= Severity::Risky).count(),
+            new_problems: gained.iter().filter(|own| own.is_harm()).count(),
             lost_edits: cleared.iter().filter(is_lost).count(),
             leftovers: gained.iter().filter(is_leftover).count(),
             others: gained.len() + cleared.len(),

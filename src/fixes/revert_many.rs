@@ -104,6 +104,9 @@ fn next_step(analysis: &Analysis, left: &[&Finding], deadline: Instant) -> Optio
 
 /// A deleted file that is wanted back with all its tools comes back with all its text.
 pub(super) fn restore_file(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
+    if let Some(step) = restore_referenced(analysis, findings) {
+ return Some(step);
+}
     let pair = &analysis.pair;
     let removed = findings.iter().filter(|finding| finding.rule() == Rule::ToolRemoved);
     (pair.is_deleted && removed.count() == analysis.tool_counts[0].max(1)).then_some(())?;
@@ -111,6 +114,25 @@ pub(super) fn restore_file(analysis: &Analysis, findings: &[&Finding]) -> Option
     patch.edit(pair.file, "", &[Edit::new(0, 0, pair.old.tree.text())])?;
     let result = outcome(analysis, &patch)?;
     Some((patch, result))
+}
+
+/// Brings back the deleted file that a reference points at; or all such files, if it refers to others of them.
+fn restore_referenced(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
+    let mut dangling = findings.iter().filter_map(|finding| Some((*finding, finding.violation()?.absent?)));
+    let (finding, file) = dangling.next()?;
+    let referenced = analysis.comparisons[finding.comparison].old.links().sources();
+    let deleted: Vec<_> = referenced.filter(|old| analysis.workspace.source(old.file).is_none()).collect();
+    let own = *deleted.iter().find(|old| old.file == file)?;
+    [vec![own], deleted].into_iter().find_map(|files| {
+        let mut patch = Patch::default();
+        for old in files {
+            patch.edit(old.file, "", &[Edit::new(0, 0, old.text())])?;
+        }
+        let result = outcome(analysis, &patch)?;
+        let shift = Shift::between(analysis, &result);
+        let is_clean = shift.clears(finding) && shift.gained().all(|other| other.violation().is_none());
+        is_clean.then_some((patch, result))
+    })
 }
 
 /// Undoes all of `findings` in one go, if that disturbs nothing else.

@@ -50,6 +50,10 @@ impl<'t> Plan<'_, 't> {
     pub fn undo_finding(&mut self, finding: &Finding, strategy: Strategy) {
         match &finding.cause {
             Cause::Difference(difference) => self.undo(difference, strategy),
+            Cause::Violation(violation) if strategy == Strategy::Exact && !violation.causes.is_empty() => {
+                violation.causes.iter().for_each(|cause| self.undo(cause, strategy));
+            }
+            Cause::Violation(violation) => self.undo(&violation.own, strategy),
             Cause::UnknownTools { reference, successor, .. } => self.undo_reference(*reference, *successor),
         }
     }
