@@ -29,6 +29,7 @@
 
 mod acceptance;
 mod analysis;
+mod calls;
 mod change;
 mod checks;
 mod compare;

@@ -9,8 +9,11 @@ mod gate;
 mod list;
 mod lsp;
 mod output;
+mod references;
+mod rename;
 mod sides;
 mod snapshot;
+mod write;
 
 use std::process::ExitCode;
 
@@ -26,6 +29,7 @@ Examples:
   toolwatch check --base origin/main    Gate a pull request
   toolwatch diff old.yaml new.json      Compare any two files
   toolwatch snapshot -o t.yaml -- CMD   Write down a live MCP server's tools
+  toolwatch rename TOOL --to NEW        Rename it in prompts, lists and evals too
   toolwatch list                        Which tools does it see here?
   toolwatch explain param-renamed       Why a change matters, and the safe way
 
@@ -45,6 +49,8 @@ enum Command {
     #[command(visible_alias = "schema-watch")]
     Diff(diff::Args),
     Snapshot(snapshot::Args),
+    References(references::Args),
+    Rename(rename::Args),
     List(list::Args),
     Explain(explain::Args),
     Demo(demo::Args),
@@ -65,6 +71,8 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Snapshot(args) => snapshot::run(&args),
+        Command::References(args) => references::run(&args),
+        Command::Rename(args) => rename::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Demo(args) => demo::run(&args),

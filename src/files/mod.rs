@@ -5,7 +5,7 @@ mod paths;
 mod source;
 
 pub use overlay::Overlay;
-pub use paths::{beside, file_name, is_data_file, is_prose_file, is_test_file, is_under};
+pub use paths::{beside, file_name, has_extension, is_data_file, is_prose_file, is_test_file, is_under};
 pub use source::Source;
 
 use std::sync::Arc;

@@ -22,6 +22,8 @@ pub(super) struct ClientCapabilities {
     pub versioned_edits: bool,
     pub creates_files: bool,
     pub deletes_files: bool,
+    /// It asks the user before it makes an edit that is marked so.
+    pub confirms_edits: bool,
     /// It takes only commands for code actions.
     pub only_commands: bool,
     /// It asks for the edit of a code action once that is chosen.

@@ -50,5 +50,13 @@ pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
     }
 }
 
+/// Parses JSON that is part of a file: a line of a log, or the value of a string.
+pub fn parse_json(text: &str) -> Result<Tree, Error> {
+    if text.len() > limits::MAX_FILE_BYTES {
+        return Err(limits::too_large());
+    }
+    Ok(Tree { text: text.to_owned(), ..json::parse(text)? })
+}
+
 #[cfg(test)]
 mod tests;

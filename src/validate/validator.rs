@@ -34,6 +34,13 @@ pub fn warm_up() {
     let _ = std::thread::Builder::new().spawn(move || drop(first_use()));
 }
 
+/// Takes every call that the tool may take: parts that are not known, and formats, refuse nothing.
+pub fn lenient_validator(side: &Side, tool: &Tool) -> Option<Validator> {
+    let mut budget = usize::MAX;
+    let schema = export(side, tool, UnknownPolicy::Accepts, &mut budget)?;
+    jsonschema::draft202012::options().offline().should_validate_formats(false).build(&schema).ok()
+}
+
 fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
     let node = side.node(side.contract(tool).input_node?);
     node.str("$schema").filter(|draft| !draft.contains("2020-12"))?;

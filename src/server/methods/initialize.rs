@@ -24,6 +24,9 @@ fn capabilities(client: &tower_lsp::lsp_types::ClientCapabilities) -> ClientCapa
             false => Encoding::Utf16,
         },
         versioned_edits: edits.and_then(|edits| edits.document_changes) == Some(true),
+        confirms_edits: edits.is_some_and(|edits| {
+            edits.document_changes == Some(true) && edits.change_annotation_support.is_some()
+        }),
         creates_files: can(ResourceOperationKind::Create),
         deletes_files: can(ResourceOperationKind::Delete),
         // A client that says nothing of code actions and cannot apply a command's edit is served by literals alone.
@@ -86,6 +89,11 @@ pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> In
                 commands: vec![super::code_action::COMMAND.to_owned()],
                 ..Default::default()
             }),
+            references_provider: Some(OneOf::Left(true)),
+            rename_provider: Some(OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: Default::default(),
+            })),
             hover_provider: Some(true.into()),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
             workspace: Some(WorkspaceServerCapabilities {

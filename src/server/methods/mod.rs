@@ -8,6 +8,7 @@ mod edits;
 mod fix;
 mod hover;
 mod initialize;
+mod references;
 mod report;
 mod sync;
 
@@ -154,6 +155,21 @@ impl LanguageServer for Backend {
         }
         self.answer(&text_document.uri, Freshness::Known, move |request| hover::hover(request, position))
             .await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.find_references(params).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        self.name_to_rename(params).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.rename_everywhere(params).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
