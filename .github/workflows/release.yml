@@ -43,7 +43,7 @@ jobs:
           target: ${{ matrix.target }}
           rust-toolchain: stable
           manylinux: "2_28"
-          args: --release --out wheels
+          args: --profile dist --out wheels
 
       # The wheel's binary, because on Linux it is built against an old C library.
       - name: Unpack, try and archive the binary

@@ -12,6 +12,7 @@ shows() { grep -qF -- "$1" <<<"$(screen)"; }
 lacks() { ! shows "$1"; }
 is_committed() { git diff --quiet; }
 is_edited() { ! is_committed; }
+is_renamed() { [[ $(git grep -l find_order | wc -l) == 4 ]] && ! git grep -q lookup_order; }
 
 eventually() {
   local deadline=$((SECONDS + 60))
@@ -66,4 +67,17 @@ eventually lacks 'parameter renamed'
 terminal send-keys :write Enter
 eventually is_committed
 
-echo 'helix: 1 passed, 0 failed'
+terminal send-keys ':open agent/orders.yaml' Enter
+eventually shows 'name: lookup_order'
+terminal send-keys 2G gl gr
+eventually shows 'prompt.md'
+eventually shows 'allowed.json'
+escape lacks 'allowed.json'
+terminal send-keys Space r
+eventually shows 'rename-to:'
+terminal send-keys C-u find_order Enter
+eventually shows 'name: find_order'
+terminal send-keys :write-all Enter
+eventually is_renamed
+
+echo 'helix: 2 passed, 0 failed'

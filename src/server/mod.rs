@@ -9,6 +9,7 @@ mod diagnostics;
 mod document;
 mod methods;
 mod pending_edits;
+mod probe;
 mod project;
 mod publisher;
 mod repo_state;
@@ -19,6 +20,8 @@ mod tests;
 mod transport;
 mod typing;
 mod watch;
+
+pub use probe::has_tools;
 
 use std::io::{Read, Write};
 

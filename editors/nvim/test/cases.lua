@@ -68,12 +68,7 @@ end
 
 cases['it works beside yaml-language-server'] = function()
   editor.load_plugin()
-  vim.lsp.config('yamlls', {
-    cmd = { 'yaml-language-server', '--stdio' },
-    filetypes = { 'yaml' },
-    settings = { yaml = { schemaStore = { enable = false }, kubernetesCRDStore = { enable = false } } },
-  })
-  vim.lsp.enable('yamlls')
+  editor.enable_yaml_server()
   editor.open('tools.yaml', 2)
   rename_and_revert()
 
@@ -135,13 +130,13 @@ cases['the quickfix list has unopened, unsaved and deleted files'] = function()
   assert(#vim.lsp.get_clients() == 1, 'the command and the buffer should share one server')
 end
 
-cases['an unparsable file and bad settings are listed as not compared'] = function()
+cases['an unparsable file and bad settings are listed'] = function()
   editor.load_plugin()
   editor.replace('tools.yaml', '%[query%]', '[query')
   editor.write('.toolwatch.yaml', 'no-such-key: 1\n')
   local list = editor.quickfix('ToolwatchQuickfix')
   assert_match(list, 'tools.yaml:%d+:0 E Not compared: ')
-  assert_match(list, 'E Not compared: [^\n]*no%-such%-key')
+  assert_match(list, '%.toolwatch%.yaml:1:0 E Invalid settings: [^\n]*no%-such%-key')
 end
 
 cases['a bad revision and a folder outside git are not taken for no changes'] = function()

@@ -45,9 +45,7 @@ function M.enter_repository()
   local root = vim.fn.tempname() .. '/shop é'
   vim.fn.mkdir(root, 'p')
   vim.fn.chdir(root)
-  for name in vim.fs.dir(M.fixtures) do
-    M.write(name, M.read(M.fixtures .. '/' .. name))
-  end
+  assert(vim.system({ 'cp', '-R', M.fixtures .. '/.', root }):wait().code == 0, 'cannot copy the fixtures')
   M.git('init')
   M.git('add', '--all')
   M.git('commit', '--message=Declare the tools')
@@ -57,6 +55,15 @@ end
 function M.load_plugin()
   vim.opt.runtimepath:prepend(M.plugin)
   vim.cmd.runtime('plugin/toolwatch.lua')
+end
+
+function M.enable_yaml_server()
+  vim.lsp.config('yamlls', {
+    cmd = { 'yaml-language-server', '--stdio' },
+    filetypes = { 'yaml' },
+    settings = { yaml = { schemaStore = { enable = false }, kubernetesCRDStore = { enable = false } } },
+  })
+  vim.lsp.enable('yamlls')
 end
 
 --- Waits until `observe` gives `expected`.
@@ -123,6 +130,19 @@ function M.choose_action(pattern)
   M.assert_match(titles, pattern)
 end
 
+--- Presses `grn`, types the name, and waits for it to stand under the cursor.
+---@param name string
+function M.rename(name)
+  ---@diagnostic disable-next-line: duplicate-set-field (this is how a prompt is plugged in)
+  vim.ui.input = function(_, confirm)
+    confirm(name)
+  end
+  M.press('grn')
+  M.expect(true, function()
+    return vim.api.nvim_get_current_line():find(name, 1, true) ~= nil
+  end)
+end
+
 --- Presses `K`, and gives the text of the window that opens.
 ---@return string
 function M.hover()
@@ -142,6 +162,11 @@ end
 function M.quickfix(command)
   vim.cmd(command)
   vim.cmd.cclose()
+  return M.quickfix_text()
+end
+
+---@return string
+function M.quickfix_text()
   local lines = vim.tbl_map(function(entry)
     local file = entry.bufnr > 0 and vim.fs.basename(vim.fn.bufname(entry.bufnr)) or ''
     return ('%s:%d:%d %s %s'):format(file, entry.lnum, entry.col, entry.type, entry.text)

@@ -1,7 +1,6 @@
 // A file beside its baseline, in the diff editor.
 
 import * as vscode from "vscode";
-import { baselineRequest } from "./protocol";
 import type { Row } from "./rows";
 import type { Server } from "./server";
 
@@ -12,9 +11,8 @@ function baselineUri(file: vscode.Uri, query: string): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path: file.path, query });
 }
 
-async function baselineOf(server: Server, uri: string) {
-  const client = await server.connection();
-  return client.sendRequest(baselineRequest, { uri });
+function baselineOf(server: Server, uri: string) {
+  return server.request("toolwatch/baseline", { uri });
 }
 
 export function provideBaselines(server: Server): vscode.Disposable {
@@ -36,12 +34,14 @@ export function provideBaselines(server: Server): vscode.Disposable {
 export async function openDiff(server: Server, row?: Row): Promise<void> {
   const file = row?.file ? vscode.Uri.parse(row.file.uri) : vscode.window.activeTextEditor?.document.uri;
   if (file?.scheme !== "file") throw new Error("Open a tool file first.");
-  const { label } = await baselineOf(server, file.toString());
+  // A failure is a message here, and would be an error page in the diff.
+  await baselineOf(server, file.toString());
   const isDeleted = row?.file?.status === "deleted";
   await vscode.commands.executeCommand(
     "vscode.diff",
     baselineUri(file, file.toString()),
     isDeleted ? baselineUri(file, "") : file,
-    `${file.path.slice(file.path.lastIndexOf("/") + 1)} (${label} ↔ ${isDeleted ? "deleted" : "now"})`,
+    // VS Code cannot retitle a tab, and the baseline can change under it.
+    `${file.path.slice(file.path.lastIndexOf("/") + 1)} (baseline ↔ ${isDeleted ? "deleted" : "now"})`,
   );
 }

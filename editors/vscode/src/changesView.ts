@@ -1,8 +1,9 @@
 // The "Tool changes" view in Source Control.
 
 import * as vscode from "vscode";
-import type { Report } from "./report";
+import { against, changesOf, type Report } from "./report";
 import { rowsOf, type Row } from "./rows";
+import { isProblem, tally } from "./tally";
 
 export class ChangesView implements vscode.Disposable {
   private rows: Row[] = [];
@@ -23,8 +24,10 @@ export class ChangesView implements vscode.Disposable {
     this.shown = text;
 
     this.rows = rowsOf(report);
-    const baselines = new Set(report.repositories.flatMap(({ baseline }) => baseline ?? []));
-    this.view.description = baselines.size > 0 ? `against ${[...baselines].join(", ")}` : undefined;
+    this.view.description = against(report);
+    const problems = changesOf(report).filter(isProblem);
+    this.view.badge = { value: problems.length, tooltip: `Tool changes: ${tally(problems)}` };
+    void vscode.commands.executeCommand("setContext", "toolwatch.hasStarted", true);
     const reason = report.repositories.length > 0 ? "unchanged" : "noRepository";
     void vscode.commands.executeCommand(
       "setContext",

@@ -33,7 +33,9 @@ export async function chooseBase(server: Server): Promise<void> {
   picker.onDidChangeValue((value) => {
     const base = value.trim();
     const isNew = base && !known.some(({ label }) => label === base);
-    picker.items = isNew ? [...known, { label: base, description: "as typed", base }] : known;
+    // Rows are ranked by their labels, so one with no words comes after each name that matches.
+    const typed = { label: "$(git-commit)", description: `${base}, as typed`, alwaysShow: true, base };
+    picker.items = isNew ? [...known, typed] : known;
   });
   const choice = await new Promise<Choice | undefined>((resolve) => {
     picker.onDidAccept(() => {

@@ -1,16 +1,18 @@
 // Wires the parts together. All judging is the server's.
 
 import * as vscode from "vscode";
+import { AfterEdit } from "./afterEdit";
 import { openDiff, provideBaselines } from "./baselineDiff";
 import { showCard } from "./card";
 import { ChangesView } from "./changesView";
 import { chooseBase } from "./chooseBase";
 import { applyFix } from "./fixes";
 import { showError } from "./messages";
+import { FIX_ACTIONS } from "./protocol";
 import { copyReport, followReport } from "./report";
 import type { Row } from "./rows";
 import { Server } from "./server";
-import { saveSettings } from "./settingsFile";
+import { standBy } from "./standby";
 import { StatusBar } from "./statusBar";
 
 let active: Server | undefined;
@@ -27,10 +29,12 @@ function command(name: string, run: (argument: never) => unknown): vscode.Dispos
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context.extensionPath);
-  const [view, statusBar] = [new ChangesView(), new StatusBar()];
+  const [view, statusBar, afterEdit] = [new ChangesView(), new StatusBar(), new AfterEdit()];
   context.subscriptions.push(
     view,
     statusBar,
+    afterEdit,
+    standBy(server),
     followReport(server, (report) => {
       view.show(report);
       statusBar.show(report);
@@ -44,13 +48,10 @@ export function activate(context: vscode.ExtensionContext): void {
       server.log.show();
     }),
     command("showCard", showCard),
-    command("saveSettings", saveSettings),
-    ...(["revert", "revertTool", "revertAll", "accept"] as const).map((action) =>
-      command(action, (row: Row) => applyFix(server, action, row)),
-    ),
+    command("afterEdit", afterEdit.run.bind(afterEdit)),
+    ...FIX_ACTIONS.map((action) => command(action, (row: Row) => applyFix(server, action, row))),
   );
   active = server;
-  void server.restart();
 }
 
 export async function deactivate(): Promise<void> {

@@ -1,28 +1,42 @@
-// Revert and Accept from the view.
+// Revert, Accept and Withdraw from the view.
 
 import * as vscode from "vscode";
-import { fixRequest, type FixAction } from "./protocol";
+import { followUp } from "./afterEdit";
+import type { FixAction } from "./protocol";
 import type { Row } from "./rows";
 import type { Server } from "./server";
-import { saveSettingsAfter } from "./settingsFile";
+
+/** `undefined` if the user cancels. */
+async function askReason(): Promise<string | undefined> {
+  const reason = await vscode.window.showInputBox({
+    prompt: "Why is this intended? Reviewers and the release notes will see the reason.",
+    placeHolder: "Reason (optional)",
+    ignoreFocusOut: true,
+  });
+  return reason?.trim();
+}
 
 export async function applyFix(server: Server, action: FixAction, { file, change }: Row): Promise<void> {
   if (!file) return;
-  const client = await server.connection();
-  // The server edits only open documents, and the user should see what Undo will undo.
-  const { document } = await vscode.window.showTextDocument(vscode.Uri.parse(file.uri));
-  const version = document.version;
-  const answer = await client.sendRequest(fixRequest, {
-    uri: document.uri.toString(),
+  const reason = action === "accept" || action === "acceptAll" ? await askReason() : "";
+  if (reason === undefined) return;
+
+  const uri = vscode.Uri.parse(file.uri);
+  // Once it is open, the server edits the text as VS Code has decoded it.
+  if (file.status !== "deleted") await vscode.workspace.openTextDocument(uri);
+  const versions = new Map(vscode.workspace.textDocuments.map((document) => [document, document.version]));
+  const answer = await server.request("toolwatch/fix", {
+    uri: uri.toString(),
     action,
     id: change?.id,
+    reason: reason || undefined,
   });
-  const edit = await client.protocol2CodeConverter.asWorkspaceEdit(answer);
-  if (document.version !== version)
-    throw new Error("The file changed meanwhile, so it was left alone. Try again.");
+  const edit = await (await server.connection()).protocol2CodeConverter.asWorkspaceEdit(answer);
   if (!edit) throw new Error("toolwatch has no safe edit for this. Open the diff to make it by hand.");
 
-  const followUp = saveSettingsAfter(edit);
+  const next = await followUp(edit, uri);
+  if ([...versions].some(([document, version]) => edit.has(document.uri) && document.version !== version))
+    throw new Error("The file changed meanwhile, so it was left alone. Try again.");
   if (!(await vscode.workspace.applyEdit(edit))) throw new Error("VS Code could not apply the edit.");
-  if (followUp) await vscode.commands.executeCommand(followUp.command, followUp.arguments?.[0]);
+  await vscode.commands.executeCommand(next.command, next.arguments?.[0]);
 }

@@ -1,6 +1,6 @@
 // What the server speaks beyond standard LSP.
 
-import { NotificationType, RequestType, type Range, type WorkspaceEdit } from "vscode-languageclient/node";
+import type { Range, WorkspaceEdit } from "vscode-languageclient/node";
 
 /** Worst first. */
 export const SEVERITIES = ["breaking", "risky", "additive", "neutral"] as const;
@@ -13,6 +13,7 @@ export interface Change {
   summary: string;
   note: string | null;
   rationale: string;
+  /** An absent value is a dash. */
   before: string;
   after: string;
   accepted: boolean;
@@ -32,24 +33,29 @@ export interface Repository {
   root: string;
   baseline: string | null;
   errors: string[];
+  /** The one of `errors` that is in `.toolwatch.yaml`. The files are compared all the same. */
+  settingsError?: string | null;
+  /** Changed files that seem to hold tools, and were not judged. An older server sends none. */
+  unread?: { file: string; message: string }[];
   files: ChangedFile[];
   markdown: string | null;
 }
 
-export type FixAction = "revert" | "revertTool" | "revertAll" | "accept";
+export interface Settings {
+  base: string;
+  hints: boolean;
+}
 
-export const reportRequest = new RequestType<{ markdown: boolean }, { repositories: Repository[] }, void>(
-  "toolwatch/report",
-);
+export const FIX_ACTIONS = ["revert", "revertTool", "revertAll", "accept", "acceptAll", "withdraw"] as const;
+export type FixAction = (typeof FIX_ACTIONS)[number];
 
-export const fixRequest = new RequestType<
-  { uri: string; action: FixAction; id?: string },
-  WorkspaceEdit | null,
-  void
->("toolwatch/fix");
+export interface Requests {
+  "toolwatch/report": { params: { markdown: boolean }; result: { repositories: Repository[] } };
+  "toolwatch/fix": {
+    params: { uri: string; action: FixAction; id?: string; reason?: string };
+    result: WorkspaceEdit | null;
+  };
+  "toolwatch/baseline": { params: { uri: string }; result: { label: string; text: string | null } };
+}
 
-export const baselineRequest = new RequestType<{ uri: string }, { label: string; text: string | null }, void>(
-  "toolwatch/baseline",
-);
-
-export const reportChanged = new NotificationType<object>("toolwatch/reportChanged");
+export const REPORT_CHANGED = "toolwatch/reportChanged";

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { causeOf } from "./messages";
-import { reportRequest, type Repository } from "./protocol";
+import type { Change, Repository } from "./protocol";
 import type { Server } from "./server";
 
 /** Gathers a burst of keystrokes into one request. */
@@ -14,6 +14,16 @@ export interface Report {
   failure?: string;
 }
 
+export function changesOf({ repositories }: Report): Change[] {
+  return repositories.flatMap(({ files }) => files).flatMap(({ changes }) => changes);
+}
+
+/** `against origin/main` */
+export function against({ repositories }: Report): string | undefined {
+  const baselines = new Set(repositories.flatMap(({ baseline }) => baseline ?? []));
+  return baselines.size > 0 ? `against ${[...baselines].join(", ")}` : undefined;
+}
+
 export function followReport(server: Server, show: (report: Report) => void): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
   let isStale = false;
@@ -21,8 +31,7 @@ export function followReport(server: Server, show: (report: Report) => void): vs
   async function refresh(): Promise<void> {
     isStale = false;
     const report = await server
-      .connection()
-      .then((client) => client.sendRequest(reportRequest, { markdown: false }))
+      .request("toolwatch/report", { markdown: false })
       .catch((error: unknown) => ({ repositories: [], failure: causeOf(error) }));
     timer = undefined;
     schedule();
@@ -46,8 +55,7 @@ export function followReport(server: Server, show: (report: Report) => void): vs
 }
 
 export async function copyReport(server: Server): Promise<void> {
-  const client = await server.connection();
-  const { repositories } = await client.sendRequest(reportRequest, { markdown: true });
+  const { repositories } = await server.request("toolwatch/report", { markdown: true });
   if (repositories.length === 0) throw new Error("There is no report to copy: no git repository is open.");
   const parts = repositories.map(({ root, markdown }) =>
     repositories.length > 1

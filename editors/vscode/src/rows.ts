@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import type { Change, ChangedFile, FixAction, Repository } from "./protocol";
 import { folderName, type Report } from "./report";
 import { isProblem, standingOf, tally, worstFirst, type Standing } from "./tally";
+import { explanation, plain, values } from "./wording";
 
 export interface Row extends vscode.TreeItem {
   children?: Row[];
@@ -25,51 +26,58 @@ const ICONS: Record<Standing, vscode.ThemeIcon> = {
 
 const collapsibleState = vscode.TreeItemCollapsibleState.Expanded;
 
-/** The server edits only files that exist on both sides and parse. */
+/** The server edits only files that parse. */
 function offered(file: ChangedFile, ...actions: (FixAction | false)[]): string {
-  return file.status === "modified" && !file.error ? actions.filter(Boolean).join(" ") : "";
+  return file.error ? "" : actions.filter(Boolean).join(" ");
+}
+
+/** A name that was left behind is updated where it stands, not reverted. */
+function canRevert(change: Change): boolean {
+  return change.rule !== "stale-reference";
+}
+
+function bulkActions(file: ChangedFile, changes: Change[], revert: FixAction): string {
+  const problems = changes.filter(isProblem);
+  return offered(file, problems.some(canRevert) && revert, problems.length > 0 && "acceptAll");
+}
+
+function open(uri: vscode.Uri, line = 0, character = 0): vscode.Command {
+  const selection = new vscode.Range(line, character, line, character);
+  return { title: "Open", command: "vscode.open", arguments: [uri, { selection }] };
 }
 
 function jump(file: ChangedFile, line: number, character: number): vscode.Command {
   if (file.status === "deleted")
     return { title: "Open Diff", command: "toolwatch.openDiff", arguments: [{ file }] };
-  const selection = new vscode.Range(line, character, line, character);
-  return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(file.uri), { selection }] };
+  return open(vscode.Uri.parse(file.uri), line, character);
 }
 
-function errorRow(cause: string, command?: vscode.Command): Row {
-  const label = `Not compared: ${cause}`;
+function warningRow(text: string, command?: vscode.Command): Row {
+  const label = plain(text);
   return { label, tooltip: label, iconPath: icon("circle-slash", "problemsWarningIcon.foreground"), command };
 }
 
-/** `old → new`, unless the summary has both already. The server spells an absent value as a dash. */
-function values({ summary, before, after }: Change): string | undefined {
-  const isTold = [before, after].every((value) => value === "—" || summary.includes(value));
-  return isTold ? undefined : `${before} → ${after}`;
-}
-
-function explanation(change: Change): string {
-  const paragraphs = [
-    `${change.tool}: ${change.summary}`,
-    values(change) && `Before: ${change.before}\nAfter: ${change.after}`,
-    change.note,
-    `${standingOf(change)} (${change.rule}): ${change.rationale}`,
-  ];
-  return paragraphs.filter(Boolean).join("\n\n");
+function errorRow(cause: string, command?: vscode.Command): Row {
+  return warningRow(`Not compared: ${cause}`, command);
 }
 
 function changeRow(file: ChangedFile, change: Change): Row {
   const { summary, range } = change;
   const standing = standingOf(change);
   // The side bar is narrow, and most summaries would spend its width on this word.
-  const label = summary.replace(/^parameter /, "");
+  const label = plain(summary).replace(/^parameter /, "");
   return {
     label,
     description: values(change),
     tooltip: explanation(change),
     accessibilityInformation: { label: `${standing}: ${label}` },
     iconPath: ICONS[standing],
-    contextValue: offered(file, "revert", isProblem(change) && "accept"),
+    contextValue: offered(
+      file,
+      canRevert(change) && "revert",
+      isProblem(change) && "accept",
+      change.accepted && "withdraw",
+    ),
     command: jump(file, range.start.line, range.start.character),
     file,
     change,
@@ -89,7 +97,7 @@ function toolRows(file: ChangedFile): Row[] {
     description: tally(changes),
     tooltip: `${tool}: ${tally(changes)}`,
     iconPath: new vscode.ThemeIcon("tools"),
-    contextValue: offered(file, changes.some(isProblem) && "revertTool"),
+    contextValue: bulkActions(file, changes, "revertTool"),
     collapsibleState,
     children: changes.map((change) => changeRow(file, change)),
     file,
@@ -107,21 +115,29 @@ function fileRow(file: ChangedFile): Row {
     description: state.filter(Boolean).join(" · "),
     resourceUri: vscode.Uri.parse(file.uri),
     iconPath: vscode.ThemeIcon.File,
-    contextValue: `openDiff ${offered(file, file.changes.some(isProblem) && "revertAll")}`,
+    contextValue: `openDiff ${bulkActions(file, file.changes, "revertAll")}`,
     collapsibleState,
     children: [...errors, ...toolRows(file)],
     file,
   };
 }
 
-function repositoryRow({ root, baseline, errors, files }: Repository): Row & { children: Row[] } {
+function repositoryRow(repository: Repository): Row & { children: Row[] } {
+  const { root, baseline, errors, settingsError, unread = [], files } = repository;
+  const openInRoot = (path: string) => open(vscode.Uri.joinPath(vscode.Uri.parse(root), path));
+  const errorRows = errors.map((error) =>
+    error === settingsError
+      ? warningRow(`Invalid settings: ${error}`, openInRoot(".toolwatch.yaml"))
+      : errorRow(error),
+  );
+  const unreadRows = unread.map(({ file, message }) => errorRow(`${file}: ${message}`, openInRoot(file)));
   return {
     id: root,
     label: folderName(root),
     description: baseline ? `against ${baseline}` : undefined,
     iconPath: new vscode.ThemeIcon("repo"),
     collapsibleState,
-    children: [...errors.map((error) => errorRow(error)), ...files.map(fileRow)],
+    children: [...errorRows, ...unreadRows, ...files.map(fileRow)],
   };
 }
 

@@ -1,25 +1,17 @@
 // Starts, configures and stops the language server.
 
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient, State } from "vscode-languageclient/node";
-import { findBinary } from "./binary";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { checkBinary, findBinary, hasTools } from "./binary";
 import { causeOf, showError } from "./messages";
-import { reportChanged } from "./protocol";
-import { saveSettingsAfter } from "./settingsFile";
-
-const CONFIG_FILES = "**/*.{yaml,yml,json,jsonc}";
+import { REPORT_CHANGED, type Requests, type Settings } from "./protocol";
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("toolwatch", { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
-  /** Fires when the report may differ, also because the server started or stopped. */
+  /** Fires when the report may differ, also because the server started or stopped. Never before the first start. */
   readonly onDidChange = this.changed.event;
 
-  private readonly watchers = [
-    vscode.workspace.createFileSystemWatcher(CONFIG_FILES, false, false, true),
-    // A deleted folder is reported alone, without the files that it held.
-    vscode.workspace.createFileSystemWatcher("**", true, true, false),
-  ];
   private readonly listeners = vscode.Disposable.from(
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("toolwatch.base")) this.chosenBase = undefined;
@@ -28,25 +20,41 @@ export class Server {
     }),
     // The watchers miss the part of a repository that is outside the workspace.
     vscode.window.onDidChangeWindowState(({ focused }) => {
-      if (focused) this.changed.fire();
+      if (focused && this.client) this.changed.fire();
     }),
   );
+  private watchers?: vscode.FileSystemWatcher[];
   private client?: LanguageClient;
   private failure?: string;
   private chosenBase?: string;
-  private started = Promise.resolve();
+  /** `undefined` until the server is first wanted. */
+  private started?: Promise<void>;
 
   constructor(private readonly extensionPath: string) {}
 
-  /** The running client, once a start that is under way has ended. Throws why there is none. */
+  /** The running client, once a start has ended. Throws why there is none. */
   async connection(): Promise<LanguageClient> {
-    await this.started;
+    await (this.started ?? this.restart());
     if (this.client?.isRunning()) return this.client;
     throw new Error(this.failure ?? "The server has stopped. Run “toolwatch: Restart Server”.");
   }
 
+  async request<M extends keyof Requests>(
+    method: M,
+    params: Requests[M]["params"],
+  ): Promise<Requests[M]["result"]> {
+    return (await this.connection()).sendRequest(method, params);
+  }
+
+  /** Starts the server if these files or folders have tools. If nobody can tell, the start says why. */
+  async startIfNeeded(paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const probe = async () => this.settings().base !== "" || hasTools(this.binary(), paths);
+    if (await probe().catch(() => true)) await (this.started ?? this.restart());
+  }
+
   restart(): Promise<void> {
-    this.started = this.started.then(async () => {
+    this.started = Promise.resolve(this.started).then(async () => {
       await this.stop();
       await this.start();
       this.changed.fire();
@@ -57,6 +65,7 @@ export class Server {
   /** Overrides `toolwatch.base` in this window; `undefined` goes back to the setting. */
   async compareWith(base: string | undefined): Promise<void> {
     this.chosenBase = base;
+    await this.connection();
     await this.sendSettings();
   }
 
@@ -64,10 +73,15 @@ export class Server {
     this.listeners.dispose();
     await this.started;
     await this.stop();
-    vscode.Disposable.from(...this.watchers, this.changed, this.log).dispose();
+    vscode.Disposable.from(...(this.watchers ?? []), this.changed, this.log).dispose();
   }
 
-  private settings(): { base: string; hints: boolean } {
+  private binary(): string {
+    const setting = vscode.workspace.getConfiguration("toolwatch").get("path", "");
+    return findBinary(setting.trim(), this.extensionPath);
+  }
+
+  private settings(): Settings {
     const own = vscode.workspace.getConfiguration("toolwatch");
     return { base: this.chosenBase ?? own.get("base", ""), hints: own.get("hints", false) };
   }
@@ -75,28 +89,39 @@ export class Server {
   private async sendSettings(): Promise<void> {
     await this.started;
     if (!this.client?.isRunning()) return;
-    await this.client.sendNotification(DidChangeConfigurationNotification.type, {
-      settings: this.settings(),
-    });
+    await this.client.sendNotification("workspace/didChangeConfiguration", { settings: this.settings() });
   }
 
   private async start(): Promise<void> {
     this.failure = undefined;
     let command;
     try {
-      command = findBinary(
-        vscode.workspace.getConfiguration("toolwatch").get("path", "").trim(),
-        this.extensionPath,
-      );
+      command = this.binary();
+      await checkBinary(command);
     } catch (error) {
       this.failure = causeOf(error);
       void offerSettings(error);
       return;
     }
     this.log.info(`Starting ${command}`);
-    this.client = this.createClient(command);
+    const { createClient, State } = await import("./client.js");
+    this.watchers ??= [
+      // Not every file, or each step of a build would start a comparison.
+      vscode.workspace.createFileSystemWatcher("**/*.{yaml,yml,json,jsonc,jsonl,md,txt}", false, false, true),
+      // A deleted folder is reported alone, without the files that it held.
+      vscode.workspace.createFileSystemWatcher("**", true, true, false),
+    ];
+    const client = createClient(command, () => this.settings(), this.watchers, this.log);
+    const fire = () => {
+      this.changed.fire();
+    };
+    client.onNotification(REPORT_CHANGED, fire);
+    client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Starting) fire();
+    });
+    this.client = client;
     try {
-      await this.client.start();
+      await client.start();
     } catch (error) {
       // The client has shown this already.
       this.failure = `The server did not start: ${causeOf(error)}`;
@@ -109,39 +134,6 @@ export class Server {
     await client?.dispose().catch((error: unknown) => {
       this.log.warn(`The server did not stop cleanly: ${causeOf(error)}`);
     });
-  }
-
-  private createClient(command: string): LanguageClient {
-    const client = new LanguageClient(
-      "toolwatch",
-      { command, args: ["lsp"] },
-      {
-        documentSelector: [
-          ...["yaml", "json", "jsonc"].map((language) => ({ scheme: "file", language })),
-          // Other extensions give some of these files a language of their own.
-          { scheme: "file", pattern: CONFIG_FILES },
-        ],
-        initializationOptions: () => ({ ...this.settings(), changesView: true }),
-        synchronize: { fileEvents: this.watchers },
-        outputChannel: this.log,
-        middleware: {
-          provideCodeActions: async (document, range, context, token, next) => {
-            const actions = await next(document, range, context, token);
-            for (const action of actions ?? []) {
-              if ("edit" in action && action.edit) action.command = saveSettingsAfter(action.edit);
-            }
-            return actions;
-          },
-        },
-      },
-    );
-    client.onNotification(reportChanged, () => {
-      this.changed.fire();
-    });
-    client.onDidChangeState(({ newState }) => {
-      if (newState !== State.Starting) this.changed.fire();
-    });
-    return client;
   }
 }
 

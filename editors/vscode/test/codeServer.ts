@@ -85,17 +85,20 @@ export class CodeServer {
   }
 
   /** A new window on `folder`, with `file` open. */
-  async open(folder: string, file: string): Promise<Workbench> {
+  async open(folder: string, file?: string): Promise<Workbench> {
     assert.ok(this.browser, "code-server was not started");
     const page = await this.browser.newPage({
       viewport: { width: 1280, height: 900 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
     page.setDefaultTimeout(PATIENCE_MS);
-    const payload = JSON.stringify([["openFile", `vscode-remote://${this.host}${file}`]]);
+    const payload = JSON.stringify(file ? [["openFile", `vscode-remote://${this.host}${file}`]] : []);
     await page.goto(`http://${this.host}/?${new URLSearchParams({ folder, payload }).toString()}`);
     const workbench = new Workbench(page);
-    await workbench.editor.locator(".view-line").first().waitFor();
+    await page
+      .locator(file ? ".editor-instance .view-line" : ".explorer-item")
+      .first()
+      .waitFor();
     return workbench;
   }
 

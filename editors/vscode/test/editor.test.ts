@@ -4,46 +4,12 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, afterEach, before, test } from "node:test";
-import { CodeServer } from "./codeServer";
+import { test } from "node:test";
 import { eventually } from "./eventually";
-import { fixture, Repository } from "./repository";
-import type { Workbench } from "./workbench";
+import { fixture } from "./repository";
+import { expectOnDisk, expectUnchanged, open, openFolder, repository, server } from "./windows";
 
-const RENAMED = [/^tools\.yaml ?1 breaking/, /^execute_sql ?1 breaking$/, /^renamed `database` → `db`$/];
-
-const server = new CodeServer();
-let current: Workbench | undefined;
-
-before(() => server.start(process.env.TOOLWATCH_VSIX ?? assert.fail("set TOOLWATCH_VSIX to the package")));
-after(() => server.stop());
-afterEach(async (context) => {
-  await current?.page.screenshot({ path: `out/screens/${context.name.replace(/\W+/g, "-")}.png` });
-  await current?.page.close();
-  current = undefined;
-});
-
-function repository(name: string): Repository {
-  return new Repository(path.join(server.scratch, name));
-}
-
-async function open(repo: Repository, file = "tools.yaml", folder = repo.root): Promise<Workbench> {
-  current = await server.open(folder, repo.path(file));
-  await current.showView();
-  return current;
-}
-
-async function expectUnchanged(window: Workbench): Promise<void> {
-  await window.view.getByText("No tool's contract has changed.").waitFor();
-  await window.status.waitFor({ state: "hidden" });
-  await window.expect(window.errorSquiggles, []);
-}
-
-async function expectOnDisk(repo: Repository, file: string, text: string): Promise<void> {
-  await eventually(() => {
-    assert.equal(repo.read(file), text);
-  });
-}
+const RENAMED = [/^tools\.yaml ?1 breaking/, /^execute_sql ?1 breaking$/, /^renamed database → db$/];
 
 test("a typed break is shown before saving, and the quick fix brings back the committed bytes", async () => {
   const repo = repository("typing");
@@ -111,12 +77,22 @@ test("the view reverts a change, a tool and a file, and accepts a change", async
 
   await window.typeOver(8, 9, "database", "db");
   await window.expect(window.rows, RENAMED);
-  await window.clickInline("renamed", /^Accept/);
+  await window.accept("renamed", /^Accept/, "callers moved");
   await window.expect(window.status, [/^1 accepted$/]);
   await window.save();
   await eventually(() => {
-    assert.match(repo.read("tools.yaml"), /# toolwatch: accept param-renamed execute_sql database/);
+    assert.match(
+      repo.read("tools.yaml"),
+      /# toolwatch: accept param-renamed execute_sql database -- callers moved/,
+    );
   });
+
+  await window.clickInline("renamed", /^Withdraw/);
+  await window.expect(window.status, [/^1 breaking$/]);
+  await window.typeOver(22, 33, "unwanted", "late");
+  await window.expect(window.status, [/^2 breaking$/]);
+  await window.accept("tools.yaml", /^Accept All/, "version 2");
+  await window.expect(window.status, [/^2 accepted$/]);
 });
 
 test("accepting in a JSON file saves the settings, from the light bulb and from the view", async () => {
@@ -133,11 +109,29 @@ test("accepting in a JSON file saves the settings, from the light bulb and from 
   });
   await window.expect(window.status, [/^1 breaking$/]);
 
-  await window.clickInline("größe", /^Accept/);
+  await window.accept("größe", /^Accept/, "");
   await eventually(() => {
     assert.match(repo.read(".toolwatch.yaml"), /read_file path[^]*read_file größe/);
   });
   await window.expect(window.status, [/^2 accepted$/]);
+});
+
+test("Undo after Accept in a JSON file takes back the acceptance, and not the user's edit", async () => {
+  const repo = repository("undo");
+  repo.write(".toolwatch.yaml", "exclude: [vendor/**]\n");
+  repo.commit();
+  const window = await open(repo, "tools.json");
+  await window.typeOver(9, 30, "string", "boolean");
+  await window.expect(window.status, [/^1 breaking$/]);
+  await window.quickFix(/^Accept/);
+  await eventually(() => {
+    assert.match(repo.read(".toolwatch.yaml"), /type-changed read_file path/);
+  });
+  await window.expect(window.status, [/^1 accepted$/]);
+
+  await window.page.keyboard.press("Control+z");
+  await expectOnDisk(repo, ".toolwatch.yaml", "exclude: [vendor/**]\n");
+  await window.expect(window.status, [/^1 breaking$/]);
 });
 
 test("another revision is compared, diffed and copied, and a bad one is not taken for no changes", async () => {
@@ -157,7 +151,9 @@ test("another revision is compared, diffed and copied, and a bad one is not take
   await window.expect(window.status, [/^not compared$/]);
   await window.expect(window.rows.first(), [/^Not compared: .*no-such-branch/]);
 
-  await compareWith("released");
+  // The start of a name picks that name.
+  await compareWith("rele");
+  await window.view.getByText("against released").waitFor();
   await window.expect(window.rows, RENAMED);
 
   await window.run("toolwatch: Copy Report as Markdown");
@@ -166,8 +162,11 @@ test("another revision is compared, diffed and copied, and a bad one is not take
   });
 
   await window.clickInline("tools.yaml", /^Open Diff/);
-  await window.expect(window.page.locator(".tab.active"), [/^tools\.yaml \(released.* ↔ now\)/]);
-  await window.page.locator(".monaco-diff-editor .view-line", { hasText: "database:" }).first().waitFor();
+  const committed = window.page.locator(".monaco-diff-editor .view-line", { hasText: "database:" });
+  await committed.first().waitFor();
+  await compareWith("HEAD");
+  await window.expect(committed, []);
+  await window.expect(window.page.locator(".tab.active"), [/^tools\.yaml \(baseline ↔ now\)/]);
 });
 
 test("nested repositories, deleted and unparsable files are listed, and a tool's name stays text", async () => {
@@ -196,7 +195,7 @@ test("nested repositories, deleted and unparsable files are listed, and a tool's
     /^second/,
     /^tools\.json ?deleted · 1 breaking/,
     /^read_file/,
-    /removed/,
+    /^tool removed$/,
     /^tools\.yaml ?not compared/,
     /^Not compared: /,
   ]);
@@ -232,4 +231,58 @@ test("a missing binary gives one message, a repository cannot choose one, and hi
     /Starting/,
   ]);
   await window.expect(window.status, [/^1 additive$/]);
+});
+
+test("a path that names another program gives one message, which names the setting", async () => {
+  server.writeSettings("Machine", { "toolwatch.path": "/bin/cat" });
+  const window = await open(repository("other-program"));
+  await window.expect(window.status, [/^not compared$/]);
+  await window.run("Notifications: Show Notifications");
+  await window.expect(window.notifications, [/cat is not a working toolwatch.*Set toolwatch\.path/]);
+});
+
+test("a typo in the settings is told as that, beside the changes", async () => {
+  const repo = repository("typo");
+  repo.write(".toolwatch.yaml", "excludes: [a]\n");
+  repo.replace("tools.yaml", "database:", "db:");
+  const window = await open(repo);
+  await window.expect(window.status, [/^1 breaking · invalid settings$/]);
+  await window.expect(window.rows, [/^Invalid settings: .*excludes/, ...RENAMED]);
+});
+
+test("a break on disk shows in the status bar and a badge, with no file open", async () => {
+  const repo = repository("closed");
+  repo.replace("tools.yaml", "database:", "db:");
+  const window = await openFolder(repo);
+  await window.expect(window.status, [/^1 breaking$/]);
+  await window.page.locator('.activitybar [aria-label*="Tool changes: 1 breaking"]').first().waitFor();
+});
+
+test("the server stays off in a repository with no tools, until one is written", async () => {
+  const repo = repository("no-tools");
+  repo.git("rm", "-r", ".");
+  repo.write("package.json", '{"name": "shop"}\n');
+  repo.commit();
+  const [wrapper, calls] = ["toolwatch", "calls"].map((name) => path.join(server.scratch, name)) as [
+    string,
+    string,
+  ];
+  fs.writeFileSync(wrapper, `#!/bin/sh\necho "$*" >>'${calls}'\nexec toolwatch "$@"\n`, { mode: 0o755 });
+  server.writeSettings("Machine", { "toolwatch.path": wrapper });
+  const expectCalls = (pattern: RegExp) =>
+    eventually(() => {
+      assert.match(fs.readFileSync(calls, "utf8"), pattern);
+    });
+
+  const window = await openFolder(repo);
+  await expectCalls(/--probe .*no-tools\n/);
+  await window.openFile("package.json");
+  await expectCalls(/--probe .*package\.json\n/);
+  repo.write("other.yaml", "a: 1\n");
+  await window.openFile("other.yaml");
+  await expectCalls(/^(lsp --probe .*\n)*lsp --probe .*other\.yaml\n$/);
+
+  repo.write("tools.yaml", fixture("tools.yaml"));
+  await window.openFile("tools.yaml");
+  await expectCalls(/^lsp$/m);
 });

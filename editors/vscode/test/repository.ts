@@ -38,6 +38,10 @@ export class Repository {
     return fs.readFileSync(this.path(name), "utf8");
   }
 
+  write(name: string, text: string): void {
+    fs.writeFileSync(this.path(name), text);
+  }
+
   replace(name: string, from: string, to: string): void {
     assert.ok(this.read(name).includes(from), `${name} has no ${from}`);
     fs.writeFileSync(

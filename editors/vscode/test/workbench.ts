@@ -21,7 +21,7 @@ export class Workbench {
     this.rows = this.view.locator(".monaco-list-row");
     this.status = page.locator('[id="toolwatch.toolwatch.changes"]');
     this.errorSquiggles = this.editor.locator(".squiggly-error");
-    this.notifications = page.locator(".notification-list-item-message", { hasText: /toolwatch/i });
+    this.notifications = page.locator(".notification-list-item-message", { hasText: /toolwatch|server/i });
   }
 
   /** Waits until the texts of `elements` are `expected`, one for one. */
@@ -33,11 +33,19 @@ export class Workbench {
     });
   }
 
-  async run(command: string): Promise<void> {
+  /** Starts over if the row is not there: the palette lists only the commands that it found on opening. */
+  private async quickOpen(typed: string, label = typed): Promise<void> {
     await eventually(async () => {
       await this.page.keyboard.press("F1");
-      await this.pick(`>${command}`, command);
+      await this.pick(typed, label).catch(async (error: unknown) => {
+        await this.page.keyboard.press("Escape");
+        throw error;
+      });
     });
+  }
+
+  async run(command: string): Promise<void> {
+    await this.quickOpen(`>${command}`, command);
   }
 
   /** Types into the open quick pick, and chooses the first row once it has `label`. */
@@ -60,11 +68,13 @@ export class Workbench {
     });
   }
 
+  async openFile(name: string): Promise<void> {
+    await this.quickOpen(name);
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+  }
+
   async goTo(line: number, column: number): Promise<void> {
-    await eventually(async () => {
-      await this.page.keyboard.press("F1");
-      await this.pick(`:${line}:${column}`, `line ${line}`);
-    });
+    await this.quickOpen(`:${line}:${column}`, `line ${line}`);
     await this.expectCursor(line, column);
   }
 
@@ -102,6 +112,21 @@ export class Workbench {
       await row.hover(BRIEFLY);
       await row.getByRole("button", { name: button }).click(BRIEFLY);
     });
+  }
+
+  async accept(rowText: string, button: RegExp, reason: string): Promise<void> {
+    await this.clickInline(rowText, button);
+    await this.page.getByPlaceholder("Reason").fill(reason);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async rename(name: string): Promise<void> {
+    const input = this.page.locator(".rename-input");
+    await eventually(async () => {
+      await this.page.keyboard.press("F2");
+      await input.fill(name, BRIEFLY);
+    });
+    await this.page.keyboard.press("Enter");
   }
 
   async save(): Promise<void> {

@@ -1,7 +1,7 @@
 //! `toolwatch/report`: the changes of whole repositories, with open files as the editor has them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -16,12 +16,10 @@ use crate::error::Error;
 use crate::report::{Format, Report, unread_json, value_text};
 use crate::server::analysis::{Places, ProjectAnalysis, Results, by_file, standing_in};
 use crate::server::changed_files::Freshness;
+use crate::server::probe::nested_repositories;
 use crate::server::project::Project;
 use crate::server::session::Session;
 use crate::text::{FileId, clip, printable};
-
-/// How many folders are looked into for nested repositories, two levels down.
-const MAX_SEARCHED_FOLDERS: usize = 500;
 
 #[derive(Deserialize)]
 pub(in crate::server) struct Params {
@@ -30,23 +28,11 @@ pub(in crate::server) struct Params {
     markdown: bool,
 }
 
-fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let is_plain = |name: &str| !name.starts_with('.') && name != "node_modules";
-    entries
-        .filter(move |entry| {
-            entry.file_type().is_ok_and(|kind| kind.is_dir())
-                && is_plain(&entry.file_name().to_string_lossy())
-        })
-        .map(|entry| entry.path())
-}
-
 /// The repositories of the editor's folders and of its open documents.
 fn projects(session: &Arc<Session>) -> BTreeMap<PathBuf, Arc<Project>> {
     let mut places = session.folders.lock().clone();
     for folder in places.clone() {
-        let below = subfolders(&folder).chain(subfolders(&folder).flat_map(|inner| subfolders(&inner)));
-        places.extend(below.take(MAX_SEARCHED_FOLDERS).filter(|inner| inner.join(".git").exists()));
+        places.extend(nested_repositories(&folder));
     }
     let open = session.open_documents().into_iter().filter_map(|document| Some(document.home()?.0));
     let all = places.iter().filter_map(|place| session.project_of(place)).chain(open);

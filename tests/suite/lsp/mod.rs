@@ -4,6 +4,7 @@ mod actions;
 mod baselines;
 mod faults;
 mod hover;
+mod probe;
 mod protocol;
 mod reports;
 mod settings;

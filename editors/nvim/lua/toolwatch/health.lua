@@ -50,6 +50,9 @@ local function check_baseline(repository)
       vim.health.warn(('%s is not compared: %s'):format(vim.uri_to_fname(file.uri), file.error.message))
     end
   end
+  for _, unread in ipairs(repository.unread or {}) do
+    vim.health.warn(('%s is not compared: %s'):format(vim.fs.joinpath(root, unread.file), unread.message))
+  end
   if #repository.errors == 0 then
     vim.health.ok(('%s is compared with %s'):format(root, repository.baseline))
   end

@@ -1,6 +1,7 @@
 -- Asks the language server about a whole repository.
 
 ---@class toolwatch.Change
+---@field id string
 ---@field tool string
 ---@field rule string
 ---@field severity 'breaking'|'risky'|'additive'|'neutral'
@@ -17,6 +18,8 @@
 ---@field root string
 ---@field baseline? string
 ---@field errors string[]
+---@field settingsError? string The one of `errors` that did not stop the comparison.
+---@field unread? { file: string, message: string }[]
 ---@field files toolwatch.File[]
 
 ---@class toolwatch.Report
@@ -78,23 +81,37 @@ end
 
 --- Blocks until the server answers, as :make does; CTRL-C interrupts.
 ---@param root string
----@return toolwatch.Report? report
+---@param method 'toolwatch/report'|'toolwatch/fix'
+---@param params table
+---@return { result?: table, encoding: 'utf-8'|'utf-16'|'utf-32' }? answer
 ---@return string? failure
-function M.report(root)
+function M.request(root, method, params)
   local client, failure = connect(root)
   if not client then
     return nil, failure
   end
+  vim.api.nvim_exec_autocmds('User', { pattern = 'ToolwatchRequest', modeline = false })
   ---@diagnostic disable-next-line: param-type-mismatch (the annotation lists only standard methods)
-  local response, cause = client:request_sync('toolwatch/report', { markdown = false }, TIMEOUT_MS)
+  local response, cause = client:request_sync(method, params, TIMEOUT_MS)
   if not response or response.err then
     return nil, response and response.err.message or ('no answer from the server: %s'):format(cause)
   end
-  drop_nulls(response.result)
-  if #response.result.repositories == 0 then
+  return { result = response.result ~= vim.NIL and response.result or nil, encoding = client.offset_encoding }
+end
+
+---@param root string
+---@return toolwatch.Report? report
+---@return string? failure
+function M.report(root)
+  local answer, failure = M.request(root, 'toolwatch/report', { markdown = false })
+  if not (answer and answer.result) then
+    return nil, failure
+  end
+  drop_nulls(answer.result)
+  if #answer.result.repositories == 0 then
     return nil, root .. ' is not a git repository'
   end
-  return { repositories = response.result.repositories, encoding = client.offset_encoding }
+  return { repositories = answer.result.repositories, encoding = answer.encoding }
 end
 
 return M
