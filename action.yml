@@ -14,6 +14,12 @@ inputs:
   paths:
     description: Files or folders to report on, one a line. By default every changed tool file
     default: ""
+  snapshots:
+    description: With true, also start the servers that the baseline's settings declare, and fail if a snapshot is out of date
+    default: "false"
+  token:
+    description: A token that may write to pull requests, to keep the report there as one comment. By default there is none
+    default: ""
   working-directory:
     description: Where the repository is checked out
     default: "."
@@ -56,7 +62,10 @@ runs:
         BINARY: ${{ inputs.binary }}
         FAIL_ON: ${{ inputs.fail-on }}
         PATHS: ${{ inputs.paths }}
+        SNAPSHOTS: ${{ inputs.snapshots }}
+        COMMENT_TOKEN: ${{ inputs.token }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         PUSH_BASE: ${{ github.event.before }}
         QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
-      run: bash "$GITHUB_ACTION_PATH/action/check.sh"
+      # With `exec`, no shell that holds the token is left when the servers start.
+      run: exec bash "$GITHUB_ACTION_PATH/action/check.sh"

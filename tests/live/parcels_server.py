@@ -36,7 +36,12 @@ def track_v2(parcel_number: str) -> str:
 
 
 def build(major: int) -> MCPServer[None]:
-    server: MCPServer[None] = MCPServer("parcels", version=f"{major}.0.0", log_level="WARNING")
+    server: MCPServer[None] = MCPServer(
+        "parcels",
+        version=f"{major}.0.0",
+        instructions="Track a parcel before you ship another.",
+        log_level="WARNING",
+    )
     server.add_tool(track_v1 if major == 1 else track_v2, name="track", description="Find a parcel.")
     server.add_tool(ship, meta={"x-cost": 3})
     return server
@@ -53,6 +58,8 @@ def serve_http(server: MCPServer[None], options: argparse.Namespace) -> None:
         return await proceed(request)
 
     app = server.streamable_http_app(json_response=options.json, stateless_http=options.stateless)
+    if options.old_transport:
+        app = server.sse_app(sse_path="/mcp")
     app.add_middleware(BaseHTTPMiddleware, dispatch=guard)
     listener = socket.create_server(("127.0.0.1", 0))
     print(listener.getsockname()[1], flush=True)
@@ -64,6 +71,7 @@ def main() -> None:
     parser.add_argument("--major", type=int, default=1, help="version 2 renames a parameter")
     parser.add_argument("--http", action="store_true", help="listen on a free port, and print it")
     parser.add_argument("--json", action="store_true", help="answer with JSON, not events")
+    parser.add_argument("--old-transport", action="store_true", help="speak HTTP+SSE")
     parser.add_argument("--stateless", action="store_true")
     parser.add_argument("--refuse-initialize", action="store_true", help="leave only `server/discover`")
     parser.add_argument("--token")

@@ -33,6 +33,7 @@ def over_stdio() -> str:
 def test_stdio_gives_what_the_sdks_client_sees(over_stdio: str) -> None:
     snapshot = yaml.safe_load(over_stdio)
     assert snapshot["serverInfo"] == {"name": "parcels", "version": "1.0.0"}
+    assert snapshot["instructions"] == "Track a parcel before you ship another."
     assert [tool["name"] for tool in snapshot["tools"]] == ["ship", "track"]
     assert snapshot["tools"] == tools_by_sdk(SERVER)
 
@@ -41,6 +42,11 @@ def test_stdio_gives_what_the_sdks_client_sees(over_stdio: str) -> None:
 def test_http_gives_the_same_bytes(over_stdio: str, options: str) -> None:
     with listening(*options.split()) as url:
         assert toolwatch("snapshot", "--url", url).stdout == over_stdio
+
+
+def test_the_old_transport_is_named() -> None:
+    with listening("--old-transport") as url:
+        assert "old HTTP+SSE transport" in toolwatch("snapshot", "--url", url, status=2).stderr
 
 
 def test_a_token_opens_the_server_and_is_written_nowhere(over_stdio: str) -> None:

@@ -40,9 +40,9 @@ def run(*command: str | Path, cwd: Path, env: Mapping[str, str] | None = None, s
     return done.stdout
 
 
-def documented_yaml(containing: str) -> Any:
+def documented_yaml(containing: str, page: str = "install") -> Any:
     """A YAML example from the manual, so that what it tells users to write is what gets tried."""
-    blocks = (ROOT / "docs/install.md").read_text("utf-8").split("```yaml\n")[1:]
+    blocks = (ROOT / f"docs/{page}.md").read_text("utf-8").split("```yaml\n")[1:]
     (example,) = (block for block in (block.split("```")[0] for block in blocks) if containing in block)
     return yaml.safe_load(example)
 

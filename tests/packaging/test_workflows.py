@@ -12,7 +12,7 @@ VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]["version"]
 
 
 def test_actionlint_accepts_the_example_and_the_action_it_uses(project: Repo) -> None:
-    workflow = documented_yaml(containing="runs-on:")
+    workflow = documented_yaml(containing="runs-on:", page="ci")
     # YAML 1.1 reads the key `on` as true.
     workflow["on"] = workflow.pop(True)
     workflow["jobs"]["toolwatch"]["steps"][-1]["uses"] = "./"
