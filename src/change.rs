@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 
 use crate::acceptance::{Acceptance, Target};
+use crate::calls::CallCount;
 use crate::checks::subject;
-use crate::rules::{Rule, Severity};
+use crate::rules::{Effect, Rule, Severity};
 
 /// One change to a tool's contract.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +41,8 @@ pub struct Change {
     pub location: Option<Location>,
     /// Arguments that worked and now fail.
     pub witness: Option<Value>,
+    /// What it does to the recorded calls of its tool, if there are any.
+    pub calls: Option<CallCount>,
     /// The reason given, if the change has been accepted. Such a change is listed, but not counted.
     pub accepted: Option<String>,
     /// What to call the old and the new version, where that is not what the report calls them.
@@ -108,6 +111,7 @@ impl Change {
             tool_file: None,
             location: None,
             witness: None,
+            calls: None,
             accepted: None,
             labels: None,
             new_tool: None,
@@ -133,6 +137,12 @@ impl Change {
             (None, Some(at)) => Some(format!("line {}", at.line)),
             (file, None) => file.clone(),
         }
+    }
+
+    /// What it costs, unless that goes without saying.
+    pub(crate) fn cost(&self) -> Option<String> {
+        let is_in_doubt = self.severity >= Severity::Risky && self.rule.entry().effect != Effect::None;
+        self.calls.as_ref().filter(|calls| calls.failed > 0 || is_in_doubt).map(CallCount::to_string)
     }
 
     /// The witness as a call.

@@ -60,6 +60,7 @@ mod snapshot;
 #[doc(hidden)]
 pub mod unstable;
 
+pub use calls::CallCount;
 pub use change::{Change, Location, Unread};
 pub use compare::{compare, compare_files, compare_schemas, compare_with};
 pub use error::{Error, ErrorKind};

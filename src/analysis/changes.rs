@@ -58,6 +58,7 @@ impl Change {
             file: name(finding.range.file),
             tool_file: name(pair.file),
             witness: finding.witness.clone(),
+            calls: finding.calls.clone(),
             accepted: finding.accepted.clone(),
             labels: pair.labels(),
             new_tool: new_name.filter(|name| *name != finding.target.tool).map(str::to_owned),

@@ -8,7 +8,6 @@ use super::{Remark, Workspace, accepted};
 use crate::change::Unread;
 use crate::checks::{FileAnalysis, FilePair, Finding, name_tools_reached};
 use crate::error::Error;
-use crate::rules::Severity;
 use crate::text::FileId;
 
 /// What is kept of the analysis of one tool file.
@@ -21,13 +20,15 @@ pub struct CheckedFile {
     pub remarks: Vec<Remark>,
     /// How many tools the old and the new side have.
     pub tool_counts: [usize; 2],
+    needs_search: bool,
 }
 
 impl CheckedFile {
     pub(super) fn of(mut analysis: FileAnalysis, workspace: &Workspace) -> Self {
         let remarks = accepted::apply(&mut analysis, workspace);
+        let needs_search = analysis.needs_search(workspace.policy());
         let FileAnalysis { pair, findings, tool_counts, .. } = analysis;
-        Self { pair, findings, remarks, tool_counts }
+        Self { pair, findings, remarks, tool_counts, needs_search }
     }
 }
 
@@ -54,7 +55,7 @@ impl Checked {
 
     /// Whether [`Workspace::check`] could find more: a name that is gone, or a call that now fails.
     pub fn needs_search(&self) -> bool {
-        self.findings().any(|finding| finding.rule().default_severity() >= Severity::Risky)
+        self.files.iter().any(|file| file.needs_search)
     }
 
     /// Keeps what stands in, or is about a tool of, a file that `is_wanted`.
@@ -103,7 +104,7 @@ impl Checked {
 
         // A tool that several files load is reported once, by the file that declares it if that one does.
         let key = |finding: &Finding| {
-            let tool = finding.new_tool.or(finding.old_tool).map(|tool| tool.via);
+            let tool = finding.new_tool.or(finding.old_tool).filter(|_| finding.mention().is_none()).map(|tool| tool.via);
             (finding.target.clone(), finding.range, tool, finding.delta().after.to_string())
         };
         let mut owners: FxHashMap<_, (FileId, Option<String>)> = FxHashMap::default();

@@ -120,8 +120,9 @@ impl Workspace {
             old: &*self.0.old.files,
             new: &*self.0.new,
             policy: &self.0.policy,
+            paths: &self.0.paths,
             is_edited: &|file| self.is_edited(file),
-            moves: &|| self.moves(),
+            moves: &|| self.moves().clone(),
         })
     }
 

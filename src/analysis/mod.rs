@@ -53,7 +53,7 @@ struct Inner {
     changed: ChangedFiles,
     /// What each changed file amounts to, in the order of their paths.
     states: Vec<(FileId, State)>,
-    moves: OnceLock<MoveIndex>,
+    moves: OnceLock<Arc<MoveIndex>>,
     cache: Mutex<driver::Cache>,
 }
 
@@ -183,10 +183,10 @@ impl Workspace {
     }
 
     /// The tools that came and went in the changed files.
-    pub fn moves(&self) -> &MoveIndex {
+    pub fn moves(&self) -> &Arc<MoveIndex> {
         self.0
             .moves
-            .get_or_init(|| MoveIndex::of(self.0.states.iter().filter_map(|(file, _)| self.pair(*file))))
+            .get_or_init(|| Arc::new(MoveIndex::of(self.0.states.iter().filter_map(|(file, _)| self.pair(*file)))))
     }
 
     /// The current tool files that declare `name`, changed or not, in the order of their paths.

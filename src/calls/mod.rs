@@ -16,6 +16,26 @@ pub use records::{Unreadable, read_log};
 pub use replay::{Replay, Verdict};
 pub use seen::Seen;
 
+/// What one change does to the recorded calls of its tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CallCount {
+    /// How many of them it breaks.
+    pub failed: usize,
+    /// How many distinct calls the old schema took.
+    pub total: usize,
+    /// Where the first that fails is, as `file:line`.
+    pub first: Option<String>,
+}
+
+impl std::fmt::Display for CallCount {
+    /// `breaks 14 of 200 recorded calls, first at logs/a.jsonl:7`.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "breaks {} of {}", self.failed, crate::text::count(self.total, "recorded call"))?;
+        self.first.iter().try_for_each(|first| write!(f, ", first at {first}"))
+    }
+}
+
 /// A call's name without what a client puts before it, as in `mcp__shop__refund`.
 pub fn without_prefix(name: &str) -> &str {
     let name = name.strip_prefix("functions.").unwrap_or(name);

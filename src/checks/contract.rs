@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Context, FileAnalysis, FilePair, Finding, half_typed, place, violations};
+use super::{Cause, Context, FileAnalysis, FilePair, Finding, Gone, half_typed, place, violations};
 use crate::acceptance::Target;
 use crate::contract::Links;
 use crate::dialects::ToolFile;
-use crate::diff::{Comparison, Delta, Difference, Pairing, Side, Wording, stale_references};
+use crate::diff::{Comparison, Delta, Difference, Pairing, Side, Wording};
 use crate::error::{Error, ErrorKind};
 use crate::files::FileTree;
 use crate::rules::Rule;
@@ -28,6 +28,7 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
         comparisons: vec![context.comparison(&pair.old, &pair.new)],
         pairing: Pairing::default(),
         arrivals: Vec::new(),
+        gone: Vec::new(),
         findings: Vec::new(),
         tool_counts: [&pairing.removed, &pairing.added].map(|alone| alone.len() + pairing.pairs.len()),
         settings: context.policy.settings.for_renamed(pair.old_file.path(), pair.path()),
@@ -45,7 +46,6 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
     differences.extend(unseen);
     half_typed::check(analysis.own(), &differences)?;
     analysis.comparisons.iter().try_for_each(|comparison| check_readable(comparison, context))?;
-    differences.extend(stale_references(analysis.own(), &differences));
     analysis.record(0, differences, context);
     imports.finish(&mut analysis, &pairing, context);
     analysis.pairing = pairing;
@@ -67,9 +67,10 @@ impl FileAnalysis {
         let comparison = &self.comparisons[index];
         let settings =
             context.policy.settings.for_renamed(comparison.old.file.tree.file().path(), self.pair.path());
+        self.gone.extend(differences.iter().filter_map(|difference| Gone::of(index, comparison, difference)));
         let own_settings = std::mem::replace(&mut self.settings, settings);
         let finding = |difference: Difference| {
-let difference = violations::reread_strict(comparison, &self.settings, difference)?;
+            let difference = violations::reread_strict(comparison, &self.settings, difference)?;
             let (old_tool, new_tool) = (difference.old_tool, difference.new_tool);
             let tool = match &old_tool {
                 Some(tool) => comparison.old.name_of(tool),

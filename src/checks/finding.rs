@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{FileAnalysis, Violation};
+use super::{FileAnalysis, Stale, Violation};
+use crate::calls::CallCount;
 use crate::acceptance::Target;
 use crate::dialects::Tool;
 use crate::diff::{Delta, Difference, Undo};
@@ -35,6 +36,8 @@ pub struct Finding {
     pub accepted: Option<String>,
     /// Arguments that worked and now fail, where those were looked for.
     pub witness: Option<Value>,
+    /// What it does to the recorded calls of its tool, if there are any.
+    pub calls: Option<CallCount>,
     pub cause: Cause,
 }
 
@@ -43,6 +46,7 @@ pub struct Finding {
 pub enum Cause {
     Difference(Difference),
     Violation(Arc<Violation>),
+    Mention(Stale),
     /// Tools are gone whose names are not known: with this old reference, or with an old file that could not be read.
     UnknownTools {
         reference: Option<NodeId>,
@@ -75,6 +79,13 @@ impl Finding {
         }
     }
 
+    pub fn mention(&self) -> Option<&Stale> {
+        match &self.cause {
+            Cause::Mention(stale) => Some(stale),
+            _ => None,
+        }
+    }
+
     /// Its difference, or for a violation the old and new schemas around it.
     pub fn site(&self) -> Option<&Difference> {
         self.difference().or(self.violation().map(|violation| &violation.own))
@@ -93,23 +104,21 @@ impl Finding {
     pub fn delta(&self) -> &Delta {
         match &self.cause {
             Cause::Difference(difference) => &difference.delta,
-Cause::Violation(violation) => &violation.own.delta,
-            Cause::UnknownTools { delta, .. } => delta,
+            Cause::Violation(violation) => &violation.own.delta,
+            Cause::UnknownTools { delta, .. } | Cause::Mention(Stale { delta, .. }) => delta,
         }
     }
 
     /// Whether only a search of the repository finds it.
     pub fn is_from_search(&self) -> bool {
-        match self.cause {
-            Cause::Difference(_) | Cause::Violation(_) | Cause::UnknownTools { .. } => false,
-        }
+        self.mention().is_some_and(|stale| stale.is_from_search)
     }
 
     pub fn summary(&self) -> String {
         let summary = match &self.cause {
             Cause::Difference(difference) => difference.summary(),
-Cause::Violation(violation) => violation.own.summary(),
-            Cause::UnknownTools { delta, .. } => {
+            Cause::Violation(violation) => violation.own.summary(),
+            Cause::UnknownTools { delta, .. } | Cause::Mention(Stale { delta, .. }) => {
                 Difference::of_tool(None, None, Delta::clone(delta)).summary()
             }
         };
@@ -144,7 +153,7 @@ Cause::Violation(violation) => violation.own.summary(),
         let difference = self.site()?;
         let delta = &difference.delta;
         let in_contract = delta.origin.is_some() || (delta.at.is_some() && !difference.path.is_empty());
-        (in_contract && self.rule() != Rule::StaleReference).then(|| {
+        in_contract.then(|| {
             (self.comparison, delta.origin, delta.at, delta.before.to_string(), delta.after.to_string())
         })
     }
@@ -175,6 +184,7 @@ impl FileAnalysis {
             also_reaches: None,
             accepted: None,
             witness: None,
+            calls: None,
             cause,
         })
     }

@@ -7,14 +7,20 @@ mod imports;
 mod moves;
 mod pair;
 mod place;
+mod recorded_calls;
 mod shared;
+mod stale;
 mod violations;
 
 pub use finding::{Cause, Finding, subject};
 pub use moves::{MoveIndex, MovedTool};
 pub use pair::FilePair;
 pub use shared::name_tools_reached;
+pub use stale::{Gone, Stale};
 pub use violations::{ROWS, Repair, Row, Site, Violation, is_openai_strict};
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::dialects::Tool;
 use crate::diff::{Comparison, Pairing};
@@ -28,10 +34,12 @@ pub struct Context<'a> {
     pub old: &'a dyn FileTree,
     pub new: &'a dyn FileTree,
     pub policy: &'a Policy,
-    /// Whether the two versions of this file differ.
+    /// The paths at which the two trees may differ.
+    pub paths: &'a BTreeSet<String>,
+    /// Whether the two versions of this YAML, JSON or tool file differ.
     pub is_edited: &'a dyn Fn(FileId) -> bool,
     /// Called only if a tool came or went.
-    pub moves: &'a dyn Fn() -> &'a MoveIndex,
+    pub moves: &'a dyn Fn() -> Arc<MoveIndex>,
 }
 
 /// One tool file with the files that it refers to, compared.
@@ -43,6 +51,8 @@ pub struct FileAnalysis {
     pub pairing: Pairing,
     /// The tools that came from other files: the comparison of each, its old and its new version.
     pub arrivals: Vec<(usize, Tool, Tool)>,
+    /// The names of tools and parameters that it no longer has.
+    pub gone: Vec<Gone>,
     /// In the order of their places.
     pub findings: Vec<Finding>,
     /// How many tools the old and the new side have.
@@ -56,6 +66,7 @@ pub struct FileAnalysis {
 pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis, Error> {
     let mut analysis = contract::compare(pair, context)?;
     violations::check(&mut analysis, context);
+    stale::check_own_file(&mut analysis, context);
     analysis.sort();
     shared::name_scopes(&mut analysis);
     name_tools_reached(analysis.findings.iter_mut().collect());
@@ -63,14 +74,20 @@ pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis
 }
 
 /// Runs the checks that search the repository, over the analyses of all affected files. Gives notes for the report.
-pub fn check_repository(
-    _analyses: &mut [FileAnalysis],
-    _context: &Context<'_>,
-) -> Result<Vec<String>, Error> {
-    Ok(Vec::new())
+pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) -> Result<Vec<String>, Error> {
+    let mut notes = stale::check_repository(analyses, context)?;
+    notes.extend(recorded_calls::count(analyses, context));
+    Ok(notes)
 }
 
 impl FileAnalysis {
+    /// Whether [`check_repository`] could add to it.
+    pub fn needs_search(&self, policy: &Policy) -> bool {
+        !self.gone.is_empty()
+            || self.findings.iter().any(recorded_calls::may_break_calls)
+            || (!self.findings.is_empty() && !policy.settings.calls.is_empty())
+    }
+
     pub fn own(&self) -> &Comparison {
         &self.comparisons[0]
     }

@@ -125,7 +125,7 @@ impl FileAnalysis {
         for (from, tools) in arrivals {
             let comparison = context.comparison(&from.old, &pair.new);
             let differences = comparison.differences_in(&tools, &[])?;
-self.arrivals.extend(tools.iter().map(|&(old, new)| (self.comparisons.len(), old, new)));
+            self.arrivals.extend(tools.iter().map(|&(old, new)| (self.comparisons.len(), old, new)));
             self.comparisons.push(comparison);
             self.record(self.comparisons.len() - 1, differences, context);
         }

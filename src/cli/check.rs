@@ -123,7 +123,7 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
         _ => (args.base.as_ref(), args.head.as_ref()),
     };
     let [base, head] = [base, head].map(|revision| revision.map(String::as_str));
-    let request = Request { base, head, staged: args.staged, config: args.gate.config.as_deref() };
+    let request = Request { base, head, staged: args.staged, config: args.gate.config.as_deref(), calls: &args.gate.calls };
     let mut sides = request.open(repo.clone())?;
     *report = sides.report();
     if head.is_some() && base.is_none() && sides.baseline.is_head() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::sides::{committed_settings, named_settings};
+use super::sides::{committed_settings, named_logs, named_settings};
 use super::{Status, output};
 use crate::error::{Error, ErrorKind};
 use crate::git::{Repo, current_settings, root_of};
@@ -63,6 +63,9 @@ pub(super) struct Gate {
     /// What to call the new side
     #[arg(long, value_name = "LABEL")]
     after_label: Option<String>,
+    /// Replay the recorded calls in this file or folder, besides those of the settings
+    #[arg(long, value_name = "PATH")]
+    pub calls: Vec<String>,
     /// Take the settings from this file, in place of .toolwatch.yaml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -72,7 +75,8 @@ impl Gate {
     /// For a comparison of two files: the settings in `root`, which name the new file `name`.
     pub fn local_policy(&self, root: &Path, name: &str) -> Result<Policy, Error> {
         let config = self.config.as_deref();
-        let settings = config.map_or_else(|| current_settings(root), named_settings)?;
+        let mut settings = config.map_or_else(|| current_settings(root), named_settings)?;
+        settings.named_logs = named_logs(&self.calls);
         // Git is asked only if the answer matters.
         let baseline = match root_of(root).filter(|_| settings.acceptances([name; 2]).next().is_some()) {
             Some(root) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::{OldTree, Workspace};
 use crate::error::{Error, ErrorKind};
+use crate::files::{Log, LogContent};
 use crate::git::{self, Baseline, Compared, CurrentTree, Repo, real_path};
 use crate::report::Report;
 use crate::settings::{FILE_NAME, Policy, Settings};
@@ -18,6 +19,8 @@ pub(super) struct Request<'a> {
     pub staged: bool,
     /// A settings file, in place of the repository's.
     pub config: Option<&'a Path>,
+    /// Files, folders or patterns of recorded calls.
+    pub calls: &'a [String],
 }
 
 pub(super) struct Sides {
@@ -40,6 +43,21 @@ pub(super) fn open_repo(start: &Path) -> Result<Arc<Repo>, Error> {
 pub(super) fn named_settings(config: &Path) -> Result<Settings, Error> {
     let name = config.to_string_lossy();
     git::read_settings(config, &name)?.ok_or(Error::new(ErrorKind::Settings, "no such file").in_file(&name))
+}
+
+/// The files that each `--calls` names. A shell may have left a pattern as it was.
+pub(super) fn named_logs(paths: &[String]) -> Vec<(String, Vec<Log>)> {
+    let logs = |path: &str| match (Path::new(path), path.find(['*', '?', '['])) {
+        (folder, _) if folder.is_dir() => git::logs_under(folder, path),
+        (file, _) if file.exists() => vec![Log { path: path.to_owned(), content: LogContent::OnDisk(file.to_owned()) }],
+        (_, wildcard) => {
+            let folder = wildcard.map(|at| path[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
+            let glob = globset::GlobBuilder::new(path).literal_separator(true).build().ok();
+            let Some((folder, glob)) = folder.zip(glob.map(|glob| glob.compile_matcher())) else { return Vec::new() };
+            git::logs_under(&Path::new(".").join(folder), folder).into_iter().filter(|log| glob.is_match(&log.path)).collect()
+        }
+    };
+    paths.iter().map(|path| (path.clone(), logs(path))).collect()
 }
 
 /// A commit's copy of the settings file that is in use, and why it is not valid if it is not.
@@ -134,6 +152,7 @@ impl Request<'_> {
             let keys = settings.guarded_by(&committed);
             notes.extend((!keys.is_empty()).then(|| overruled(&keys.join("`, `"), "the baseline's")));
         }
+        settings.named_logs = named_logs(self.calls);
         let (compared, policy) = (self.compared(), Arc::new(Policy { settings, baseline: committed }));
         Ok(Sides {
             current: repo.current_tree(&baseline, compared)?,

@@ -70,7 +70,9 @@ impl Hints {
     pub fn edit_in(&self, new: &Hints) -> Option<&'static str> {
         let is_stated = |index: usize| !self.sites[index].is_empty() || !new.sites[index].is_empty();
         match self.is_built_in || new.is_built_in {
-            true => (0..4).any(|index| is_stated(index) && self.promises(index) != new.promises(index)).then_some("hints edited"),
+            true => (0..4)
+                .any(|index| is_stated(index) && self.promises(index) != new.promises(index))
+                .then_some("hints edited"),
             false => (self.to_value() != new.to_value()).then_some("hints promise more"),
         }
     }
@@ -89,6 +91,8 @@ impl Hints {
     /// The hints in force, by key.
     pub fn to_value(&self) -> serde_json::Value {
         let hints = HINTS.iter().enumerate();
-        hints.filter_map(|(index, &(key, promising, _))| Some((key, self.promises(index)? == promising))).collect()
+        hints
+            .filter_map(|(index, &(key, promising, _))| Some((key, self.promises(index)? == promising)))
+            .collect()
     }
 }

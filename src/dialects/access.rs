@@ -56,7 +56,8 @@ pub(super) fn take_withheld(tree: &Tree, tools: &mut Vec<Tool>) -> Vec<Withheld>
         let by_toolset = || {
             let holder = entry.ancestors().nth(1)?;
             let toolset = toolsets.entry(holder.id).or_insert_with(|| Toolset::of(holder));
-            let unlisted = toolset.allowed.as_ref().filter(|(_, names)| !names.contains(tree.node(tool.name).text()));
+            let unlisted =
+                toolset.allowed.as_ref().filter(|(_, names)| !names.contains(tree.node(tool.name).text()));
             (toolset.switched_off.map(|flag| (flag, "its toolset has `enabled: false`")))
                 .or(unlisted.map(|(list, _)| (*list, "`allowTools` does not list it")))
         };
@@ -81,9 +82,15 @@ impl ToolFile {
         let toolsets = self.tree.stream().items().flat_map(|root| {
             let own = tool::named(root).filter(|_| matches!(root.str("kind"), Some("toolset" | "toolsets")));
             let entries = root.get("toolsets").into_iter().flat_map(Node::children);
-            entries.filter_map(|entry| Some((entry, toolset_name(entry)?))).chain(own.map(|name| (root, name)))
+            entries
+                .filter_map(|entry| Some((entry, toolset_name(entry)?)))
+                .chain(own.map(|name| (root, name)))
         });
-        let lists = toolsets.map(|(entry, name)| NameList { entry, name, list: entry.entry("tools").unwrap_or(entry) });
+        let lists = toolsets.map(|(entry, name)| NameList {
+            entry,
+            name,
+            list: entry.entry("tools").unwrap_or(entry),
+        });
         lists.filter(|toolset| toolset.list.items().all(Node::is_scalar)).collect()
     }
 }

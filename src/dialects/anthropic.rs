@@ -15,7 +15,10 @@ pub(super) static ANTHROPIC: Dialect = Dialect {
     ignored: &json_schema::IGNORED,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::JsonSchema { claims: |entry, body| entry == body && (body.has("input_schema") || built_in(body).is_some()), output_keys: &json_schema::OUTPUT_KEYS },
+    syntax: Syntax::JsonSchema {
+        claims: |entry, body| entry == body && (body.has("input_schema") || built_in(body).is_some()),
+        output_keys: &json_schema::OUTPUT_KEYS,
+    },
 };
 
 /// The dated `type` of a tool whose parameters are built in, as `bash_20250124`.

@@ -15,9 +15,12 @@ pub(super) static BEDROCK: Dialect = Dialect {
     ignored: &json_schema::IGNORED,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::JsonSchema { claims: |entry, body| {
-        entry.has("toolSpec") || body.get("inputSchema").is_some_and(|value| unwrap(value) != value)
-    }, output_keys: &json_schema::OUTPUT_KEYS },
+    syntax: Syntax::JsonSchema {
+        claims: |entry, body| {
+            entry.has("toolSpec") || body.get("inputSchema").is_some_and(|value| unwrap(value) != value)
+        },
+        output_keys: &json_schema::OUTPUT_KEYS,
+    },
 };
 
 /// The schema under `json`, if that is all that `value` holds.

@@ -1,8 +1,8 @@
 //! Dify plugin tools: one tool a file, of whose parameters the model sees those with `form: llm`.
 
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
 use super::Tool;
 use super::param_list;
+use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
 use crate::contract::{Annotations, Contract, KeywordGroup, Schema, SchemaBuilder, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
@@ -17,7 +17,14 @@ pub(super) static DIFY: Dialect = Dialect {
     ignored: &["label", "human", "human_description", "placeholder", "author", "extra", "icon", "help"],
     unjudged: |_| None,
     spelling: Spelling { description: "llm_description", visibility: &["form"], ..Spelling::USUAL },
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: |entry| entry.map("identity")?.get("name").filter(|name| name.is_scalar()), read, relayout: None, has_named_settings: true }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: None,
+        name: |entry| entry.map("identity")?.get("name").filter(|name| name.is_scalar()),
+        read,
+        relayout: None,
+        has_named_settings: true,
+    }),
 };
 
 fn standard(name: &str) -> &str {
@@ -62,8 +69,7 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
 }
 
 fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
-    let described =
-        document.map("description").is_some_and(|description| description.entry("llm").is_some());
+    let described = document.map("description").is_some_and(|description| description.entry("llm").is_some());
     Vec::from_iter((described && document.map("identity").is_some()).then_some(document))
 }
 

@@ -1,8 +1,8 @@
 //! Docker's MCP registry: a root list of tools with typed `arguments`.
 
+use super::param_list;
 use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
 use super::tool::{self, Tool};
-use super::param_list;
 use crate::contract::{Contract, Hints, Schemas, Types};
 use crate::syntax::Node;
 
@@ -17,7 +17,14 @@ pub(super) static DOCKER: Dialect = Dialect {
     ignored: &[],
     unjudged: |_| None,
     spelling: Spelling { required: ("optional", false), description: "desc", visibility: &[] },
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: tool::named, read, relayout: None, has_named_settings: false }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: None,
+        name: tool::named,
+        read,
+        relayout: None,
+        has_named_settings: false,
+    }),
 };
 
 fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
@@ -25,8 +32,9 @@ fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
     let arguments = || described().flat_map(|entry| entry.items_of("arguments"));
     // MCP prompts have the same keys, and no types.
     let is_registry = match arguments().next() {
-        Some(_) => arguments()
-            .any(|argument| argument.has("name") && (argument.has("type") || argument.has("desc"))),
+        Some(_) => {
+            arguments().any(|argument| argument.has("name") && (argument.has("type") || argument.has("desc")))
+        }
         None => described().any(|entry| {
             let hinted = entry
                 .map("annotations")
@@ -36,7 +44,11 @@ fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
     };
     // The registry has no `required`, and a file that does is read by its shape.
     let says_required = || arguments().any(|argument| argument.has("required"));
-    if is_registry && !(super::place::is_named_for_tools(document.file().path()) && says_required()) { document.items().collect() } else { Vec::new() }
+    if is_registry && !(super::place::is_named_for_tools(document.file().path()) && says_required()) {
+        document.items().collect()
+    } else {
+        Vec::new()
+    }
 }
 
 fn read(tool: &Tool, schemas: &Schemas) -> Contract {
@@ -55,14 +67,10 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
         if let Some(items) = entry.map("items")
             && let Some(item_type) = stated_type(items)
         {
-            builder
-                .set_items(param_list::only_type(schemas, schemas.node(item_type), |name| name), items);
+            builder.set_items(param_list::only_type(schemas, schemas.node(item_type), |name| name), items);
         }
         let required = entry.bool("optional") != Some(true);
         Some(param_list::property(entry, name, builder.finish(Some(entry.id)), required, &["optional"]))
     });
-    Contract {
-        hints: Hints::read(body.map("annotations")),
-        ..param_list::contract(tool, schemas, input)
-    }
+    Contract { hints: Hints::read(body.map("annotations")), ..param_list::contract(tool, schemas, input) }
 }

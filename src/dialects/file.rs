@@ -46,7 +46,13 @@ impl ToolFile {
     }
 
     pub fn empty(file: FileId) -> Self {
-        Self { tree: Arc::new(Tree::empty(file)), tools: Vec::new(), withheld: Vec::new(), references: Vec::new(), doubtful: None }
+        Self {
+            tree: Arc::new(Tree::empty(file)),
+            tools: Vec::new(),
+            withheld: Vec::new(),
+            references: Vec::new(),
+            doubtful: None,
+        }
     }
 
     pub fn node(&self, id: NodeId) -> Node<'_> {

@@ -14,13 +14,24 @@ pub(super) static GEMINI: Dialect = Dialect {
         &["functiondeclarations:|function_declarations:", "name:"],
     ],
     wrappers: &[],
-    provider: |entry, body| is_declaration(entry).then(|| if has_json_schema(body) { "gemini-json" } else { "gemini" }),
+    provider: |entry, body| {
+        is_declaration(entry).then(|| if has_json_schema(body) { "gemini-json" } else { "gemini" })
+    },
     description: shape::description,
     prose: &[],
     ignored: &json_schema::IGNORED,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::JsonSchema { claims: |entry, body| has_json_schema(body) || is_declaration(entry), output_keys: &["responseJsonSchema", "response_json_schema", "response", "outputSchema", "output_schema"] },
+    syntax: Syntax::JsonSchema {
+        claims: |entry, body| has_json_schema(body) || is_declaration(entry),
+        output_keys: &[
+            "responseJsonSchema",
+            "response_json_schema",
+            "response",
+            "outputSchema",
+            "output_schema",
+        ],
+    },
 };
 
 fn has_json_schema(body: Node<'_>) -> bool {

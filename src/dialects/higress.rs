@@ -1,9 +1,9 @@
 //! Higress REST-to-MCP servers: a root `tools` list whose entries have a `requestTemplate`, or `args`
 //! beside a root `server`.
 
+use super::param_list;
 use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
 use super::tool::{self, Tool};
-use super::param_list;
 use crate::contract::{Contract, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
@@ -18,7 +18,14 @@ pub(super) static HIGRESS: Dialect = Dialect {
     ignored: &["position", "security", "requestTemplate", "responseTemplate", "errorResponseTemplate"],
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: tool::named, read, relayout: None, has_named_settings: false }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: None,
+        name: tool::named,
+        read,
+        relayout: None,
+        has_named_settings: false,
+    }),
 };
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
@@ -34,10 +41,11 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
 
 fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
     // `args` is also what a command line is called; those are strings.
-    let named_args =
-        |entry: Node<'t>| entry.items_of("args").any(|arg| arg.has("name") && !arg.has("value"));
-    let sign =
-        |entry: Node<'t>| entry.has("requestTemplate") || (document.has("server") && entry.has("description") && named_args(entry));
+    let named_args = |entry: Node<'t>| entry.items_of("args").any(|arg| arg.has("name") && !arg.has("value"));
+    let sign = |entry: Node<'t>| {
+        entry.has("requestTemplate")
+            || (document.has("server") && entry.has("description") && named_args(entry))
+    };
     let entries = || document.items_of("tools");
     if entries().any(sign) { entries().collect() } else { Vec::new() }
 }

@@ -1,8 +1,8 @@
 //! HolmesGPT toolsets: a tool's parameters are the placeholders of its command, plus any it declares.
 
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax, ProseKey};
-use super::tool::{self, Tool};
 use super::param_list;
+use super::registry::{Dialect, OwnSyntax, ProseKey, Spelling, Syntax};
+use super::tool::{self, Tool};
 use crate::contract::{
     Contract, Declaration, KeywordGroup, Property, SchemaBuilder, SchemaId, Schemas, Types,
 };
@@ -20,7 +20,14 @@ pub(super) static HOLMES: Dialect = Dialect {
     ignored: &["user_description", "additional_instructions", "transformers"],
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: Some("toolsets"), name: tool::named, read, relayout: None, has_named_settings: false }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: Some("toolsets"),
+        name: tool::named,
+        read,
+        relayout: None,
+        has_named_settings: false,
+    }),
 };
 
 /// The word that opens each `{{ … }}`. As in Holmes, a comment line has none.

@@ -17,7 +17,14 @@ pub(super) static IBMI: Dialect = Dialect {
     ignored: &["source", "statement", "domain", "category", "metadata"],
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: tool::keyed, read, relayout: None, has_named_settings: false }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: None,
+        name: tool::keyed,
+        read,
+        relayout: None,
+        has_named_settings: false,
+    }),
 };
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
@@ -53,16 +60,9 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
         let required = entry.bool("required") != Some(false) && entry.entry("default").is_none();
-        Some(param_list::property(
-            entry,
-            name,
-            schema(schemas, entry),
-            required,
-            &["required", "default"],
-        ))
+        Some(param_list::property(entry, name, schema(schemas, entry), required, &["required", "default"]))
     });
     let read_only = body.map("security").and_then(|security| security.get("readOnly"));
-    let hints =
-        Hints::read(body.map("annotations").into_iter().chain([body])).or_read_only(read_only, true);
+    let hints = Hints::read(body.map("annotations").into_iter().chain([body])).or_read_only(read_only, true);
     Contract { hints, ..param_list::contract(tool, schemas, input) }
 }

@@ -148,16 +148,17 @@ pub(super) fn relayout(entry: Node<'_>, sibling: Node<'_>) -> Option<Relayout> {
         Some(schema.ancestors().find(|outer| outer.parent() == Some(body)).unwrap_or(schema).key_text())
     };
     let (from, to) = (schema_key(body)?, schema_key(model)?);
-    if (from == to && (body == entry) == (model == sibling)) || k8s::body(sibling).is_some() || entry.key().is_some() {
+    if (from == to && (body == entry) == (model == sibling))
+        || k8s::body(sibling).is_some()
+        || entry.key().is_some()
+    {
         return None;
     }
-    let renamed = body
-        .entries()
-        .map(|(key, value)| (if key == from { to } else { key }.to_owned(), value.to_value()));
+    let renamed =
+        body.entries().map(|(key, value)| (if key == from { to } else { key }.to_owned(), value.to_value()));
     let mut value = Value::Object(renamed.collect());
     if model != sibling {
-        let mut outer =
-            Map::from_iter(sibling.get("type").map(|kind| ("type".to_owned(), kind.to_value())));
+        let mut outer = Map::from_iter(sibling.get("type").map(|kind| ("type".to_owned(), kind.to_value())));
         outer.insert(model.key_text().to_owned(), value);
         value = Value::Object(outer);
     }

@@ -15,7 +15,10 @@ pub(super) static K8S: Dialect = Dialect {
     ignored: &json_schema::IGNORED,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::JsonSchema { claims: |entry, _| body(entry).is_some(), output_keys: &json_schema::OUTPUT_KEYS },
+    syntax: Syntax::JsonSchema {
+        claims: |entry, _| body(entry).is_some(),
+        output_keys: &json_schema::OUTPUT_KEYS,
+    },
 };
 
 pub(super) fn body(entry: Node<'_>) -> Option<Node<'_>> {

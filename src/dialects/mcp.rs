@@ -16,7 +16,10 @@ pub(super) static MCP: Dialect = Dialect {
     ignored: &json_schema::IGNORED,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::JsonSchema { claims: |entry, body| entry == body && (body.has("inputSchema") || body.has("annotations")), output_keys: &json_schema::OUTPUT_KEYS },
+    syntax: Syntax::JsonSchema {
+        claims: |entry, body| entry == body && (body.has("inputSchema") || body.has("annotations")),
+        output_keys: &json_schema::OUTPUT_KEYS,
+    },
 };
 
 /// An entry of one of these lists is no tool, even with an `inputSchema`.

@@ -13,7 +13,11 @@ pub(super) static OPENAI: Dialect = Dialect {
         &["tools:|functions:"],
     ],
     sure_signs: &[
-        &["parameters: type: object|parameters: properties:", "name:", "description:|function:|tools:|functions:"],
+        &[
+            "parameters: type: object|parameters: properties:",
+            "name:",
+            "description:|function:|tools:|functions:",
+        ],
         &["type: function", "function:", "name:", "description:"],
         &["tools:|functions:", "schema:|input:|args_schema:", "name:", "properties:"],
     ],

@@ -31,10 +31,14 @@ impl ParseOutcome {
             _ if !is_data_file(path) => Self::NoTools,
             (Some(Ok(file)), _) => file.why_unread(is_included).map_or(Self::NoTools, Self::Unread),
             // Other people's templates are left alone.
-            (Some(Err(error)), _) if is_included || error.kind == ErrorKind::Ambiguous || shows_signs_of_tools(text) => {
+            (Some(Err(error)), _)
+                if is_included || error.kind == ErrorKind::Ambiguous || shows_signs_of_tools(text) =>
+            {
                 Self::Broken(error)
             }
-            (_, Some(defect)) if defect.kind != ErrorKind::Limit || text.is_empty() => Self::Unread(defect.message.clone()),
+            (_, Some(defect)) if defect.kind != ErrorKind::Limit || text.is_empty() => {
+                Self::Unread(defect.message.clone())
+            }
             (Some(Err(error)), _) if hints_at_tools(text, path) => {
                 let line = error.line.map_or(String::new(), |line| format!("line {line}: "));
                 Self::Unread(format!("it seems to hold tools, and does not parse: {line}{}", error.message))
@@ -54,16 +58,22 @@ impl ToolFile {
     /// What in a file with no tools may still be one, and the line of the settings that would decide it.
     fn why_unread(&self, is_included: bool) -> Option<String> {
         let Some(entry) = self.doubtful.map(|id| self.node(id)) else {
-            let has_content = || self.tree.nodes().any(|node| node.is_scalar() && !node.is_key() && !node.is_null());
+            let has_content =
+                || self.tree.nodes().any(|node| node.is_scalar() && !node.is_key() && !node.is_null());
             let cause = "`include` names it, but nothing in it has a name and a description or parameters";
             return (is_included && has_content()).then(|| cause.to_owned());
         };
         let line = line_number(self.tree.text(), entry.entry_span().start);
         let what = match entry == entry.document() {
             true => "it may be one tool, in no known framework's syntax".to_owned(),
-            false => format!("the entry on line {line} may be a tool, but lacks a description or parameters in a known form"),
+            false => format!(
+                "the entry on line {line} may be a tool, but lacks a description or parameters in a known form"
+            ),
         };
-        let [include, exclude] = ["include", "exclude"].map(|key| settings_line(key, self.tree.file().path()));
-        Some(format!("{what}. To compare the file, add `{include}` to .toolwatch.yaml; to end this notice, `{exclude}`"))
+        let [include, exclude] =
+            ["include", "exclude"].map(|key| settings_line(key, self.tree.file().path()));
+        Some(format!(
+            "{what}. To compare the file, add `{include}` to .toolwatch.yaml; to end this notice, `{exclude}`"
+        ))
     }
 }

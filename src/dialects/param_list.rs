@@ -135,11 +135,7 @@ pub(super) fn declare_all<'t>(
 }
 
 /// A contract with no output schema and no hints.
-pub(super) fn contract(
-    tool: &Tool,
-    schemas: &Schemas,
-    input: SchemaBuilder<'_>,
-) -> Contract {
+pub(super) fn contract(tool: &Tool, schemas: &Schemas, input: SchemaBuilder<'_>) -> Contract {
     Contract {
         notes: Annotations::described_by(tool.dialect.description(schemas.node(tool.body))),
         input: input.finish(None),

@@ -29,7 +29,9 @@ pub(super) fn is_tools_key(key: &str) -> bool {
 
 /// Whether some dialect loads a list of tools from under this key. `search_tool` is as often one tool's name.
 pub fn lists_tools(key: &str) -> bool {
-    key == "tool" || (key.ends_with(['s', 'S']) && (is_tools_key(key) || key == "functions" || shape::is_marked_key(key)))
+    key == "tool"
+        || (key.ends_with(['s', 'S'])
+            && (is_tools_key(key) || key == "functions" || shape::is_marked_key(key)))
 }
 
 /// Whether a key is spelled so that no loader reads it.
@@ -88,7 +90,9 @@ impl Place {
         if mcp::OTHER_LISTS.contains(&key) {
             return Self::Foreign;
         }
-        if !(lists_tools(key) || is_tools_key(key)) || (collection.is_map() && (in_schema || is_schema(collection))) {
+        if !(lists_tools(key) || is_tools_key(key))
+            || (collection.is_map() && (in_schema || is_schema(collection)))
+        {
             return Self::Anywhere;
         }
         match shape::marker_of(key, collection) {

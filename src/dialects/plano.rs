@@ -1,8 +1,8 @@
 //! Plano, formerly Arch gateway: a root `prompt_targets` list.
 
+use super::param_list;
 use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
 use super::tool::{self, Tool};
-use super::param_list;
 use crate::contract::{Contract, Schemas, Types};
 use crate::syntax::Node;
 
@@ -17,7 +17,14 @@ pub(super) static PLANO: Dialect = Dialect {
     ignored: &["endpoint", "system_prompt", "in_path", "auto_llm_dispatch_on_response"],
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: tool::named, read, relayout: None, has_named_settings: false }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: None,
+        name: tool::named,
+        read,
+        relayout: None,
+        has_named_settings: false,
+    }),
 };
 
 fn standard(name: &str) -> &str {

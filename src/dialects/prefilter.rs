@@ -34,7 +34,8 @@ pub fn may_hold_tools(text: &str, path: &str) -> bool {
 
 /// Whether text that does not parse was meant to declare tools.
 pub fn shows_signs_of_tools(text: &str) -> bool {
-    documents(text).any(|text| Words::new(text, true).show_any(DIALECTS.iter().flat_map(|dialect| dialect.sure_signs)))
+    documents(text)
+        .any(|text| Words::new(text, true).show_any(DIALECTS.iter().flat_map(|dialect| dialect.sure_signs)))
 }
 
 /// Whether text that does not parse may have been meant to declare tools.
@@ -51,9 +52,9 @@ fn may_escape_a_word(text: &str) -> bool {
         code.is_some_and(|code| code.is_ascii_alphanumeric() || b"_:/".contains(&code))
     };
     memchr::memchr_iter(b'\\', bytes).any(|at| match &bytes[at + 1..] {
-        [b'x', a, b, ..] | [b'u', b'0', b'0', a, b, ..] | [b'U', b'0', b'0', b'0', b'0', b'0', b'0', a, b, ..] => {
-            is_in_sign(&[*a, *b])
-        }
+        [b'x', a, b, ..]
+        | [b'u', b'0', b'0', a, b, ..]
+        | [b'U', b'0', b'0', b'0', b'0', b'0', b'0', a, b, ..] => is_in_sign(&[*a, *b]),
         [b'\n' | b'\r', ..] => at > 0 && !bytes[at - 1].is_ascii_whitespace(),
         [b'/', ..] => bytes[..at].ends_with(b"file:") || bytes[..at].ends_with(b"file:/"),
         _ => false,
@@ -80,8 +81,10 @@ fn describes_an_api(document: &str) -> bool {
         let [before, key, colon, value] = std::array::from_fn(|_| parts.next().unwrap_or(""));
         return before.trim().is_empty() && colon.trim() == ":" && marks_an_api(key, value);
     }
-    let is_content = |line: &&str| !line.trim().is_empty() && !line.starts_with('#') && line.trim_end() != "---";
-    let opens_with_key = document.lines().find(is_content).is_some_and(|line| line.starts_with(char::is_alphabetic));
+    let is_content =
+        |line: &&str| !line.trim().is_empty() && !line.starts_with('#') && line.trim_end() != "---";
+    let opens_with_key =
+        document.lines().find(is_content).is_some_and(|line| line.starts_with(char::is_alphabetic));
     opens_with_key
         && ["openapi:", "swagger:", "kind: Custom"].iter().any(|root| {
             let found = memchr::memmem::find_iter(document.as_bytes(), root);
@@ -135,14 +138,20 @@ fn may_be_key(text: &str, start: usize, end: usize) -> bool {
 }
 
 fn is_phrase(text: &str, at: usize, term: &str) -> bool {
-    let at_root = || at == 0 || text[..at].ends_with(['\n', '\r']) || (text[..at].ends_with('"') && text.starts_with('{'));
+    let at_root = || {
+        at == 0 || text[..at].ends_with(['\n', '\r']) || (text[..at].ends_with('"') && text.starts_with('{'))
+    };
     if text[..at].ends_with(is_word) || (term.starts_with('^') && !at_root()) {
         return false;
     }
     let words = term.trim_start_matches('^').split(' ').try_fold(&text[at..], |rest, word| {
         let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"'{[-".contains(c));
         let rest = rest.strip_prefix(word.trim_end_matches(':')).filter(|rest| !rest.starts_with(is_word))?;
-        if word.ends_with(':') { rest.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':') } else { Some(rest) }
+        if word.ends_with(':') {
+            rest.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':')
+        } else {
+            Some(rest)
+        }
     });
     words.is_some()
 }

@@ -4,8 +4,8 @@
 use serde_json::Value;
 
 use super::{
-    Tool, anthropic, bedrock, dify, docker, gemini, higress, holmes, ibmi, json_schema, k8s, mcp, openai, plano, shape,
-    swe_agent, toolbox, vscode,
+    Tool, anthropic, bedrock, dify, docker, gemini, higress, holmes, ibmi, json_schema, k8s, mcp, openai,
+    plano, shape, swe_agent, toolbox, vscode,
 };
 use crate::contract::{Contract, Schemas};
 use crate::syntax::Node;
@@ -151,7 +151,8 @@ impl Dialect {
 
     /// Whether this key of a tool or a parameter is known to be no part of the contract.
     pub fn ignores(&self, key: &str) -> bool {
-        let matches = |own: &&str| own.strip_suffix('*').map_or(*own == key, |prefix| key.starts_with(prefix));
+        let matches =
+            |own: &&str| own.strip_suffix('*').map_or(*own == key, |prefix| key.starts_with(prefix));
         self.ignored.iter().any(matches)
     }
 

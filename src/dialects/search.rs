@@ -55,7 +55,8 @@ pub fn search_under(target: Node<'_>) -> (Vec<Tool>, Vec<NodeId>) {
 
 /// The prefilter sees only the first of two equal keys, so any of them makes a document an API's.
 fn documents(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
-    let describes_an_api = |root: &Node<'_>| root.entries().any(|(key, value)| place::marks_an_api(key, value.text()));
+    let describes_an_api =
+        |root: &Node<'_>| root.entries().any(|(key, value)| place::marks_an_api(key, value.text()));
     tree.stream().items().filter(move |root| !describes_an_api(root))
 }
 
@@ -115,9 +116,11 @@ fn drop_templates(tree: &Tree, tools: &mut Vec<Tool>) {
     let all_at_root = tools.iter().all(|tool| at_root(tree.node(tool.entry)));
     tools.retain(|tool| {
         let entry = tree.node(tool.entry);
-        let kept_aside =
-            || std::iter::once(entry).chain(entry.ancestors()).any(|node| place::is_set_aside(node.key_text()));
-        let listed = || lists_tools(key_of(tree, tool)) || (at_root(entry) && (entry.key().is_none() || all_at_root));
+        let kept_aside = || {
+            std::iter::once(entry).chain(entry.ancestors()).any(|node| place::is_set_aside(node.key_text()))
+        };
+        let listed =
+            || lists_tools(key_of(tree, tool)) || (at_root(entry) && (entry.key().is_none() || all_at_root));
         !used.contains(&tool.entry) || is_aliased(tool) || (listed() && !kept_aside())
     });
 }

@@ -1,8 +1,8 @@
 //! SWE-agent tool bundles: a root `tools` map of entries with a `docstring` and `arguments`.
 
+use super::param_list;
 use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
 use super::tool::{self, Tool};
-use super::param_list;
 use crate::contract::{Contract, Schemas, Types};
 use crate::syntax::Node;
 
@@ -17,7 +17,14 @@ pub(super) static SWE_AGENT: Dialect = Dialect {
     ignored: &["end_name", "argument_format"],
     unjudged: |body| body.get("signature"),
     spelling: Spelling::USUAL,
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: tool::keyed, read, relayout: None, has_named_settings: false }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: None,
+        name: tool::keyed,
+        read,
+        relayout: None,
+        has_named_settings: false,
+    }),
 };
 
 fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {

@@ -3,7 +3,7 @@
 use serde_json::Map;
 
 use super::param_list::{self, float_is_number};
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax, Relayout};
+use super::registry::{Dialect, OwnSyntax, Relayout, Spelling, Syntax};
 use super::tool::{self, Tool};
 use crate::contract::{Contract, Hints, Opaque, SchemaId, Schemas, Types};
 use crate::syntax::{Kind, Node};
@@ -19,7 +19,14 @@ pub(super) static TOOLBOX: Dialect = Dialect {
     ignored: &["source", "method", "requestBody", "headers"],
     unjudged: stated_type,
     spelling: Spelling { visibility: &["valueFromParam", "authServices", "authSources"], ..Spelling::USUAL },
-    syntax: Syntax::Own(OwnSyntax { entries, nests_at: None, name: |entry| if entry.key().is_some() { tool::keyed(entry) } else { tool::named(entry) }, read, relayout: Some(relayout), has_named_settings: false }),
+    syntax: Syntax::Own(OwnSyntax {
+        entries,
+        nests_at: None,
+        name: |entry| if entry.key().is_some() { tool::keyed(entry) } else { tool::named(entry) },
+        read,
+        relayout: Some(relayout),
+        has_named_settings: false,
+    }),
 };
 
 fn is_flat(entry: Node<'_>) -> bool {
@@ -46,7 +53,9 @@ fn tool_type(body: Node<'_>) -> Option<Node<'_>> {
 }
 
 fn states_parameters(body: Node<'_>) -> bool {
-    body.has("statement") || body.has("path") || body.entries().any(|(key, list)| is_parameter_list(key) && list.is_list())
+    body.has("statement")
+        || body.has("path")
+        || body.entries().any(|(key, list)| is_parameter_list(key) && list.is_list())
 }
 
 /// The type of a tool that states its parameters. That of any other stands for its parameters.
@@ -103,8 +112,7 @@ fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
         return vec![document];
     }
     param_list::keyed_entries(document, |entry| {
-        let more =
-            |(key, _): (&str, _)| matches!(key, "source" | "description") || is_parameter_list(key);
+        let more = |(key, _): (&str, _)| matches!(key, "source" | "description") || is_parameter_list(key);
         let is_own = |kind| entry.has("source") || is_own_kind(kind);
         entry.str("kind").is_some_and(is_own) && entry.entries().any(more)
     })
@@ -117,13 +125,7 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
         param_list::declare_all(&mut input, Some(list), |entry, name| {
             let required = entry.bool("required") != Some(false) && !entry.has("default");
             (!is_filled_by_server(entry)).then(|| {
-                param_list::property(
-                    entry,
-                    name,
-                    schema(schemas, entry),
-                    required,
-                    &["required", "default"],
-                )
+                param_list::property(entry, name, schema(schemas, entry), required, &["required", "default"])
             })
         });
     }
@@ -148,11 +150,9 @@ fn relayout(entry: Node<'_>, sibling: Node<'_>) -> Option<Relayout> {
         _ => return None,
     };
     let head = match is_flat(sibling) {
-        true => vec![
-            ("kind", sibling.get("kind")?.to_value()),
-            ("name", name.into()),
-            ("type", kind.to_value()),
-        ],
+        true => {
+            vec![("kind", sibling.get("kind")?.to_value()), ("name", name.into()), ("type", kind.to_value())]
+        }
         false => vec![("kind", kind.to_value())],
     };
     let rest = entry.entries().filter(|(key, _)| !matches!(*key, "kind" | "name" | "type"));

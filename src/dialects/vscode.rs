@@ -18,7 +18,10 @@ pub(super) static VSCODE: Dialect = Dialect {
     ignored: &json_schema::IGNORED,
     unjudged: |body| body.get("when"),
     spelling: Spelling::USUAL,
-    syntax: Syntax::JsonSchema { claims: |entry, body| body.has("modelDescription") || is_contributed(entry), output_keys: &json_schema::OUTPUT_KEYS },
+    syntax: Syntax::JsonSchema {
+        claims: |entry, body| body.has("modelDescription") || is_contributed(entry),
+        output_keys: &json_schema::OUTPUT_KEYS,
+    },
 };
 
 fn is_contributed(entry: Node<'_>) -> bool {

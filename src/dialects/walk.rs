@@ -69,7 +69,8 @@ impl Walk {
             walk.take_own_syntax(root);
             let own_place = shape::marker_of("", root).map_or(Place::Anywhere, Place::Marked);
             if !walk.claimed.contains(&root.id) && !walk.take(root, "", own_place, route) {
-                let is_place = reach >= Reach::KeysAndRoot && !root.has("apiVersion") && !place::is_schema(root);
+                let is_place =
+                    reach >= Reach::KeysAndRoot && !root.has("apiVersion") && !place::is_schema(root);
                 walk.entries(root, if is_place { Place::Tools } else { Place::Anywhere }, route);
             }
         }
@@ -84,8 +85,9 @@ impl Walk {
         });
         let Some((dialect, entries)) = claims.find(|(_, entries)| !entries.is_empty()) else { return };
         // An entry with a JSON Schema is read as that, whatever its neighbours are.
-        let has_schema =
-            |entry: Node<'_>| json_schema::is_tool(entry, false) || json_schema::is_keyed_tool(entry.key_text(), entry);
+        let has_schema = |entry: Node<'_>| {
+            json_schema::is_tool(entry, false) || json_schema::is_keyed_tool(entry.key_text(), entry)
+        };
         for entry in entries.into_iter().filter(|&entry| !has_schema(entry)) {
             self.claimed.insert(entry.id);
             self.tools.extend(dialect.tool_at(entry));
@@ -124,7 +126,8 @@ impl Walk {
         }
         let place = match Place::under(key, value, route.in_schema) {
             Place::Anywhere if self.reach == Reach::Everywhere && !route.in_tool && !route.in_schema => {
-                let is_inner = shape::is_contract_key(key) || place::is_schema(value) || shape::is_described(value);
+                let is_inner =
+                    shape::is_contract_key(key) || place::is_schema(value) || shape::is_described(value);
                 if is_inner { Place::Anywhere } else { Place::Tools }
             }
             place => place,
@@ -142,14 +145,18 @@ impl Walk {
     pub fn entries(&mut self, collection: Node<'_>, place: Place, route: Route) {
         let via = route.via.or(collection.is_alias().then_some(collection.id));
         let is_root = collection.parent().is_some_and(|parent| parent.parent().is_none());
-        let follows = place.is_listed() && if is_root { collection.is_list() } else { is_followed(collection.key_text()) };
+        let follows = place.is_listed()
+            && if is_root { collection.is_list() } else { is_followed(collection.key_text()) };
         let (mut others, mut holds_tool) = (Vec::new(), false);
         for (key, value) in collection.entries().chain(collection.items().map(|item| ("", item))) {
             if let Some(reference) = follows.then(|| reference_of(value)).flatten() {
                 self.references.push(reference);
                 continue;
             }
-            if (value.is_scalar() && !is_followed(key)) || self.claimed.contains(&value.id) || place::is_barred(collection, key, value) {
+            if (value.is_scalar() && !is_followed(key))
+                || self.claimed.contains(&value.id)
+                || place::is_barred(collection, key, value)
+            {
                 continue;
             }
             if !is_root && !key.is_empty() && nests(key) {
@@ -169,7 +176,9 @@ impl Walk {
             others.extend((may_be_tool && self.tools.len() == before).then_some((key, value, route)));
         }
         if holds_tool || (place.is_for_tools() && self.reach != Reach::Nowhere) {
-            let is_sibling = |key, entry| shape::may_be_tool(key, entry) || (holds_tool && json_schema::is_tool(entry, true));
+            let is_sibling = |key, entry| {
+                shape::may_be_tool(key, entry) || (holds_tool && json_schema::is_tool(entry, true))
+            };
             let others = others.into_iter().filter(|&(key, entry, _)| is_sibling(key, entry));
             let tools = others.filter_map(|(_, entry, route)| placed(entry, place, route));
             if holds_tool { self.tools.extend(tools) } else { self.doubtful.extend(tools) }

@@ -9,7 +9,7 @@ use crate::contract::{Property, SchemaId, Shape};
 use crate::dialects::Tool;
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId};
-use crate::text::{FileRange, Span, clip};
+use crate::text::{FileRange, clip};
 
 /// From a value to one inside it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -123,11 +123,6 @@ pub enum Undo {
     Reference {
         old: Option<NodeId>,
         new: Option<NodeId>,
-    },
-    /// These words should be the new name.
-    Mentions {
-        spans: Vec<Span>,
-        new_name: Option<String>,
     },
 }
 

@@ -24,7 +24,6 @@ mod pairing;
 mod params;
 mod patterns;
 mod renames;
-mod stale;
 mod takeovers;
 mod tool;
 mod types;
@@ -36,7 +35,6 @@ use std::sync::Arc;
 
 pub use delta::{Delta, Difference, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted};
 pub use pairing::Pairing;
-pub use stale::stale_references;
 
 use crate::contract::{Links, Schemas};
 use crate::dialects::{Tool, ToolFile};

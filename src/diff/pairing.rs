@@ -143,7 +143,8 @@ fn adopt(unpaired: &mut Vec<Tool>, own: &ToolFile, other: &ToolFile) -> Vec<(Too
         return Vec::new();
     }
     let matcher = NodeMatcher::new(&other.tree);
-    let known: rustc_hash::FxHashSet<_> = other.tools.iter().chain(other.withheld.iter().map(|off| &off.tool)).map(|tool| tool.body).collect();
+    let known: rustc_hash::FxHashSet<_> =
+        other.tools.iter().chain(other.withheld.iter().map(|off| &off.tool)).map(|tool| tool.body).collect();
     let mut pairs = Vec::new();
     unpaired.retain(|tool| {
         let namesake = matcher

@@ -149,7 +149,9 @@ impl SchemaDiffer<'_> {
             self.note_refusing_branch(shapes);
         } else if old.required != now_required || lost_flag {
             let (rule, predicate, before, after) = match now_required {
-                _ if lost_flag => (Rule::UnprovenChange, "no longer says that it is optional", "optional", "unknown"),
+                _ if lost_flag => {
+                    (Rule::UnprovenChange, "no longer says that it is optional", "optional", "unknown")
+                }
                 true => (Rule::ParamNowRequired, "is now required", "optional", "required"),
                 false => (Rule::ParamNowOptional, "is no longer required", "required", "optional"),
             };

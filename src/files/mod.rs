@@ -1,14 +1,16 @@
 //! One version of a set of files: a commit, the work tree, or texts in memory.
 
+mod log;
 mod overlay;
 mod paths;
 mod source;
 
+pub use log::{Log, LogContent};
 pub use overlay::Overlay;
 pub use paths::{beside, file_name, has_extension, is_data_file, is_prose_file, is_test_file, is_under};
 pub use source::Source;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, ErrorKind};
 
@@ -69,6 +71,18 @@ pub trait FileTree: Send + Sync {
     /// Shows each `wanted` file that git does not ignore to `visit`, in no order and from several
     /// threads, and keeps none of them. Gives the paths that could not be read.
     fn scan(&self, wanted: PathFilter<'_>, visit: Visitor<'_>) -> Result<Vec<String>, Error>;
+
+    /// The `wanted` files, which all lie under `folder`. A tree on disk gives those that git ignores too.
+    fn logs(&self, _folder: &str, wanted: PathFilter<'_>) -> Vec<Log> {
+        let logs = Mutex::new(Vec::new());
+        let keep = |path: &str, content: Content<'_>| {
+            if let (Content::Bytes(bytes), Ok(mut logs)) = (content, logs.lock()) {
+                logs.push(Log { path: path.to_owned(), content: LogContent::Bytes(bytes.into()) });
+            }
+        };
+        self.scan(wanted, &keep).ok();
+        logs.into_inner().unwrap_or_default()
+    }
 
     /// Whether git would ignore an untracked file at this path.
     fn is_ignored(&self, _path: &str) -> bool {

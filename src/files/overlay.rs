@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Content, Entry, FileTree, PathFilter, Source, Visitor};
+use super::{Content, Entry, FileTree, Log, LogContent, PathFilter, Source, Visitor};
 use crate::error::Error;
 
 #[derive(Clone, Default)]
@@ -53,6 +53,15 @@ impl FileTree for Overlay {
         }
         let is_uncovered = |path: &str| wanted(path) && !self.files.contains_key(path);
         self.base.as_ref().map_or(Ok(Vec::new()), |base| base.scan(&is_uncovered, visit))
+    }
+
+    fn logs(&self, folder: &str, wanted: PathFilter<'_>) -> Vec<Log> {
+        let is_uncovered = |path: &str| wanted(path) && !self.files.contains_key(path);
+        let own = self.files.values().flatten().filter(|source| wanted(source.path())).map(|source| Log {
+            path: source.path().to_owned(),
+            content: LogContent::Bytes(source.text().as_bytes().into()),
+        });
+        own.chain(self.base.iter().flat_map(|base| base.logs(folder, &is_uncovered))).collect()
     }
 
     fn is_ignored(&self, path: &str) -> bool {

@@ -42,6 +42,11 @@ impl Source {
         Self { defect: source.defect.or(not_text), ..source }
     }
 
+    /// A file that is already parsed.
+    pub fn of_tree(tree: &Arc<Tree>) -> Self {
+        Self { file: tree.file(), text: tree.text().to_owned(), defect: None, tree: Ok(tree.clone()).into() }
+    }
+
     pub fn unreadable(error: Error, path: &str) -> Self {
         Self { defect: Some(error), ..Self::new(String::new(), path) }
     }

@@ -154,7 +154,11 @@ impl<'t> Attempt<'_, 't> {
         let sites = schema.shapes.iter().flat_map(|shape| shape.sites_of(KeywordGroup::Values));
         let alias = sites.map(|id| self.node(id)).find(|site| site.is_alias() && site.target() == list);
         let alias = alias.filter(|_| self.plan.scope == Scope::Unaliased);
-        self.plan.edit_list(alias.unwrap_or(list), &[], lost.iter().map(|&item| Content::whole(item)).collect());
+        self.plan.edit_list(
+            alias.unwrap_or(list),
+            &[],
+            lost.iter().map(|&item| Content::whole(item)).collect(),
+        );
 
         let value = |item: &Node<'_>| {
             scalar_text(&item.get("value").or(item.get("const")).unwrap_or(*item).to_value())
@@ -225,8 +229,8 @@ impl<'t> Attempt<'_, 't> {
 
 pub fn compatible(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
     if let Some(violation) = finding.violation() {
-return super::repair::repair(analysis, finding, violation);
-}
+        return super::repair::repair(analysis, finding, violation);
+    }
     let difference = finding.difference()?;
     let (context, tool) = (FixContext::new(&analysis.comparisons[finding.comparison]), difference.new_tool?);
     let is_strict = is_openai_strict(&context.comparison.new, &tool, &analysis.settings);

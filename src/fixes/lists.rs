@@ -23,11 +23,14 @@ impl<'t> Plan<'_, 't> {
     }
 
     pub fn allow_null(&mut self, schema: Node<'t>) {
-        let has_null = |list: Node<'_>| list.one_or_many().any(|item| item.is_null() || item.text() == "null");
+        let has_null =
+            |list: Node<'_>| list.one_or_many().any(|item| item.is_null() || item.text() == "null");
         let null = json!({"type": "null"});
         match (schema.get("type").filter(|_| !schema.has("const")), schema.list("anyOf")) {
             (Some(stated), _) if has_null(stated) => {}
-            (Some(stated), _) if stated.is_list() => self.edit_list(stated, &[], vec![Content::made(None, "null")]),
+            (Some(stated), _) if stated.is_list() => {
+                self.edit_list(stated, &[], vec![Content::made(None, "null")])
+            }
             (Some(stated), _) => self.script.put(schema, "type", json!([stated.text(), "null"])),
             (None, Some(union)) if union.items().any(|branch| branch.get("type").is_some_and(has_null)) => {}
             (None, Some(union)) => self.edit_list(union, &[], vec![Content::made(None, null)]),

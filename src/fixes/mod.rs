@@ -6,6 +6,7 @@ mod compatible;
 mod context;
 mod deprecate;
 mod lists;
+mod mentions;
 mod move_back;
 mod params;
 mod patch;
@@ -24,6 +25,7 @@ mod withdraw;
 
 pub use accept::{accept, accept_all};
 pub use compatible::compatible;
+pub use mentions::{replace_in_file, update_references, update_title, updatable};
 pub use revert_many::Selection;
 pub use withdraw::withdraw;
 
@@ -68,7 +70,7 @@ pub fn revert_title(finding: &Finding) -> String {
         };
     }
     let delta = finding.delta();
-    match delta.before.as_str().zip(delta.after.as_str()).filter(|_| finding.rule() == Rule::StaleReference) {
+    match delta.before.as_str().zip(delta.after.as_str()).filter(|_| finding.mention().is_some()) {
         Some((old, new)) => format!("Replace {} with {}", name(old), name(new)),
         None => format!("Revert {}", subject(finding)),
     }
@@ -76,6 +78,9 @@ pub fn revert_title(finding: &Finding) -> String {
 
 /// Undoes this change alone. For a stale name, puts in the new one. `finding` is one of `analysis`.
 pub fn revert(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
+    if finding.mention().is_some() {
+        return replace_in_file(&analysis.workspace, &analysis.findings, finding);
+    }
     let whole_file = revert_many::restore_file(analysis, &[finding]).map(|(patch, _)| patch);
     let patch = whole_file.or_else(|| Some(revert::revert_one(analysis, finding)?.patch))?;
     Some(Fix::new(revert_title(finding), patch))

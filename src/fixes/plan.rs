@@ -36,8 +36,6 @@ pub(super) struct Plan<'b, 't> {
     pub tools: FxHashSet<NodeId>,
     /// Whether a new use of an old anchor may change with that anchor.
     pub reaches_new_uses: bool,
-    /// Whether its splices bring old text up to date, and so are no return to the baseline.
-    pub replaces_mentions: bool,
     /// Entries under a misspelled key, which are repaired and so not removed.
     pub respelled: FxHashSet<NodeId>,
     /// For an old and a new command: the placeholders whose coming or going is undone.
@@ -68,7 +66,6 @@ impl<'b, 't> Plan<'b, 't> {
             uncovers: false,
             tools: Default::default(),
             reaches_new_uses: true,
-            replaces_mentions: false,
             respelled: Default::default(),
             templates: Default::default(),
             placeholders: Default::default(),

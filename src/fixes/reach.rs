@@ -18,7 +18,7 @@ impl<'t> Plan<'_, 't> {
             .filter_map(|node| if node.is_key() { node.parent() } else { Some(node) })
             .chain(script.insertions.keys().map(|&id| side.node(id)))
             .chain(script.removals.iter().filter_map(|&id| side.node(id).parent()))
-            .chain(self.splices.iter().map(|splice| splice.0).filter(|_| !self.replaces_mentions))
+            .chain(self.splices.iter().map(|splice| splice.0))
             .collect();
         let uses = self.uses_of(&edited);
 

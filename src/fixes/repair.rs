@@ -67,8 +67,14 @@ impl<'t> Plan<'_, 't> {
                 format!("List {} in `required`", name(holder.key_text()))
             }
             Repair::ConstAsEnum => {
-                let values = Content::Made { key: Some("enum".to_owned()), value: Fresh::List(vec![Fresh::Copy(entry?)]), after: entry };
-                self.script.removals.extend([entry?.id].into_iter().chain(holder.entry("enum").map(|old| old.id)));
+                let values = Content::Made {
+                    key: Some("enum".to_owned()),
+                    value: Fresh::List(vec![Fresh::Copy(entry?)]),
+                    after: entry,
+                };
+                self.script
+                    .removals
+                    .extend([entry?.id].into_iter().chain(holder.entry("enum").map(|old| old.id)));
                 self.insert(holder, values);
                 "Write `const` as `enum`".to_owned()
             }
@@ -98,11 +104,15 @@ pub(super) fn repair(analysis: &Analysis, finding: &Finding, violation: &Violati
     let mut plan = Plan::new(&context, Scope::Exact);
     // Several providers may ask for one repair.
     let mut seen = rustc_hash::FxHashSet::default();
-    let sites = violation.repairs.iter().filter(|site| seen.insert((site.holder, &site.keyword, &site.repair)));
+    let sites =
+        violation.repairs.iter().filter(|site| seen.insert((site.holder, &site.keyword, &site.repair)));
     let mut titles: Vec<String> = sites.map(|site| plan.repair(site)).collect::<Option<_>>()?;
     titles.dedup();
     let (first, others) = titles.split_first()?;
-    let title = others.iter().take(2).fold(first.clone(), |all, next| format!("{all}, and {}{}", next[..1].to_lowercase(), &next[1..]));
+    let title = others
+        .iter()
+        .take(2)
+        .fold(first.clone(), |all, next| format!("{all}, and {}{}", next[..1].to_lowercase(), &next[1..]));
 
     // What switching on `strict` made a fault is itself unedited, so a repair may reach further than a revert.
     let patch = plan.write()?;

@@ -21,7 +21,7 @@ const MAX_TRIALS: usize = 128;
 fn strategies(finding: &Finding) -> impl Iterator<Item = (Strategy, Scope)> {
     let schemas = (0..finding.site().map_or(0, |difference| difference.path.len().min(6)))
         .flat_map(|up| [false, true].map(|notes| Strategy::Schema { up, notes }));
-    let wider = schemas.chain([Strategy::Tool]).filter(move |_| finding.rule() != Rule::StaleReference);
+    let wider = schemas.chain([Strategy::Tool]);
     let wider: Vec<_> =
         wider.flat_map(|strategy| [(strategy, Scope::Generous), (strategy, Scope::Unaliased)]).collect();
     [(Strategy::Relink, Scope::Generous)]
@@ -97,7 +97,7 @@ struct Reverter<'a> {
     analysis: &'a Analysis,
     finding: &'a Finding,
     context: FixContext<'a>,
-    /// The finding, the same edit as other tools see it, and the names that it left stale.
+    /// The finding, and the same edit as other tools see it.
     meant: Vec<&'a Finding>,
 }
 
@@ -108,7 +108,6 @@ impl<'a> Reverter<'a> {
             std::ptr::eq(*other, finding)
                 || (other.range == finding.range && edit.is_some() && other.edit() == edit)
                 || (other.range == finding.range && finding.is_from_reference())
-                || (other.rule() == Rule::StaleReference && other.target.tool == finding.target.tool)
         });
         let context = FixContext::new(&analysis.comparisons[finding.comparison]);
         Self { analysis, finding, context, meant: meant.collect() }

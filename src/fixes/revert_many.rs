@@ -44,7 +44,7 @@ impl Selection<'_> {
 
     /// A stale name is cured by bringing back what it names.
     pub fn reverts(self, finding: &Finding) -> bool {
-        self.holds(finding) && finding.rule() != Rule::StaleReference
+        self.holds(finding) && finding.mention().is_none()
     }
 
     pub fn revert_title(self, changes: usize) -> String {
@@ -105,8 +105,8 @@ fn next_step(analysis: &Analysis, left: &[&Finding], deadline: Instant) -> Optio
 /// A deleted file that is wanted back with all its tools comes back with all its text.
 pub(super) fn restore_file(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
     if let Some(step) = restore_referenced(analysis, findings) {
- return Some(step);
-}
+        return Some(step);
+    }
     let pair = &analysis.pair;
     let removed = findings.iter().filter(|finding| finding.rule() == Rule::ToolRemoved);
     (pair.is_deleted && removed.count() == analysis.tool_counts[0].max(1)).then_some(())?;
@@ -143,7 +143,6 @@ fn revert_together(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
     let edits: FxHashSet<_> = findings.iter().filter_map(|finding| finding.edit()).collect();
     let is_meant = |finding: &&Finding| {
         chosen.contains(&finding.target)
-            || finding.rule() == Rule::StaleReference
             || finding.is_from_reference()
             || finding.edit().is_some_and(|edit| edits.contains(&edit))
     };

@@ -8,7 +8,6 @@ use crate::dialects::Tool;
 use crate::diff::{Difference, Holders, Undo};
 use crate::syntax::edit::{Content, Fresh};
 use crate::syntax::{Node, NodeId};
-use crate::text::Edit;
 
 /// One way to undo a difference. Narrower ways are tried first.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +53,7 @@ impl<'t> Plan<'_, 't> {
                 violation.causes.iter().for_each(|cause| self.undo(cause, strategy));
             }
             Cause::Violation(violation) => self.undo(&violation.own, strategy),
+            Cause::Mention(_) => {}
             Cause::UnknownTools { reference, successor, .. } => self.undo_reference(*reference, *successor),
         }
     }
@@ -170,15 +170,6 @@ impl<'t> Plan<'_, 't> {
             (Undo::ToolNew, _, Some(tool)) => self.remove(new.node(tool.via)),
             (Undo::Reference { old: was, new: is }, ..) => self.undo_reference(*was, *is),
             (Undo::ToolName, Some(was), Some(is)) => self.replace(old.node(was.name), new.node(is.name)),
-            (Undo::Mentions { spans, new_name: Some(name) }, ..) => {
-                self.replaces_mentions = true;
-                for span in spans {
-                    let scalar = new.file.tree.scalar_at(span.start);
-                    scalar
-                        .into_iter()
-                        .for_each(|own| self.splice(own, Edit::new(span.start, span.end, name)));
-                }
-            }
             _ => {}
         }
     }

@@ -7,7 +7,6 @@ use crate::acceptance::Target;
 use crate::analysis::Analysis;
 use crate::checks::Finding;
 use crate::files::Overlay;
-use crate::rules::Rule;
 
 pub(super) fn outcome(analysis: &Analysis, patch: &Patch) -> Option<Analysis> {
     (!analysis.cancellation.is_requested()).then_some(())?;
@@ -27,37 +26,38 @@ pub(super) fn spares_other_files(before: &Analysis, after: &Analysis) -> bool {
         && problems.all(|finding| known.contains(&(finding.tool_file, &finding.target)))
 }
 
-/// How the findings differ from one analysis to another.
+/// How the findings differ from one analysis to another. Stale names come and go with what they name, so they
+/// are left out.
 pub(super) struct Shift<'a> {
     /// How many more there are of each; fewer is negative.
     counts: FxHashMap<&'a Target, isize>,
-    before: &'a [Finding],
-    after: &'a [Finding],
+    before: Vec<&'a Finding>,
+    after: Vec<&'a Finding>,
 }
 
 impl<'a> Shift<'a> {
     pub fn between(before: &'a Analysis, after: &'a Analysis) -> Self {
         let mut counts: FxHashMap<&Target, isize> = FxHashMap::default();
-        for (analysis, step) in [(before, -1), (after, 1)] {
-            analysis.findings.iter().for_each(|finding| *counts.entry(&finding.target).or_default() += step);
+        let [before, after] = [before, after].map(|analysis| Vec::from_iter(analysis.findings.iter().filter(|own| own.mention().is_none())));
+        for (findings, step) in [(&before, -1), (&after, 1)] {
+            findings.iter().for_each(|finding| *counts.entry(&finding.target).or_default() += step);
         }
-        Self { counts, before: &before.findings, after: &after.findings }
+        Self { counts, before, after }
     }
 
     pub fn clears(&self, finding: &Finding) -> bool {
         self.counts.get(&finding.target).is_some_and(|&count| count < 0)
     }
 
-    /// Text that comes back may name something else that is still gone. That is no fault of the edit.
     pub fn gained(&self) -> impl Iterator<Item = &'a Finding> {
         let is_gained = |finding: &&Finding| self.counts[&finding.target] > 0;
-        self.after.iter().filter(is_gained).filter(|finding| finding.rule() != Rule::StaleReference)
+        self.after.iter().copied().filter(is_gained)
     }
 
     /// The findings that are gone, beyond those that `is_meant` picks.
     pub fn also_cleared(&self, is_meant: &dyn Fn(&Finding) -> bool) -> Vec<&'a Finding> {
         let mut counts = self.counts.clone();
-        let (meant, others): (Vec<_>, Vec<_>) = self.before.iter().partition(|finding| is_meant(finding));
+        let (meant, others): (Vec<_>, Vec<_>) = self.before.iter().copied().partition(|finding| is_meant(finding));
         let mut is_gone = |finding: &&Finding| {
             let count = counts.get_mut(&finding.target).filter(|count| **count < 0);
             count.map(|count| *count += 1).is_some()

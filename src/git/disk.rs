@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::sources::Sources;
 use super::{FileStamp, MAX_READ_BYTES, failure};
 use crate::error::Error;
-use crate::files::{Entry, FileTree, PathFilter, Source, Visitor, is_data_file, is_under};
+use crate::files::{Entry, FileTree, Log, LogContent, PathFilter, Source, Visitor, is_data_file, is_under};
 use crate::limits;
 
 pub fn cannot_read(error: &std::io::Error) -> Error {
@@ -47,6 +47,19 @@ pub fn data_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     files.map(ignore::DirEntry::into_path).filter(|path| is_data_file(&path.to_string_lossy()))
+}
+
+/// Every file under `start`, or that file itself. `name` is what reports call `start`.
+pub fn logs_under(start: &Path, name: &str) -> Vec<Log> {
+    let mut walk = ignore::WalkBuilder::new(start);
+    walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
+    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    let log = |entry: ignore::DirEntry| {
+        let parts = entry.path().strip_prefix(start).ok()?.iter().map(|part| part.to_string_lossy());
+        let parts = Vec::from_iter((!name.is_empty()).then(|| name.trim_end_matches('/').into()).into_iter().chain(parts));
+        Some(Log { path: parts.join("/"), content: LogContent::OnDisk(entry.into_path()) })
+    };
+    files.filter_map(log).collect()
 }
 
 /// The files in one folder, to be read by name. A scan finds none of them.
@@ -98,6 +111,18 @@ impl FileTree for DiskTree {
 
     fn scan(&self, _wanted: PathFilter<'_>, _visit: Visitor<'_>) -> Result<Vec<String>, Error> {
         Ok(Vec::new())
+    }
+
+    fn logs(&self, folder: &str, wanted: PathFilter<'_>) -> Vec<Log> {
+        let start = self.folder.join(folder);
+        // A link could lead out of the repository.
+        let is_linked = start.ancestors().take_while(|outer| *outer != self.folder).any(Path::is_symlink);
+        if is_linked || folder.split('/').any(|part| part == "..") {
+            return Vec::new();
+        }
+        let mut logs = logs_under(&start, folder);
+        logs.retain(|log| wanted(&log.path));
+        logs
     }
 
     fn is_ignored(&self, path: &str) -> bool {

@@ -8,7 +8,7 @@ use super::disk::DiskTree;
 use super::status::Current;
 use super::{Baseline, Compared, Repo};
 use crate::error::Error;
-use crate::files::{Entry, FileTree, PathFilter, Visitor};
+use crate::files::{Entry, FileTree, Log, PathFilter, Visitor};
 
 pub struct CommitTree {
     repo: Arc<Repo>,
@@ -99,6 +99,15 @@ impl FileTree for CurrentTree {
         stored.extend(on_disk.iter().filter(|(path, _)| absent.contains(path) && !is_deleted(path)).cloned());
         unreadable.extend(repo.scan_objects(&stored, visit)?);
         Ok(unreadable)
+    }
+
+    fn logs(&self, folder: &str, wanted: PathFilter<'_>) -> Vec<Log> {
+        let mut logs = if self.head.repo.is_bare { Vec::new() } else { self.disk.logs(folder, wanted) };
+        if self.compared == Compared::Commit {
+            logs.retain(|log| self.head.is_ignored(&log.path));
+            logs.extend(self.head.logs(folder, wanted));
+        }
+        logs
     }
 
     fn is_ignored(&self, path: &str) -> bool {

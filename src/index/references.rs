@@ -59,7 +59,7 @@ pub(super) fn named<'f>(file: &'f ToolFile, name: &'f str) -> impl Iterator<Item
     all_tools(file).filter(move |tool| file.name_of(tool) == name)
 }
 
-pub(super) fn side_of(file: &Arc<ToolFile>, files: &dyn FileTree) -> Side {
+pub fn side_of(file: &Arc<ToolFile>, files: &dyn FileTree) -> Side {
     Side::new(file.clone(), Arc::new(Links::follow(file.tree.clone(), files)))
 }
 

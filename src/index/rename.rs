@@ -7,7 +7,7 @@ use super::references::{files_naming, named, refusal, side_of};
 use super::{Mention, MentionKind, References, Symbol, is_fixture, tools_in};
 use crate::diff::Step;
 use crate::error::{Error, ErrorKind};
-use crate::files::{FileTree, Overlay, Source};
+use crate::files::{FileTree, Overlay, Source, is_data_file};
 use crate::settings::Settings;
 use crate::syntax::reads_as_string;
 use crate::text::{Edit, SourceChange, apply_edits, clip};
@@ -29,8 +29,15 @@ pub fn replace_mentions<'m>(mentions: impl IntoIterator<Item = &'m Mention>, nam
     change
 }
 
+/// Whether YAML or JSON still parses after these edits to names, with as many nodes and no key repeated anew.
+pub fn keeps_structure(before: &Source, edits: &[Edit]) -> bool {
+    let outline = |source: &Source| source.tree().ok().map(|tree| (tree.nodes().count(), tree.duplicates().count()));
+    let after = || Source::new(apply_edits(before.text(), edits).unwrap_or_default(), before.path());
+    !is_data_file(before.path()) || outline(before).is_none_or(|was| outline(&after()) == Some(was))
+}
+
 /// Whether the name can stand in any string, quoted or not, and mean itself.
-pub fn needs_no_quotes(name: &str) -> bool {
+fn needs_no_quotes(name: &str) -> bool {
     reads_as_string(name) && !name.contains(['/', ' ', '(', ')'])
 }
 
@@ -115,10 +122,7 @@ impl References {
         for (file, edits) in &change.edits {
             let before = &self.sources[file];
             let after = Source::new(apply_edits(before.text(), edits).unwrap_or_default(), file.path());
-            let repeated_keys = |source: &Source| source.tree().ok().map(|tree| tree.duplicates().count());
-            if crate::files::is_data_file(file.path())
-                && repeated_keys(before).is_some_and(|keys| repeated_keys(&after) != Some(keys))
-            {
+            if !keeps_structure(before, edits) {
                 return Err(refusal(format!("`{name}` already stands beside `{old}`")).in_file(file.path()));
             }
             renamed.insert(Arc::new(after));

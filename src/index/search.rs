@@ -28,7 +28,7 @@ pub fn tools_in(source: &Source, settings: &Settings) -> Option<Arc<ToolFile>> {
 }
 
 pub(super) fn all_tools(file: &ToolFile) -> impl Iterator<Item = &Tool> {
-    file.tools.iter()
+    file.tools.iter().chain(file.withheld.iter().map(|withheld| &withheld.tool))
 }
 
 /// Gives each text file that may name one of the searcher's tools to `read`, on several threads.

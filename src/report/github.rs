@@ -27,6 +27,7 @@ fn annotation(report: &Report, change: &Change) -> String {
     let mut lines = vec![format!("{}: {}", change.subject(), change.summary)];
     lines.extend(change.note.clone());
     lines.extend(change.failing_call().map(|call| format!("{} now fails", clip(&call, 400))));
+    lines.extend(change.cost());
     match &change.accepted {
         Some(reason) => lines.push(format!("Accepted: {reason}")),
         None if report.fail_on.is_some_and(|least| change.severity >= least) => {

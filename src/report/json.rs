@@ -33,6 +33,7 @@ fn change(report: &Report, change: &Change) -> Value {
         "line": change.location.map(|at| at.line),
         "column": change.location.map(|at| at.column),
         "witness": change.witness,
+        "calls": change.calls.as_ref().map(|calls| json!({"failed": calls.failed, "total": calls.total, "first": calls.first})),
         "accepted": change.accepted.is_some(),
         "reason": change.accepted,
     })

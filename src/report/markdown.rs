@@ -81,6 +81,7 @@ fn row(change: &Change) -> String {
     let mut lines = vec![sentence(&change.summary)];
     lines.extend(change.note.as_deref().map(sentence));
     lines.extend(change.failing_call().map(|call| format!("{} now fails", code(&clip(&call, 400)))));
+    lines.extend(change.cost().as_deref().map(literal));
     lines.extend(change.accepted.iter().map(|reason| format!("Accepted: {}", literal(reason))));
     let why = format!(
         "<details><summary>{}</summary>{} {}</details>",

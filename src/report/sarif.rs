@@ -48,7 +48,8 @@ fn result(change: &Change) -> Value {
     let region = change.location.map(|at| {
         json!({"startLine": at.line.max(1), "startColumn": at.column.max(1), "endColumn": at.end_column.max(1)})
     });
-    let proof = change.failing_call().map_or(String::new(), |call| format!(". {call} now fails"));
+    let mut proof = change.failing_call().map_or(String::new(), |call| format!(". {call} now fails"));
+    proof.extend(change.cost().map(|cost| format!(". It {cost}")));
     let identity = format!("{} {}", change.acceptance().target, change.scope.as_deref().unwrap_or(""));
     let accepted = change.accepted.iter();
     json!({

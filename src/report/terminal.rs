@@ -108,6 +108,7 @@ impl Screen {
                 &[words(AnsiColor::Cyan.on_default(), &clip(&call, 400)), words(PLAIN, "now fails")].concat(),
             );
         }
+        change.cost().into_iter().for_each(|cost| self.detail(&words(BOLD, &cost)));
         let reason =
             change.accepted.iter().map(|reason| format!("accepted {} change: {reason}", change.severity));
         for remark in change.note.clone().into_iter().chain(reason) {

@@ -35,6 +35,8 @@ pub(super) fn of_finding(places: &Places<'_>, finding: &Finding) -> Diagnostic {
     };
     let mut message = printable(&finding.message());
     message.extend(finding.delta().note.iter().map(|note| format!("\n{}", printable(note))));
+    let cost = finding.calls.iter().filter(|calls| calls.failed > 0);
+    message.extend(cost.map(|calls| format!("\n{}", printable(&calls.to_string()))));
     let related = finding.related.iter().take(MAX_RELATED).map(|(range, label)| {
         DiagnosticRelatedInformation { location: places.location(*range), message: printable(label) }
     });

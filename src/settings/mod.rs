@@ -18,6 +18,7 @@ pub use stored::json_schema;
 
 use crate::acceptance::Acceptance;
 use crate::error::Error;
+use crate::files::Log;
 use crate::rules::{Rule, Severity};
 
 pub const FILE_NAME: &str = ".toolwatch.yaml";
@@ -43,6 +44,8 @@ pub struct Settings {
     exclude: Patterns,
     include: Patterns,
     pub(crate) calls: Patterns,
+    /// What each `--calls` names, and its files.
+    pub(crate) named_logs: Vec<(String, Vec<Log>)>,
     pub(crate) servers: Vec<Server>,
     /// Each acceptance with the path of its file.
     pub(crate) accept: Vec<(String, Acceptance)>,
@@ -59,6 +62,7 @@ impl Default for Settings {
             overrides: Default::default(),
             include: Default::default(),
             calls: Default::default(),
+            named_logs: Default::default(),
             servers: Default::default(),
             accept: Default::default(),
         }

@@ -21,10 +21,28 @@ impl Patterns {
         self.globs.iter().map(Glob::glob)
     }
 
+    /// Each pattern by itself.
+    pub fn each(&self) -> impl Iterator<Item = Self> {
+        self.globs.iter().filter_map(|glob| Self::new(vec![glob.clone()]).ok())
+    }
+
+    /// The folder that all matches of the first pattern lie under.
+    pub fn folder(&self) -> &str {
+        let glob = self.globs().next().unwrap_or("");
+        let literal = &glob[..glob.find(['*', '?', '[', '{', '\\']).unwrap_or(glob.len())];
+        literal.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
     /// Whether a pattern matches the path, or a folder that holds it.
     pub fn matches(&self, path: &str) -> bool {
         let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
         !self.is_empty() && folders.chain([path]).any(|path| self.set.is_match(path))
+    }
+}
+
+impl std::fmt::Display for Patterns {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&Vec::from_iter(self.globs().map(|glob| glob.trim_start_matches("**/"))).join(", "))
     }
 }
 

@@ -127,6 +127,7 @@ pub(super) fn parse(text: &str) -> Result<Settings, Error> {
         Ok(Override { paths, rules: severities(entry.rules), providers: providers(entry.providers) })
     });
     Ok(Settings {
+        named_logs: Vec::new(),
         base: stored.base.filter(|base| !base.is_empty()),
         rename_confidence: stored.rename_confidence.map_or(DEFAULT_RENAME_CONFIDENCE, |number| number.0),
         rules: severities(stored.rules),

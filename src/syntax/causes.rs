@@ -22,7 +22,8 @@ pub(super) fn explain(text: &str, path: &str, error: Error) -> Error {
     let near_fault =
         split_lines(text).take(error.line.unwrap_or(0) + 1).skip(error.line.unwrap_or(0).saturating_sub(3));
     // In a Helm chart, any directive will do.
-    let in_chart = || split_lines(text).find(|(_, line)| path.contains("templates/") && has_placeholder(line));
+    let in_chart =
+        || split_lines(text).find(|(_, line)| path.contains("templates/") && has_placeholder(line));
     match at_fault.or(near_fault.into_iter().find(|(_, line)| is_directive(line))).or_else(in_chart) {
         Some((start, _)) => syntax(&format!(
             "this looks like a template, which cannot be read until it is rendered; compare the rendered \

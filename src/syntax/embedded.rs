@@ -24,7 +24,9 @@ impl<'t> Node<'t> {
 /// The length of the escape that `rest` opens with, in a string of this quote, and whether it is white space.
 fn escape(rest: &str, quote: Option<char>) -> Option<(usize, bool)> {
     let is_space = |digits: Option<&str>| {
-        digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)).is_some_and(char::is_whitespace)
+        digits
+            .and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?))
+            .is_some_and(char::is_whitespace)
     };
     match (quote?, rest.as_bytes()) {
         ('\'', [b'\'', b'\'', ..]) => Some((2, false)),

@@ -28,7 +28,13 @@ pub struct Baseline<'t> {
 impl<'t> Baseline<'t> {
     pub fn new(side: &'t Side, settings: &Settings) -> Self {
         let settings = settings.for_file(side.file.tree.file().path());
-        Self { side, settings, broken_rows: RefCell::default(), spellings: OnceCell::new(), crossings: OnceCell::new() }
+        Self {
+            side,
+            settings,
+            broken_rows: RefCell::default(),
+            spellings: OnceCell::new(),
+            crossings: OnceCell::new(),
+        }
     }
 
     pub fn in_force(&self, tool: &Tool) -> InForce {
@@ -57,7 +63,8 @@ impl<'t> Baseline<'t> {
 
     fn breaks(&self, row: &'static Row) -> bool {
         *self.broken_rows.borrow_mut().entry(row.id).or_insert_with(|| {
-            let mut held = self.side.file.tools.iter().filter(|tool| self.in_force(tool).refuser(row).is_some());
+            let mut held =
+                self.side.file.tools.iter().filter(|tool| self.in_force(tool).refuser(row).is_some());
             held.any(|tool| !self.subject(*tool).refused_by(row).is_empty())
         })
     }
@@ -84,7 +91,11 @@ pub struct Predecessor<'t> {
 
 impl<'t> Predecessor<'t> {
     pub fn new(subject: Subject<'t>, new: &Subject<'_>, old_names: FxHashMap<NodeId, &'t str>) -> Self {
-        Self { counterparts: Counterparts::new(&subject.outline, &new.outline, &old_names), subject, old_names }
+        Self {
+            counterparts: Counterparts::new(&subject.outline, &new.outline, &old_names),
+            subject,
+            old_names,
+        }
     }
 
     /// The old schema that a new place stands for: if it can be, one that is reached by the same keyword.
@@ -96,7 +107,8 @@ impl<'t> Predecessor<'t> {
     /// Takes out the faults that this version has at the same place.
     pub fn drop_known(&self, faults: &mut Vec<Fault<'t>>) {
         let old = self.subject.faults();
-        let known = FxHashSet::from_iter(old.iter().map(|fault| (fault.place, fault.name.as_deref(), fault.kind())));
+        let known =
+            FxHashSet::from_iter(old.iter().map(|fault| (fault.place, fault.name.as_deref(), fault.kind())));
         // The branches of a wide union all stand for the same old places.
         let mut verdicts: FxHashMap<_, bool> = FxHashMap::default();
         let is_new = Vec::from_iter(faults.iter().map(|fault| {

@@ -30,7 +30,9 @@ impl Counterparts {
     pub fn new(old: &Outline<'_>, new: &Outline<'_>, old_names: &FxHashMap<NodeId, &str>) -> Self {
         let mut own = Self { groups: vec![Group::default()], of_place: Vec::with_capacity(new.places.len()) };
         let definitions = old.places.iter().enumerate().filter(|(_, place)| is_definition(place));
-        let definitions = FxHashMap::from_iter(definitions.map(|(index, place)| ((place.in_output, place.node.key_text()), index)));
+        let definitions = FxHashMap::from_iter(
+            definitions.map(|(index, place)| ((place.in_output, place.node.key_text()), index)),
+        );
         let mut known: FxHashMap<Vec<usize>, usize> = FxHashMap::from_iter([(Vec::new(), 0)]);
         for place in &new.places {
             let mut groups = place.parent.map_or([0; 2], |parent| own.of_place[parent]);
@@ -40,10 +42,12 @@ impl Counterparts {
             } else if let Some(step) = &place.step {
                 let renamed = old_names.get(&place.node.id).map(|name| Step::Name((*name).to_owned()));
                 let step = renamed.as_ref().unwrap_or(step);
-                starts = groups.map(|group| Some(own.groups[group].children.get(step).cloned().unwrap_or_default()));
+                starts = groups
+                    .map(|group| Some(own.groups[group].children.get(step).cloned().unwrap_or_default()));
             }
             if is_definition(place) {
-                starts[1] = Some(Vec::from_iter(definitions.get(&(place.in_output, place.node.key_text())).copied()));
+                starts[1] =
+                    Some(Vec::from_iter(definitions.get(&(place.in_output, place.node.key_text())).copied()));
             }
             for (group, start) in groups.iter_mut().zip(starts) {
                 let Some(start) = start else { continue };
@@ -77,7 +81,8 @@ impl Group {
             next += 1;
             let place = &outline.places[index];
             for successor in outline.successors(index) {
-                match outline.places[successor].step.as_ref().filter(|_| place.children.contains(&successor)) {
+                match outline.places[successor].step.as_ref().filter(|_| place.children.contains(&successor))
+                {
                     Some(step) => group.children.entry(step.clone()).or_default().push(successor),
                     None => group.places.extend(seen.insert(successor).then_some(successor)),
                 }

@@ -23,11 +23,15 @@ struct Check<'s> {
 impl Check<'_> {
     fn schema(&mut self, id: SchemaId, value: &Value) -> Option<String> {
         let schema = self.schemas.get(id);
-        if value.is_null() || schema.shapes.iter().any(|shape| shape.types.meets(Types::CUSTOM) && shape.types != Types::ANY) {
+        if value.is_null()
+            || schema.shapes.iter().any(|shape| shape.types.meets(Types::CUSTOM) && shape.types != Types::ANY)
+        {
             return None;
         }
         let mut cause = None;
-        for shape in schema.shapes.iter().filter(|shape| shape.types.meets(Types::of(value)) || !shape.states_type) {
+        for shape in
+            schema.shapes.iter().filter(|shape| shape.types.meets(Types::of(value)) || !shape.states_type)
+        {
             self.budget = self.budget.checked_sub(1)?;
             cause = Some(self.shape(shape, value)?);
         }
@@ -41,10 +45,12 @@ impl Check<'_> {
                 return Some("is none of its values".to_owned());
             }
         }
-        for (measure, upper) in Measure::ALL.into_iter().flat_map(|measure| [(measure, false), (measure, true)]) {
+        for (measure, upper) in
+            Measure::ALL.into_iter().flat_map(|measure| [(measure, false), (measure, true)])
+        {
             let bound = shape.limits.bound(measure, upper);
             if measure.of(value).is_some_and(|size| !bound.admits(size, upper)) {
-                let (keyword, limit) = bound.stated(measure, upper);
+                let (keyword, limit) = shape.limits.stated(measure, upper);
                 return Some(format!("breaks `{keyword}: {limit}`"));
             }
         }
@@ -56,10 +62,17 @@ impl Check<'_> {
             }
             Value::String(_) => {
                 let refuses = |pattern: &&String| {
-                    let validator = jsonschema::draft202012::options().offline().build(&serde_json::json!({"pattern": pattern}));
+                    let validator = jsonschema::draft202012::options()
+                        .offline()
+                        .build(&serde_json::json!({"pattern": pattern}));
                     validator.is_ok_and(|validator| !validator.is_valid(value))
                 };
-                shape.limits.patterns.iter().find(refuses).map(|pattern| format!("does not match {}", quoted(pattern)))
+                shape
+                    .limits
+                    .patterns
+                    .iter()
+                    .find(refuses)
+                    .map(|pattern| format!("does not match {}", quoted(pattern)))
             }
             Value::Array(items) => {
                 let mut schemas = shape.prefix.iter().copied().chain(std::iter::repeat(shape.items));
@@ -68,7 +81,10 @@ impl Check<'_> {
             }
             // An empty object is how people write "no options", whatever is required of a given one.
             Value::Object(entries) if !entries.is_empty() && shape.opaque.is_empty() => {
-                let missing = shape.properties.iter().find(|property| property.required && !entries.contains_key(&property.name));
+                let missing = shape
+                    .properties
+                    .iter()
+                    .find(|property| property.required && !entries.contains_key(&property.name));
                 missing.map(|property| format!("lacks {}", quoted(&property.name))).or_else(|| {
                     entries.iter().find_map(|(name, inner)| {
                         let schema = shape.property(name).map_or(shape.rest, |property| property.schema);

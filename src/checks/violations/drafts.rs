@@ -33,8 +33,11 @@ impl Draft {
     }
 
     fn knows(self, keyword: &str) -> bool {
-        let since_2019 = ["$defs", "prefixItems", "deprecated", "minContains", "maxContains", "contentSchema"];
-        let is_recent = since_2019.contains(&keyword) || keyword.starts_with("unevaluated") || keyword.starts_with("dependent");
+        let since_2019 =
+            ["$defs", "prefixItems", "deprecated", "minContains", "maxContains", "contentSchema"];
+        let is_recent = since_2019.contains(&keyword)
+            || keyword.starts_with("unevaluated")
+            || keyword.starts_with("dependent");
         match self {
             _ if matches!(keyword, "any_of" | "defs" | "nullable") => false,
             Self::V2020 => keyword != "additionalItems",
@@ -49,7 +52,9 @@ impl Draft {
             && value.is_scalar()
             && match holds {
                 Holds::Number | Holds::Exclusive | Holds::Count | Holds::Positive => is_number,
-                Holds::Flag | Holds::Schema | Holds::Items => value.is_null() || matches!(value.text(), "true" | "false"),
+                Holds::Flag | Holds::Schema | Holds::Items => {
+                    value.is_null() || matches!(value.text(), "true" | "false")
+                }
                 Holds::Text | Holds::Pattern => true,
                 _ => false,
             }
@@ -60,15 +65,22 @@ pub fn find<'t>(subject: &Subject<'t>, draft: Draft, in_output: bool, faults: &m
     let outline = &subject.outline;
     for (index, place) in outline.of(in_output) {
         let content = place.content();
-        let is_flag = as_flag(content).is_some() && (draft != Draft::V4 || place.via.starts_with("additional"));
+        let is_flag =
+            as_flag(content).is_some() && (draft != Draft::V4 || place.via.starts_with("additional"));
         if !(content.is_map() || is_flag || draft.casts(Holds::Schema, content)) {
-            let stated = content.as_str().and_then(standard_type).map(|name| serde_json::json!({"type": name}));
+            let stated =
+                content.as_str().and_then(standard_type).map(|name| serde_json::json!({"type": name}));
             let fault = Fault::at(index, place, "", format!("is {}, which is no schema", shown(content)));
             faults.push(fault.repaired_by(stated.map(|schema| Repair::Replace(content.id, schema))));
         }
-        for (keyword, value) in place.entries().filter(|&(keyword, value)| draft.knows(keyword) && !is_placeholder(value)) {
-            let Some(holds) = keywords::holds(keyword).filter(|&holds| !draft.casts(holds, value)) else { continue };
-            let object = place.parent.filter(|_| place.via == "properties").map(|parent| &outline.places[parent]);
+        for (keyword, value) in
+            place.entries().filter(|&(keyword, value)| draft.knows(keyword) && !is_placeholder(value))
+        {
+            let Some(holds) = keywords::holds(keyword).filter(|&holds| !draft.casts(holds, value)) else {
+                continue;
+            };
+            let object =
+                place.parent.filter(|_| place.via == "properties").map(|parent| &outline.places[parent]);
             if let Some((problem, repair)) = refusal(draft, holds, (keyword, value), object) {
                 faults.push(Fault::at(index, place, keyword, problem).repaired_by(repair));
             }
@@ -92,10 +104,13 @@ fn refusal(
     let flag = as_flag(value);
     Some(match holds {
         _ if !holds.allows(value) => (is_not(holds.expected()), value.is_null().then_some(Repair::Remove)),
-        Holds::Items if value.is_list() && draft == Draft::V2020 => {
-            ("has a list under `items`, which 2020-12 writes as `prefixItems`".to_owned(), Some(Repair::Respell("prefixItems")))
+        Holds::Items if value.is_list() && draft == Draft::V2020 => (
+            "has a list under `items`, which 2020-12 writes as `prefixItems`".to_owned(),
+            Some(Repair::Respell("prefixItems")),
+        ),
+        Holds::Exclusive if draft == Draft::V4 => {
+            return flag.is_none().then(|| (is_not("true or false in draft 4"), None));
         }
-        Holds::Exclusive if draft == Draft::V4 => return flag.is_none().then(|| (is_not("true or false in draft 4"), None)),
         Holds::Exclusive if flag.is_some() => (is_not("a number"), Some(Repair::ExclusiveAsNumber)),
         Holds::Required if flag.is_some() => {
             let listed = object.map(|object| Repair::RequireInParent(object.content().id));

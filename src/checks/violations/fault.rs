@@ -102,7 +102,8 @@ pub fn drop_repeats(faults: &mut Vec<Fault<'_>>) {
     let invalid = faults.iter().filter(|fault| fault.rule == Rule::InvalidSchema);
     let invalid = FxHashSet::from_iter(invalid.map(|fault| (fault.place, fault.keyword)));
     faults.retain(|fault| {
-        fault.row.is_none() || ![fault.keyword, ""].iter().any(|keyword| invalid.contains(&(fault.place, keyword)))
+        fault.row.is_none()
+            || ![fault.keyword, ""].iter().any(|keyword| invalid.contains(&(fault.place, keyword)))
     });
 }
 

@@ -42,7 +42,9 @@ fn no_schema<'t>(index: usize, place: &Place<'t>) -> Option<Fault<'t>> {
     let fault = |problem| Fault::at(index, place, "", problem);
     match value.as_str().filter(|_| place.via == "properties") {
         Some(_) => unknown_type(value, &fault),
-        None => Some(fault(format!("is {}, which is no schema", shown(value))).detail(format!("{:?}", value.kind()))),
+        None => Some(
+            fault(format!("is {}, which is no schema", shown(value))).detail(format!("{:?}", value.kind())),
+        ),
     }
 }
 
@@ -53,7 +55,8 @@ fn unknown_type<'t>(name: Node<'t>, fault: &dyn Fn(String) -> Fault<'t>) -> Opti
     }
     let word = crate::text::clip(text, 20).to_lowercase();
     let distances = TYPE_NAMES.into_iter().map(|known| (strsim::osa_distance(&word, known), known));
-    let meant = distances.min().filter(|&(distance, known)| distance <= known.len() / 3).map(|nearest| nearest.1);
+    let meant =
+        distances.min().filter(|&(distance, known)| distance <= known.len() / 3).map(|nearest| nearest.1);
     let hint = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
     let fault = fault(format!("has the unknown type {}{hint}", quoted(text))).detail(text).pointing_at(name);
     Some(fault.repaired_by(meant.map(|meant| Repair::Replace(name.id, meant.into()))))
@@ -66,13 +69,18 @@ fn judge_keyword<'t>(
     fault: &dyn Fn(String) -> Fault<'t>,
     found: &mut Vec<Fault<'t>>,
 ) {
-    let Some(holds) = keywords::holds(keyword).filter(|_| !keywords::is_later_annotation(keyword)) else { return };
+    let Some(holds) = keywords::holds(keyword).filter(|_| !keywords::is_later_annotation(keyword)) else {
+        return;
+    };
     // Those that hold one schema have a place of their own, which is judged for its reference.
-    if is_reference(value) && matches!(holds, Holds::SchemaMap | Holds::SchemaList | Holds::Definitions | Holds::List) {
+    if is_reference(value)
+        && matches!(holds, Holds::SchemaMap | Holds::SchemaList | Holds::Definitions | Holds::List)
+    {
         let target = subject.side.schemas.refs.locate(value, subject.side.node(place.root));
         found.extend((target == Err(Unresolved::Dangling)).then(|| dangling(fault(String::new()), value)));
     }
-    let is_quoted_count = holds == Holds::Count && subject.quotes_counts() && value.text().parse::<u64>().is_ok();
+    let is_quoted_count =
+        holds == Holds::Count && subject.quotes_counts() && value.text().parse::<u64>().is_ok();
     if is_placeholder(value) || is_quoted_count || value.is_null() && holds != Holds::TypeNames {
         return;
     }
@@ -91,12 +99,18 @@ fn judge_keyword<'t>(
             found.extend(value.entries().filter_map(|(text, _)| uncompiled(text)));
         }
         Holds::TypeNames => {
-            found.extend(value.one_or_many().filter(|name| !name.is_null()).filter_map(|name| unknown_type(name, fault)));
+            found.extend(
+                value
+                    .one_or_many()
+                    .filter(|name| !name.is_null())
+                    .filter_map(|name| unknown_type(name, fault)),
+            );
             // The meaning is plain, so it matters only where the schema is sent as it is written.
             let bare = value.one_or_many().find(|name| name.text() == "null" && name.is_null());
             let is_a_type = value.is_list() || matches!(place.via, "anyOf" | "oneOf");
             if let Some(bare) = bare.filter(|_| is_a_type && !subject.in_force.is_empty()) {
-                let fault = fault("has null as a type, where the name \"null\" must stand in quotes".to_owned());
+                let fault =
+                    fault("has null as a type, where the name \"null\" must stand in quotes".to_owned());
                 found.push(fault.pointing_at(bare).repaired_by(Repair::Replace(bare.id, "null".into())));
             }
         }
@@ -118,10 +132,14 @@ fn spelling(value: Node<'_>) -> String {
 fn respelled(holds: Holds, value: Node<'_>) -> Option<Value> {
     let unquoted = || serde_json::from_str::<Value>(value.as_str()?).ok();
     match holds {
-        Holds::Number | Holds::Exclusive | Holds::Positive | Holds::Count => unquoted().filter(Value::is_number),
+        Holds::Number | Holds::Exclusive | Holds::Positive | Holds::Count => {
+            unquoted().filter(Value::is_number)
+        }
         Holds::Flag | Holds::Schema => unquoted().filter(Value::is_boolean),
         Holds::Required => {
-            let name = value.as_str().filter(|name| value.parent().and_then(|own| own.map("properties")?.entry(name)).is_some());
+            let name = value
+                .as_str()
+                .filter(|name| value.parent().and_then(|own| own.map("properties")?.entry(name)).is_some());
             Some(vec![name?].into())
         }
         Holds::Items => Some(serde_json::json!({"type": standard_type(value.as_str()?)?})),

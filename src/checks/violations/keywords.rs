@@ -35,8 +35,17 @@ const LATER_ANNOTATIONS: [&str; 7] =
     ["examples", "deprecated", "readOnly", "writeOnly", "$comment", "contentEncoding", "contentMediaType"];
 
 /// Under these, a schema tests a value and does not describe one.
-pub const CONDITIONS: [&str; 9] =
-    ["not", "if", "then", "else", "contains", "propertyNames", "dependentSchemas", "dependencies", "contentSchema"];
+pub const CONDITIONS: [&str; 9] = [
+    "not",
+    "if",
+    "then",
+    "else",
+    "contains",
+    "propertyNames",
+    "dependentSchemas",
+    "dependencies",
+    "contentSchema",
+];
 
 macro_rules! keywords {
     ($($holds:ident: $($keyword:literal)+;)+) => {
@@ -175,7 +184,8 @@ pub fn step_into(keyword: &str) -> Option<Step> {
 
 /// JSON Schema's name for a type that people also write in capitals, or as in Python.
 pub fn standard_type(name: &str) -> Option<&'static str> {
-    let is_generic = |outer: &str| name.to_lowercase().strip_prefix(outer).is_some_and(|rest| rest.starts_with('['));
+    let is_generic =
+        |outer: &str| name.to_lowercase().strip_prefix(outer).is_some_and(|rest| rest.starts_with('['));
     match name.to_lowercase().as_str() {
         "str" => Some("string"),
         "int" => Some("integer"),

@@ -57,7 +57,8 @@ fn find(analysis: &FileAnalysis, context: &Context<'_>) -> (Vec<Finding>, FxHash
     let baselines = Vec::from_iter(baselines);
     let kept = analysis.pairing.pairs.iter().map(|&(old, new)| (0, Some(old), new));
     let moved = analysis.arrivals.iter().map(|&(comparison, old, new)| (comparison, Some(old), new));
-    let tools = Vec::from_iter(kept.chain(moved).chain(analysis.pairing.added.iter().map(|&new| (0, None, new))));
+    let tools =
+        Vec::from_iter(kept.chain(moved).chain(analysis.pairing.added.iter().map(|&new| (0, None, new))));
 
     let mut crossed: FxHashMap<_, Vec<Crossing>> = FxHashMap::default();
     let side = &analysis.own().new;
@@ -77,7 +78,7 @@ fn find(analysis: &FileAnalysis, context: &Context<'_>) -> (Vec<Finding>, FxHash
         let (comparison, baseline) = (&analysis.comparisons[index], &baselines[index]);
         let in_force = InForce::of(&comparison.new, &new, &analysis.settings);
         let crossed = crossed.remove(&key(&new)).unwrap_or_default();
-        let is_untouched = |old| comparison.is_untouched(&old, &new) && baseline.in_force(&old) == in_force;
+        let is_untouched = |old: Tool| comparison.is_untouched(&old, &new) && baseline.in_force(&old) == in_force;
         if crossed.is_empty() && old.is_some_and(is_untouched) {
             continue;
         }
@@ -86,7 +87,8 @@ fn find(analysis: &FileAnalysis, context: &Context<'_>) -> (Vec<Finding>, FxHash
         if faults.is_empty() && crossed.is_empty() {
             continue;
         }
-        let predecessor = old.map(|old| Predecessor::new(baseline.subject(old), &subject, reporter.old_names(index, &new)));
+        let predecessor =
+            old.map(|old| Predecessor::new(baseline.subject(old), &subject, reporter.old_names(index, &new)));
         predecessor.iter().for_each(|predecessor| predecessor.drop_known(&mut faults));
         faults.retain(|fault| !baseline.excuses(fault, in_force));
         fault::drop_repeats(&mut faults);

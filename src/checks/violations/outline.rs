@@ -59,7 +59,10 @@ impl<'t> Outline<'t> {
 
     /// The places of the input, or of the output, whose content is known.
     pub fn of(&self, in_output: bool) -> impl Iterator<Item = (usize, &Place<'t>)> {
-        self.places.iter().enumerate().filter(move |(_, place)| place.in_output == in_output && place.is_known())
+        self.places
+            .iter()
+            .enumerate()
+            .filter(move |(_, place)| place.in_output == in_output && place.is_known())
     }
 
     /// The entries of a place's `properties`.
@@ -80,8 +83,10 @@ impl<'t> Outline<'t> {
     }
 
     pub fn steps(&self, index: usize, names: &FxHashMap<NodeId, &str>) -> Vec<Step> {
-let named = |place: &Place<'t>| names.get(&place.node.id).map(|&name| Step::Name(name.to_owned()));
-        let mut steps = Vec::from_iter(self.way_up(index).filter_map(|place| named(place).or(place.step.clone())).take(MAX_STEPS));
+        let named = |place: &Place<'t>| names.get(&place.node.id).map(|&name| Step::Name(name.to_owned()));
+        let mut steps = Vec::from_iter(
+            self.way_up(index).filter_map(|place| named(place).or(place.step.clone())).take(MAX_STEPS),
+        );
         steps.reverse();
         steps
     }
@@ -102,7 +107,8 @@ let named = |place: &Place<'t>| names.get(&place.node.id).map(|&name| Step::Name
                 Some(next) => closing.extend(levels[next].is_none().then_some(index)),
                 None => {
                     let below = self.successors(index).filter_map(|next| levels[next]).max().unwrap_or(0);
-                    levels[index] = Some(below + usize::from(index != root && self.places[index].is_object()));
+                    levels[index] =
+                        Some(below + usize::from(index != root && self.places[index].is_object()));
                     open.pop();
                 }
             }
@@ -123,8 +129,12 @@ impl<'t> Walk<'_, 't> {
                 next += 1;
             } else if let Some((from, target)) = self.references.pop_front() {
                 let known = self.by_node.get(&target.node).copied();
-                let to = known.unwrap_or_else(|| self.push(from, "$ref", None, self.node(target.node), target.root));
-                self.places[from].reference.iter_mut().for_each(|reference| reference.target = Target::Inside(to));
+                let to = known
+                    .unwrap_or_else(|| self.push(from, "$ref", None, self.node(target.node), target.root));
+                self.places[from]
+                    .reference
+                    .iter_mut()
+                    .for_each(|reference| reference.target = Target::Inside(to));
             } else if let Some((holder, node, root)) = self.definitions.pop_front() {
                 if !self.by_node.contains_key(&node.id) {
                     let name = format!("{}.{}", node.parent().map_or("", Node::key_text), node.key_text());
@@ -140,10 +150,25 @@ impl<'t> Walk<'_, 't> {
         self.refs.links.node(id)
     }
 
-    fn push(&mut self, parent: usize, via: &'t str, step: Option<Step>, node: Node<'t>, root: NodeId) -> usize {
+    fn push(
+        &mut self,
+        parent: usize,
+        via: &'t str,
+        step: Option<Step>,
+        node: Node<'t>,
+        root: NodeId,
+    ) -> usize {
         let (index, outer) = (self.places.len(), &self.places[parent]);
-        let (in_output, in_condition) = (outer.in_output, outer.in_condition || keywords::CONDITIONS.contains(&via));
-        self.places.push(Place { parent: Some(parent), via, step, in_output, in_condition, ..Place::new(node, root) });
+        let (in_output, in_condition) =
+            (outer.in_output, outer.in_condition || keywords::CONDITIONS.contains(&via));
+        self.places.push(Place {
+            parent: Some(parent),
+            via,
+            step,
+            in_output,
+            in_condition,
+            ..Place::new(node, root)
+        });
         self.by_node.entry(node.id).or_insert(index);
         index
     }
@@ -151,7 +176,8 @@ impl<'t> Walk<'_, 't> {
     /// Whether the provider is sent the target with the `$ref`. A loader has to put any other in place.
     fn is_sent_along(&self, reference: Node<'t>, target: Node<'t>) -> bool {
         let first = split_reference(reference.text()).1.split('/').nth(1);
-        let holds = |root: Node<'t>| target.is_inside(root.target()) || first.is_some_and(|key| root.has(key));
+        let holds =
+            |root: Node<'t>| target.is_inside(root.target()) || first.is_some_and(|key| root.has(key));
         reference.file() == target.file()
             && !is_reference(reference)
             && self.places[self.root].parts().any(|(root, _)| root.file() == target.file() && holds(root))
@@ -184,7 +210,9 @@ impl<'t> Walk<'_, 't> {
     }
 
     fn expand(&mut self, index: usize) {
-        let has_schemas = |part: Node<'t>| part.entries().any(|(key, _)| keywords::holds(key).is_some_and(Holds::is_schemas));
+        let has_schemas = |part: Node<'t>| {
+            part.entries().any(|(key, _)| keywords::holds(key).is_some_and(Holds::is_schemas))
+        };
         let parts = Vec::from_iter(self.places[index].parts().filter(|(part, _)| has_schemas(*part)));
         let Some(first) = parts.first().map(|(part, _)| part.target().id) else { return };
         if let Some(children) = self.walked.get(&first) {
@@ -216,9 +244,13 @@ impl<'t> Walk<'_, 't> {
                     self.push(index, keyword, step, item, root);
                 }
             }
-            Holds::Definitions => self.definitions.extend(value.entries().map(|(_, node)| (index, node, root))),
+            Holds::Definitions => {
+                self.definitions.extend(value.entries().map(|(_, node)| (index, node, root)))
+            }
             Holds::SchemaMap => {
-                for (name, node) in value.entries().filter(|(_, node)| keyword != "dependencies" || !node.is_list()) {
+                for (name, node) in
+                    value.entries().filter(|(_, node)| keyword != "dependencies" || !node.is_list())
+                {
                     let step = (keyword == "properties").then(|| Step::Name(name.to_owned()));
                     self.push(index, keyword, step.or(keywords::step_into(keyword)), node, root);
                 }

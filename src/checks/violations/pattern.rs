@@ -83,7 +83,8 @@ impl<'p> Scanner<'p> {
     /// After a `{`: takes `2,5}` and says so, or takes nothing.
     fn counts(&mut self) -> Result<bool, &'static str> {
         let mut ahead = self.rest.clone();
-        let inside = String::from_iter(std::iter::from_fn(|| ahead.next_if(|c| c.is_ascii_digit() || *c == ',')));
+        let inside =
+            String::from_iter(std::iter::from_fn(|| ahead.next_if(|c| c.is_ascii_digit() || *c == ',')));
         let (least, most) = inside.split_once(',').unwrap_or((&inside, ""));
         let has_start = !least.is_empty() || self.dialect == Dialect::Python && !inside.is_empty();
         if ahead.next() != Some('}') || !has_start || most.contains(',') {
@@ -152,7 +153,9 @@ impl<'p> Scanner<'p> {
                 ('\\', _) => {
                     // The digits of `\x7f` are no letters, and where such an escape ends differs.
                     if self.rest.next().ok_or(OPEN)?.is_ascii_alphanumeric() {
-                        while self.rest.next_if(|c| c.is_ascii_alphanumeric() || "{}".contains(*c)).is_some() {}
+                        while self.rest.next_if(|c| c.is_ascii_alphanumeric() || "{}".contains(*c)).is_some()
+                        {
+                        }
                     }
                     if self.eats("-") {
                         self.rest.next_if(|c| !"]\\".contains(*c));
@@ -176,11 +179,32 @@ mod tests {
     #[test]
     fn a_pattern_fails_only_if_both_dialects_refuse_it() {
         let taken = [
-            r"^\p{L}+$", "(?P<n>a)(?P=n)", r"(?<n>a)\k<n>", "(?i)a", "a*+", "[^]", "[]a]", "a{", "a{,3}", "]", r"[\w-.]",
-            r"[\x7f-\xff]", r"[\u00e0-z]", "(?<=a)b", "(?>a)", "(?#(*)a", "[a-z-0]", "a{2}?", "(?i:a)", "[(]", r"\(",
+            r"^\p{L}+$",
+            "(?P<n>a)(?P=n)",
+            r"(?<n>a)\k<n>",
+            "(?i)a",
+            "a*+",
+            "[^]",
+            "[]a]",
+            "a{",
+            "a{,3}",
+            "]",
+            r"[\w-.]",
+            r"[\x7f-\xff]",
+            r"[\u00e0-z]",
+            "(?<=a)b",
+            "(?>a)",
+            "(?#(*)a",
+            "[a-z-0]",
+            "a{2}?",
+            "(?i:a)",
+            "[(]",
+            r"\(",
         ];
         taken.into_iter().for_each(|pattern| assert_eq!(error(pattern), None, "{pattern}"));
-        for pattern in ["(a", "a)", "[a", "*.txt", "a**", "^*", "a|+", "a\\", "[z-a]", "a{3,2}", "(?a", "(?=a", "(?"] {
+        for pattern in
+            ["(a", "a)", "[a", "*.txt", "a**", "^*", "a|+", "a\\", "[z-a]", "a{3,2}", "(?a", "(?=a", "(?"]
+        {
             assert!(error(pattern).is_some(), "{pattern}");
         }
     }

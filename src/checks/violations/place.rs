@@ -100,7 +100,8 @@ impl<'t> Place<'t> {
 
     /// Whether `type` is this name, or a list with it.
     pub fn has_type(&self, name: &str) -> bool {
-        self.get("type").is_some_and(|types| types.one_or_many().any(|own| own.text().eq_ignore_ascii_case(name)))
+        self.get("type")
+            .is_some_and(|types| types.one_or_many().any(|own| own.text().eq_ignore_ascii_case(name)))
     }
 
     pub fn is_object(&self) -> bool {

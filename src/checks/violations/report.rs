@@ -70,8 +70,13 @@ impl<'a> Reporter<'a> {
             let Some((difference, tool)) = finding.difference().zip(finding.new_tool) else { continue };
             let address = (key(&tool), difference.in_output, difference.steps().cloned().collect());
             differences.entry(address).or_default().push((index, difference));
-            if let Some(Undo::Param { edit: ParamEdit::Renamed, old: Some(old), new: Some(new), .. }) = difference.delta.undo.first() {
-                renames.entry((finding.comparison, key(&tool))).or_default().push((new.node, old.name.as_str()));
+            if let Some(Undo::Param { edit: ParamEdit::Renamed, old: Some(old), new: Some(new), .. }) =
+                difference.delta.undo.first()
+            {
+                renames
+                    .entry((finding.comparison, key(&tool)))
+                    .or_default()
+                    .push((new.node, old.name.as_str()));
             }
         }
         Self { analysis, context, differences, renames, found: Vec::new(), replaced: FxHashSet::default() }
@@ -81,7 +86,13 @@ impl<'a> Reporter<'a> {
         self.renames.get(&(comparison, key(tool))).into_iter().flatten().copied().collect()
     }
 
-    pub fn report(&mut self, comparison: usize, new: &Subject<'a>, old: Option<&Predecessor<'a>>, faults: &[Fault<'a>]) {
+    pub fn report(
+        &mut self,
+        comparison: usize,
+        new: &Subject<'a>,
+        old: Option<&Predecessor<'a>>,
+        faults: &[Fault<'a>],
+    ) {
         let (mut positions, mut groups) = (FxHashMap::default(), Vec::<Group<'_, 'a>>::new());
         for fault in faults {
             let in_output = fault.place.is_some_and(|place| new.outline.places[place].in_output);
@@ -117,11 +128,20 @@ impl<'a> Reporter<'a> {
 
         let range = group.range(self.context);
         let repairs = group.faults.iter().filter_map(|fault| {
-            Some(Site { holder: fault.holder.id, keyword: fault.keyword.to_owned(), repair: fault.repair.clone()? })
+            Some(Site {
+                holder: fault.holder.id,
+                keyword: fault.keyword.to_owned(),
+                repair: fault.repair.clone()?,
+            })
         });
         let own = group.difference(range);
         let (old_tool, new_tool) = (own.old_tool, own.new_tool);
-        let violation = Violation { own, causes: causes.into_iter().cloned().collect(), repairs: repairs.collect(), absent: group.absent_file() };
+        let violation = Violation {
+            own,
+            causes: causes.into_iter().cloned().collect(),
+            repairs: repairs.collect(),
+            absent: group.absent_file(),
+        };
         let tool = old.map_or(*new, |old| &old.subject).name().text().to_owned();
         let target = Target { rule: first.rule, tool, param: group.param.clone() };
         if let Some(finding) = self.analysis.finding(target, range, Cause::Violation(Arc::new(violation))) {
@@ -135,7 +155,8 @@ impl<'a> Reporter<'a> {
         let list = list_of(new.side, &new.tool);
         let own = self.analysis.findings.iter().filter(|finding| finding.comparison == 0);
         let added = own.filter_map(Finding::difference).filter(|own| is_addition(own) && !own.in_output);
-        let added = added.filter(|own| own.new_tool.is_some_and(|tool| list_of(&self.analysis.own().new, &tool) == list));
+        let added = added
+            .filter(|own| own.new_tool.is_some_and(|tool| list_of(&self.analysis.own().new, &tool) == list));
         let (tools, parameters): (Vec<_>, Vec<_>) = added.partition(|own| own.old_tool.is_none());
         if tools.is_empty() { parameters } else { tools }
     }
@@ -157,7 +178,9 @@ impl<'t> Group<'_, 't> {
         !difference.path.is_empty()
             && match (self.faults[0].rule, difference.delta.rule) {
                 (Rule::InvalidSchema, Rule::TypeChanged | Rule::TypeWidened) => is_about_type(),
-                (Rule::InvalidSchema, Rule::UnprovenChange) | (Rule::SuspectSchema, Rule::MetadataEdited) => true,
+                (Rule::InvalidSchema, Rule::UnprovenChange) | (Rule::SuspectSchema, Rule::MetadataEdited) => {
+                    true
+                }
                 _ => false,
             }
     }
@@ -166,14 +189,18 @@ impl<'t> Group<'_, 't> {
     fn follows_from(&self, difference: &Difference) -> bool {
         self.faults.iter().any(|fault| match difference.delta.undo.first() {
             Some(Undo::ToolName) => fault.place.is_none() && fault.keyword == "name",
-            Some(Undo::Param { .. }) => fault.keyword.is_empty() || fault.place.and(fault.name.as_ref()).is_some(),
+            Some(Undo::Param { .. }) => {
+                fault.keyword.is_empty() || fault.place.and(fault.name.as_ref()).is_some()
+            }
             _ => false,
         })
     }
 
     /// Whether the old tool was not held to the row, as when `strict` was switched on.
     fn is_from_flag(&self) -> bool {
-        let held_to = |old: &Predecessor<'_>, fault: &Fault<'_>| fault.row.is_none_or(|row| old.subject.in_force.refuser(row).is_some());
+        let held_to = |old: &Predecessor<'_>, fault: &Fault<'_>| {
+            fault.row.is_none_or(|row| old.subject.in_force.refuser(row).is_some())
+        };
         self.old.is_some_and(|old| self.faults.iter().all(|fault| !held_to(old, fault)))
     }
 
@@ -186,7 +213,8 @@ impl<'t> Group<'_, 't> {
     }
 
     fn absent_file(&self) -> Option<FileId> {
-        let fault = self.faults.iter().find(|fault| fault.rule == Rule::InvalidSchema && fault.keyword == "$ref")?;
+        let fault =
+            self.faults.iter().find(|fault| fault.rule == Rule::InvalidSchema && fault.keyword == "$ref")?;
         self.old?.subject.side.links().file_named(fault.range.file, split_reference(&fault.detail).0)
     }
 
@@ -202,17 +230,25 @@ impl<'t> Group<'_, 't> {
         let (new, first) = (self.new, self.faults[0]);
         let entries = |was: Node<'t>, is: Node<'t>, key: &str| {
             let [old, new] = [was, is].map(|map| Vec::from_iter(map.entry(key).map(|entry| entry.id)));
-            Undo::Entries { old, new, holders: Holders { old: vec![was.target().id], new: vec![is.target().id] } }
+            Undo::Entries {
+                old,
+                new,
+                holders: Holders { old: vec![was.target().id], new: vec![is.target().id] },
+            }
         };
         let undo = match self.old.filter(|_| self.is_from_flag()) {
             Some(old) => vec![entries(old.subject.body(), new.body(), "strict")],
             None => Vec::from_iter(
-                self.faults.iter().filter_map(|fault| Some(entries(self.old_holder(fault)?, fault.holder, fault.keyword))),
+                self.faults
+                    .iter()
+                    .filter_map(|fault| Some(entries(self.old_holder(fault)?, fault.holder, fault.keyword))),
             ),
         };
-        let value = |holder: Option<Node<'_>>| holder.and_then(|map| map.get(first.keyword)).map(Node::to_value);
+        let value =
+            |holder: Option<Node<'_>>| holder.and_then(|map| map.get(first.keyword)).map(Node::to_value);
         let delta = wording::delta(&self.faults, new.in_force, self.param.as_deref(), self.in_output);
-        let delta = Delta { at: Some(range), undo, ..delta }.values(value(self.old_holder(first)), value(Some(first.holder)));
+        let delta = Delta { at: Some(range), undo, ..delta }
+            .values(value(self.old_holder(first)), value(Some(first.holder)));
 
         let outwards = std::iter::successors(first.place, |&place| new.outline.places[place].parent);
         let segments = outwards.take(MAX_LEVELS).filter_map(|index| {

@@ -22,10 +22,19 @@ pub struct Row {
     pub(super) totals: &'static [(Counted, usize)],
 }
 
-const ROW: Row =
-    Row { id: "", providers: &[], when: "", source: "", read: "2026-12-26", tool: &[], schema: &[], totals: &[] };
+const ROW: Row = Row {
+    id: "",
+    providers: &[],
+    when: "",
+    source: "",
+    read: "2026-12-26",
+    tool: &[],
+    schema: &[],
+    totals: &[],
+};
 
-const OPENAI_FORMATS: &[&str] = &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+const OPENAI_FORMATS: &[&str] =
+    &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
 
 #[rustfmt::skip]
 const NOT_STRICT: &[&str] = &[

@@ -28,11 +28,17 @@ fn listed(schema: &Schema) -> Option<FxHashSet<&str>> {
     Some(lists.into_iter().flatten().filter(|own| !own.value.is_null()).map(|own| own.key.as_str()).collect())
 }
 
-pub fn reread_strict(comparison: &Comparison, settings: &FileSettings, mut difference: Difference) -> Option<Difference> {
-    let Some((old, new)) = difference.old_tool.zip(difference.new_tool).filter(|_| !difference.in_output) else {
+pub fn reread_strict(
+    comparison: &Comparison,
+    settings: &FileSettings,
+    mut difference: Difference,
+) -> Option<Difference> {
+    let Some((old, new)) = difference.old_tool.zip(difference.new_tool).filter(|_| !difference.in_output)
+    else {
         return Some(difference);
     };
-    let strict = [(&comparison.old, old), (&comparison.new, new)].map(|(side, tool)| is_openai_strict(side, &tool, settings));
+    let strict = [(&comparison.old, old), (&comparison.new, new)]
+        .map(|(side, tool)| is_openai_strict(side, &tool, settings));
     match if strict == [false; 2] { Reading::AsItIs } else { read(comparison, &difference, strict) } {
         Reading::AsItIs => {}
         Reading::NoChange => return None,
@@ -65,11 +71,17 @@ fn read(comparison: &Comparison, difference: &Difference, [was_strict, is_strict
     };
     let only_opens = || delta.before.as_object().is_some_and(|was| was.keys().eq(["additionalProperties"]));
     match delta.rule {
-        Rule::RequiredParamAdded if is_strict && is_nullable => Reading::As(Rule::OptionalParamAdded, "added (optional: it allows null)"),
+        Rule::RequiredParamAdded if is_strict && is_nullable => {
+            Reading::As(Rule::OptionalParamAdded, "added (optional: it allows null)")
+        }
         Rule::ParamNowRequired if is_strict && is_nullable => Reading::NoChange,
         Rule::ParamNowOptional if was_strict && was_nullable => Reading::NoChange,
         // Closing a map takes its values away.
-        Rule::ObjectClosed if is_strict && delta.shapes.as_ref().is_none_or(|[old, _]| old.rest == SchemaId::ANY) => Reading::NoChange,
+        Rule::ObjectClosed
+            if is_strict && delta.shapes.as_ref().is_none_or(|[old, _]| old.rest == SchemaId::ANY) =>
+        {
+            Reading::NoChange
+        }
         Rule::ConstraintRelaxed if was_strict && only_opens() => Reading::NoChange,
         Rule::TypeWidened | Rule::TypeChanged | Rule::EnumBroadened | Rule::EnumNarrowed => {
             read_null(comparison, difference, [was_strict, is_strict]).unwrap_or(Reading::AsItIs)
@@ -79,7 +91,11 @@ fn read(comparison: &Comparison, difference: &Difference, [was_strict, is_strict
 }
 
 /// For a parameter that gained or lost null, and nothing else.
-fn read_null(comparison: &Comparison, difference: &Difference, [was_strict, is_strict]: [bool; 2]) -> Option<Reading> {
+fn read_null(
+    comparison: &Comparison,
+    difference: &Difference,
+    [was_strict, is_strict]: [bool; 2],
+) -> Option<Reading> {
     let [.., parent, own] = &difference.path[..] else { return None };
     let (Step::Name(name), within) = own.step.as_ref()? else { return None };
     let (old, new) = (comparison.old.schemas.get(own.old), comparison.new.schemas.get(own.new));
@@ -90,7 +106,8 @@ fn read_null(comparison: &Comparison, difference: &Difference, [was_strict, is_s
     };
     let was_required = within.property(name).filter(|_| is_only_null)?.required;
     let object = comparison.new.schemas.get(parent.new);
-    let is_required = object.shapes.iter().flat_map(|shape| &shape.properties).find(|is| is.schema == own.new)?.required;
+    let is_required =
+        object.shapes.iter().flat_map(|shape| &shape.properties).find(|is| is.schema == own.new)?.required;
     // Where both the type and the enum change, the type speaks for the two.
     let speaks = is_about_type || old.types() == new.types();
     Some(match [allows_null(&old), allows_null(&new)] {

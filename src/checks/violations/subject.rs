@@ -124,7 +124,13 @@ impl<'t> Subject<'t> {
         let body = side.node(tool.body);
         let contract = side.contract(&tool);
         // A root of another type is not read as the tool's schema, and is sent all the same.
-        let mistyped = || body.map("parameters").filter(|root| root.str("type").is_some() && contract.input_node.is_none() && side.schemas.get(contract.input).parameters().is_empty());
+        let mistyped = || {
+            body.map("parameters").filter(|root| {
+                root.str("type").is_some()
+                    && contract.input_node.is_none()
+                    && side.schemas.get(contract.input).parameters().is_empty()
+            })
+        };
         let input = contract.input_node.map(|id| side.node(id)).or_else(mistyped);
         let output = contract.output.and_then(|id| side.schemas.get(id).node).map(|id| side.node(id));
         let output = output.filter(|_| input.is_some());

@@ -31,7 +31,11 @@ const PARAMETER_KEYS: [&str; 6] = ["type", "description", "required", "default",
 
 /// The keyword that `key` is one slip from, or two for a long one, and that the node lacks.
 fn meant(key: &str, known: &[&'static str], has: impl Fn(&str) -> bool) -> Option<&'static str> {
-    if keywords::holds(key).is_some() || OTHER_WORDS.contains(&key) || known.contains(&key) || key.starts_with("x-") {
+    if keywords::holds(key).is_some()
+        || OTHER_WORDS.contains(&key)
+        || known.contains(&key)
+        || key.starts_with("x-")
+    {
         return None;
     }
     // `when` is a word of its own, unless there is an `if`.
@@ -64,7 +68,9 @@ fn requoted(default: Node<'_>) -> Option<Value> {
 
 /// Why the schema refuses its default, as any loader may read that.
 fn default_refusal(schemas: &Schemas, schema: SchemaId, default: Node<'_>) -> Option<String> {
-    if is_placeholder(default) || as_flag(default).is_some_and(|flag| refusal(schemas, schema, &flag.into()).is_none()) {
+    if is_placeholder(default)
+        || as_flag(default).is_some_and(|flag| refusal(schemas, schema, &flag.into()).is_none())
+    {
         return None;
     }
     refusal(schemas, schema, &default.to_value())
@@ -89,7 +95,8 @@ pub fn find_keys<'t>(subject: &Subject<'t>, faults: &mut Vec<Fault<'t>>) {
 
 pub fn find_defaults<'t>(subject: &Subject<'t>, faults: &mut Vec<Fault<'t>>) {
     let schemas = &subject.side.schemas;
-    let fitting = |schema, default| requoted(default).filter(|value| refusal(schemas, schema, value).is_none());
+    let fitting =
+        |schema, default: Node<'_>| requoted(default).filter(|value| refusal(schemas, schema, value).is_none());
     for (index, place) in subject.outline.places.iter().enumerate() {
         let Some(default) = place.get("default") else { continue };
         let schema = schemas.json(place.node);
@@ -102,8 +109,11 @@ pub fn find_defaults<'t>(subject: &Subject<'t>, faults: &mut Vec<Fault<'t>>) {
         let stated = schemas.get(property.schema).notes.default.map(|id| schemas.node(id));
         // These frameworks cast a default to its type, and read an empty one as none.
         let is_cast = |default: Node<'_>| {
-            let as_flag = matches!(default.text(), "0" | "1") && refusal(schemas, property.schema, &true.into()).is_none();
-            default.is_scalar() && default.text().is_empty() || as_flag || fitting(property.schema, default).is_some()
+            let as_flag = matches!(default.text(), "0" | "1")
+                && refusal(schemas, property.schema, &true.into()).is_none();
+            default.is_scalar() && default.text().is_empty()
+                || as_flag
+                || fitting(property.schema, default).is_some()
         };
         if let Some(default) = stated.filter(|&default| !default.is_null() && !is_cast(default))
             && let Some(cause) = default_refusal(schemas, property.schema, default)

@@ -41,7 +41,10 @@ impl Counted {
         let subject = Subject::new(side, tool, in_force);
         let count = subject.outline.of(false).map(|(index, place)| match self {
             Self::OptionalParameters => subject.optional_properties(index).count(),
-            _ => usize::from(place.via == "properties" && (place.has("anyOf") || place.get("type").is_some_and(|types| types.is_list()))),
+            _ => usize::from(
+                place.via == "properties"
+                    && (place.has("anyOf") || place.get("type").is_some_and(|types| types.is_list())),
+            ),
         });
         count.sum()
     }
@@ -61,7 +64,9 @@ impl Crossing {
 }
 
 pub fn crossings(side: &Side, in_force: impl Fn(&Tool) -> InForce) -> Vec<Crossing> {
-    let sent = Vec::from_iter(side.file.tools.iter().map(|tool| (*tool, in_force(tool))).filter(|sent| !sent.1.is_empty()));
+    let sent = Vec::from_iter(
+        side.file.tools.iter().map(|tool| (*tool, in_force(tool))).filter(|sent| !sent.1.is_empty()),
+    );
     let mut found = Vec::new();
     for row in ROWS {
         for &(counted, most) in row.totals {

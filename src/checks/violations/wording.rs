@@ -14,7 +14,9 @@ fn sentence(fault: &Fault<'_>, param: Option<&str>, in_output: bool) -> String {
     match (param, fault.place) {
         (Some(param), _) if in_output => format!("output {} {}", quoted(param), fault.problem),
         (Some(param), _) => format!("{} {}", quoted(param), fault.problem),
-        (None, Some(_)) => format!("the {} schema {}", if in_output { "output" } else { "input" }, fault.problem),
+        (None, Some(_)) => {
+            format!("the {} schema {}", if in_output { "output" } else { "input" }, fault.problem)
+        }
         (None, None) => fault.problem.clone(),
     }
 }
@@ -54,7 +56,8 @@ pub fn delta(faults: &[&Fault<'_>], in_force: InForce, param: Option<&str>, in_o
     parts.extend((problems.len() > MAX_PROBLEMS).then(|| "and more".to_owned()));
     let delta = Delta::new(faults[0].rule, Wording::Whole(parts.join("; ")));
 
-    let ids = distinct(faults.iter().filter_map(|fault| fault.row.map(|row| (row.id, row.source))), usize::MAX);
+    let ids =
+        distinct(faults.iter().filter_map(|fault| fault.row.map(|row| (row.id, row.source))), usize::MAX);
     if ids.is_empty() {
         return delta;
     }

@@ -154,7 +154,9 @@ impl<'s> SchemaBuilder<'s> {
 
     /// JSON Schema's names and Python's, `any`, `array[T]` and `list[T]`. Any other name is a type of its own.
     pub fn type_named(&mut self, name: &str, stated_by: Node<'_>) -> Types {
-        if let Some(item) = name.strip_prefix("array[").or(name.strip_prefix("list[")).and_then(|rest| rest.strip_suffix(']')) {
+        if let Some(item) =
+            name.strip_prefix("array[").or(name.strip_prefix("list[")).and_then(|rest| rest.strip_suffix(']'))
+        {
             let mut items = Self::blank(self.schemas);
             let types = if name.len() < 200 { items.type_named(item, stated_by) } else { Types::ANY };
             items.set_type(types, Some(stated_by));

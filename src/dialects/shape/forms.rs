@@ -46,20 +46,29 @@ pub(super) struct Member<'t> {
 impl<'t> Member<'t> {
     fn keyed(entry: Node<'t>, value: Node<'t>) -> Option<Self> {
         let name = value.key().filter(|key| is_identifier(key.text()))?;
-        (value.is_map() || value.is_null() || value.as_str().is_some())
-            .then_some(Self { entry, name, spec: (!value.is_null()).then_some(value) })
+        (value.is_map() || value.is_null() || value.as_str().is_some()).then_some(Self {
+            entry,
+            name,
+            spec: (!value.is_null()).then_some(value),
+        })
     }
 
     fn listed(item: Node<'t>) -> Option<Self> {
         if let Some(text) = item.as_str() {
-            return (is_identifier(text) && !text.contains('.')).then_some(Self { entry: item, name: item, spec: None });
+            return (is_identifier(text) && !text.contains('.')).then_some(Self {
+                entry: item,
+                name: item,
+                spec: None,
+            });
         }
         let other_name = || keys::first(item, &["id", "key"]).filter(|_| says_what_it_is(item));
         match keys::name(item).or_else(other_name) {
             // A name with a value is an argument that is passed, not one that is declared.
             Some(_) if item.has("value") && !says_what_it_is(item) => None,
             Some(name) => is_identifier(name.text()).then_some(Self { entry: item, name, spec: Some(item) }),
-            None if item.entries().len() == 1 && item.entry("name").is_none() => Self::keyed(item, item.entries().next()?.1),
+            None if item.entries().len() == 1 && item.entry("name").is_none() => {
+                Self::keyed(item, item.entries().next()?.1)
+            }
             None => None,
         }
     }
@@ -126,7 +135,9 @@ impl<'t> Group<'t> {
         let value = value.embedded().unwrap_or(value);
         let is_schema = || is_object_schema(value) || is_composed(value) || is_reference(value);
         let group = match own_members(value) {
-            None if is_schema() => Self { node: value, form: Form::Schema, evidence: Evidence::Typed, required },
+            None if is_schema() => {
+                Self { node: value, form: Form::Schema, evidence: Evidence::Typed, required }
+            }
             members => Self::of_members(members.unwrap_or(value), required),
         };
         (group.evidence > Evidence::None).then_some(group)
@@ -136,17 +147,29 @@ impl<'t> Group<'t> {
 /// The `properties` of a value, where they are not JSON Schema's: a list, or entries with a `kind`.
 fn own_members(value: Node<'_>) -> Option<Node<'_>> {
     let has_kind = |(_, spec): (&str, Node<'_>)| spec.str("kind").is_some() && !spec.has("type");
-    value.get("properties").filter(|all| all.items().any(Node::is_map) || (!value.has("type") && all.entries().any(has_kind)))
+    value
+        .get("properties")
+        .filter(|all| all.items().any(Node::is_map) || (!value.has("type") && all.entries().any(has_kind)))
 }
 
 /// Whether a value that stands where a JSON Schema should lists parameters in another form.
 pub(in crate::dialects) fn lists_parameters(value: Node<'_>) -> bool {
-    const KEYWORDS: [&str; 9] =
-        ["not", "if", "then", "else", "items", "contains", "additionalProperties", "unevaluatedProperties", "propertyNames"];
+    const KEYWORDS: [&str; 9] = [
+        "not",
+        "if",
+        "then",
+        "else",
+        "items",
+        "contains",
+        "additionalProperties",
+        "unevaluatedProperties",
+        "propertyNames",
+    ];
     let is_keyword = |(key, _): (&str, Node<'_>)| KEYWORDS.contains(&key) || key.starts_with("x-");
     let is_bare = || value.str("type").is_none() && !value.entries().all(is_keyword);
     (own_members(value).is_some() || is_bare())
-        && Group::of(value, None).is_some_and(|group| group.form == Form::Members && group.evidence == Evidence::Typed)
+        && Group::of(value, None)
+            .is_some_and(|group| group.form == Form::Members && group.evidence == Evidence::Typed)
 }
 
 /// All that a tool's body says of its parameters.
@@ -161,15 +184,19 @@ impl<'t> Parameters<'t> {
     pub fn of(body: Node<'t>) -> Self {
         let mut all = Self::default();
         let runs_program = ["command", "run", "image"].iter().any(|key| body.has(key));
-        for (key, value) in body.entries().filter(|(key, value)| !value.is_null() && !matches!(*key, "name" | "description")) {
+        for (key, value) in
+            body.entries().filter(|(key, value)| !value.is_null() && !matches!(*key, "name" | "description"))
+        {
             if key == "api_schema" {
-                let parts = value.entries().filter(|(key, _)| key.ends_with("_schema") && !keys::is_output_key(key));
+                let parts =
+                    value.entries().filter(|(key, _)| key.ends_with("_schema") && !keys::is_output_key(key));
                 parts.for_each(|(key, part)| all.add(part, key.starts_with("path").then_some(true)));
             } else if let Some(required) = keys::input_key(key) {
                 let is_empty = !value.is_scalar() && value.size() == 1;
                 let is_command_line = runs_program && value.is_list() && value.items().all(Node::is_scalar);
                 // An empty `args` or `variables` is as much at home in the settings of a program.
-                let is_plain = || required.is_some() || keys::plain(key).contains("param") || key.contains("chema");
+                let is_plain =
+                    || required.is_some() || keys::plain(key).contains("param") || key.contains("chema");
                 if (is_empty && is_plain()) || (!is_empty && !is_command_line) {
                     all.add(value, required);
                 }
@@ -179,13 +206,16 @@ impl<'t> Parameters<'t> {
     }
 
     fn add(&mut self, value: Node<'t>, required: Option<bool>) {
-        let sorts = |(key, part): (&str, Node<'_>)| matches!(key, "required" | "optional") && !says_what_it_is(part);
+        let sorts =
+            |(key, part): (&str, Node<'_>)| matches!(key, "required" | "optional") && !says_what_it_is(part);
         if value.entries().len() > 0 && value.entries().all(sorts) {
             return value.entries().for_each(|(key, part)| self.add(part, Some(key == "required")));
         }
         // A tool's own `properties` hold parameters, one of which may be named `properties` or `type`.
         let group = match value.key_text() {
-            "properties" => Some(Group::of_members(value, required)).filter(|group| group.evidence == Evidence::Typed),
+            "properties" => {
+                Some(Group::of_members(value, required)).filter(|group| group.evidence == Evidence::Typed)
+            }
             _ => Group::of(value, required),
         };
         match group {

@@ -19,7 +19,8 @@ pub(super) const FLAGS: [(&str, bool); 8] = [
     ("is_optional", false),
     ("isOptional", false),
 ];
-pub(in crate::dialects) const OUTPUT_KEYS: [&str; 4] = ["outputSchema", "output_schema", "return_schema", "outputs"];
+pub(in crate::dialects) const OUTPUT_KEYS: [&str; 4] =
+    ["outputSchema", "output_schema", "return_schema", "outputs"];
 
 /// The keys of a tool's parameters, as [`plain`] spells them.
 const INPUTS: [&str; 12] = [

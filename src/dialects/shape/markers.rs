@@ -69,7 +69,8 @@ pub(in crate::dialects) static MARKERS: [Marker; 8] = [
     Marker {
         keys: &["functions"],
         applies: |root| {
-            root.get("schema_version").is_some_and(|version| version.text().starts_with('v') || root.has("runtimes"))
+            root.get("schema_version")
+                .is_some_and(|version| version.text().starts_with('v') || root.has("runtimes"))
         },
         sign: &["schema_version:", "functions:"],
         is_certain: true,

@@ -28,7 +28,8 @@ const CONSTRAINTS: [(&str, &str); 17] = [
     ("format", "format"),
 ];
 /// These bear on calls, in a syntax that each file makes up.
-const RULES: [&str; 7] = ["validation", "validate", "validator", "validators", "constraints", "range", "rules"];
+const RULES: [&str; 7] =
+    ["validation", "validate", "validator", "validators", "constraints", "range", "rules"];
 /// A parameter with one of these is read as JSON Schema.
 const JSON_ONLY: [&str; 14] = [
     "$ref",
@@ -48,7 +49,9 @@ const JSON_ONLY: [&str; 14] = [
 ];
 
 fn set_type(builder: &mut SchemaBuilder<'_>, stated: Node<'_>) {
-    let names = stated.one_or_many().flat_map(|name| type_names::alternatives(if name.is_null() { "null" } else { name.text() }));
+    let names = stated
+        .one_or_many()
+        .flat_map(|name| type_names::alternatives(if name.is_null() { "null" } else { name.text() }));
     let types: Types = names.map(|name| builder.type_named(&name, stated)).collect();
     builder.set_type(types, Some(stated));
 }
@@ -94,7 +97,8 @@ pub(super) fn schema(schemas: &Schemas, spec: Node<'_>, convention: Convention) 
     if spec.is_scalar() {
         return of_scalar(schemas, spec);
     }
-    let inner = spec.get("schema").map(|inner| inner.embedded().unwrap_or(inner)).filter(|inner| inner.is_map());
+    let inner =
+        spec.get("schema").map(|inner| inner.embedded().unwrap_or(inner)).filter(|inner| inner.is_map());
     if let Some(json) = inner.or(JSON_ONLY.iter().any(|key| spec.has(key)).then_some(spec)) {
         return of_json_schema(schemas, spec, json);
     }
@@ -103,11 +107,17 @@ pub(super) fn schema(schemas: &Schemas, spec: Node<'_>, convention: Convention) 
     let values = keys::ENUMS.iter().find_map(|key| spec.list(key));
     let is_choice = |name: &Node<'_>| values.is_some() && matches!(name.text(), "enum" | "choice" | "select");
     if let Some(stated) = keys::first(spec, &keys::TYPES).filter(|name| !is_choice(name)) {
-        if stated.is_map() { builder.unreadable("type", Types::ANY, stated) } else { set_type(&mut builder, stated) }
+        if stated.is_map() {
+            builder.unreadable("type", Types::ANY, stated)
+        } else {
+            set_type(&mut builder, stated)
+        }
     }
     match values {
         Some(values) if values.items().any(Node::is_map) => {
-            param_list::text_enum(&mut builder, values, |item| keys::first(item, &["value", "name", "id"]).or(Some(item)));
+            param_list::text_enum(&mut builder, values, |item| {
+                keys::first(item, &["value", "name", "id"]).or(Some(item))
+            });
         }
         Some(values) => param_list::constraints(&mut builder, spec, &[(values.key_text(), "enum")]),
         None => spec.get("enum").into_iter().for_each(|values| builder.constraint("enum", values)),
@@ -123,7 +133,10 @@ pub(super) fn schema(schemas: &Schemas, spec: Node<'_>, convention: Convention) 
             builder.set_items(schema(schemas, value, convention), value);
         } else if matches!(&*key, "properties" | "fields" | "parameters") && !value.is_scalar() {
             read::declare(&mut builder, schemas, &[Group::of_members(value, None)], convention);
-        } else if !key.starts_with("default") && !key.starts_with("example") && read::holds_typed_entries(value) {
+        } else if !key.starts_with("default")
+            && !key.starts_with("example")
+            && read::holds_typed_entries(value)
+        {
             builder.unreadable_entries(&[value]);
         }
     }

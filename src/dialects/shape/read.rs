@@ -15,7 +15,8 @@ use crate::syntax::Node;
 pub(super) fn holds_typed_entries(value: Node<'_>) -> bool {
     value.target().descendants().skip(1).any(|node| {
         let kind = keys::first(node, &keys::TYPES).map_or("", Node::text);
-        !kind.is_empty() && (keys::name(node).is_some() || (node.key().is_some() && type_names::is_known(kind)))
+        !kind.is_empty()
+            && (keys::name(node).is_some() || (node.key().is_some() && type_names::is_known(kind)))
     })
 }
 
@@ -25,13 +26,17 @@ pub(in crate::dialects) fn input(tool: &Tool, schemas: &Schemas) -> SchemaId {
     let Parameters { groups, mut strays } = Parameters::of(body);
     if groups.is_empty() {
         let is_other = |key: &str| {
-            !(keys::is_contract_key(key) || keys::is_output_key(key) || place::lists_tools(key) || tool.dialect.ignores(key))
+            !(keys::is_contract_key(key)
+                || keys::is_output_key(key)
+                || place::lists_tools(key)
+                || tool.dialect.ignores(key))
         };
         let others = body.entries().filter(|&(key, value)| is_other(key) && holds_typed_entries(value));
         strays.extend(others.map(|(_, value)| value));
     }
     let is_spec = body.key_text() == "tool_spec";
-    let built_in = anthropic::built_in(body).or(body.get("type").filter(|kind| is_spec && kind.text() != "generic"));
+    let built_in =
+        anthropic::built_in(body).or(body.get("type").filter(|kind| is_spec && kind.text() != "generic"));
     match built_in {
         _ if !groups.is_empty() => input.unreadable_entries(&strays),
         Some(kind) => input.elsewhere(Opaque::BUILT_IN, kind.text(), vec![kind.id]),
@@ -58,7 +63,12 @@ pub(in crate::dialects) fn output(tool: &Tool, schemas: &Schemas, value: Node<'_
 }
 
 /// Declares the parameters of all the groups in one object.
-pub(super) fn declare(object: &mut SchemaBuilder<'_>, schemas: &Schemas, groups: &[Group<'_>], convention: Convention) {
+pub(super) fn declare(
+    object: &mut SchemaBuilder<'_>,
+    schemas: &Schemas,
+    groups: &[Group<'_>],
+    convention: Convention,
+) {
     let has = |required| groups.iter().any(|group| group.required == Some(required));
     // Beside `optional_schema`, `schema` holds those that are required.
     let implied = (has(true) != has(false)).then(|| has(false));
@@ -81,7 +91,8 @@ fn merge_schema(object: &mut SchemaBuilder<'_>, schemas: &Schemas, node: Node<'_
         object.unreadable_entries(&[node]);
     }
     shape.properties.iter().for_each(|property| object.declare(property.clone()));
-    let lists = shape.sites.iter().filter(|site| matches!(site.0, KeywordGroup::Properties | KeywordGroup::Required));
+    let lists =
+        shape.sites.iter().filter(|site| matches!(site.0, KeywordGroup::Properties | KeywordGroup::Required));
     lists.for_each(|&(group, id)| object.site(group, schemas.node(id)));
 }
 
@@ -96,7 +107,8 @@ fn declare_members(
     object.site(KeywordGroup::Properties, group.node);
     let list = group.required_list();
     list.into_iter().for_each(|list| object.site(KeywordGroup::Required, list));
-    let listed: FxHashMap<&str, Node<'_>> = list.into_iter().flat_map(Node::items).map(|item| (item.text(), item)).collect();
+    let listed: FxHashMap<&str, Node<'_>> =
+        list.into_iter().flat_map(Node::items).map(|item| (item.text(), item)).collect();
     let mut strays = Vec::new();
     for member in group.members().filter_map(|member| member.map_err(|stray| strays.push(stray)).ok()) {
         let name = member.name.text();
@@ -124,16 +136,23 @@ fn declare_members(
 }
 
 /// `of_group` is what the key of the parameter's collection says, and `implied` what the keys beside it do.
-fn set_status(property: &mut Property, member: Member<'_>, of_group: Option<bool>, implied: Option<bool>, unmarked: Unmarked) {
+fn set_status(
+    property: &mut Property,
+    member: Member<'_>,
+    of_group: Option<bool>,
+    implied: Option<bool>,
+    unmarked: Unmarked,
+) {
     let stated = stated_status(member).filter(|_| unmarked != Unmarked::RequiredWithoutDefault);
     let default = member.spec.and_then(|spec| keys::DEFAULTS.iter().find_map(|key| spec.entry(key)));
     property.required_sites.extend(stated.map(|(flag, _)| flag).or(default).map(|node| node.id));
-    (property.required, property.basis) = match (stated.map(|(_, required)| required).or(of_group), implied, unmarked) {
-        (Some(required), ..) => (required, Basis::Stated),
-        _ if default.is_some() => (false, Basis::Stated),
-        (None, Some(required), _) => (required, Basis::Inferred),
-        (None, None, Unmarked::Unknown) => (false, Basis::Unknown),
-        (None, None, Unmarked::Optional) => (false, Basis::Inferred),
-        (None, None, Unmarked::Required | Unmarked::RequiredWithoutDefault) => (true, Basis::Inferred),
-    };
+    (property.required, property.basis) =
+        match (stated.map(|(_, required)| required).or(of_group), implied, unmarked) {
+            (Some(required), ..) => (required, Basis::Stated),
+            _ if default.is_some() => (false, Basis::Stated),
+            (None, Some(required), _) => (required, Basis::Inferred),
+            (None, None, Unmarked::Unknown) => (false, Basis::Unknown),
+            (None, None, Unmarked::Optional) => (false, Basis::Inferred),
+            (None, None, Unmarked::Required | Unmarked::RequiredWithoutDefault) => (true, Basis::Inferred),
+        };
 }

@@ -29,7 +29,9 @@ pub(super) fn alternatives(text: &str) -> Vec<String> {
         return vec![name.to_owned()];
     }
     let of_items = |items: &str| vec![format!("array[{}]", alternatives(items).join("|"))];
-    let is_outermost = |&(at, _): &(usize, &str)| name[..at].matches(['[', '<']).count() == name[..at].matches([']', '>']).count();
+    let is_outermost = |&(at, _): &(usize, &str)| {
+        name[..at].matches(['[', '<']).count() == name[..at].matches([']', '>']).count()
+    };
     if let Some((at, _)) = name.match_indices('|').find(is_outermost) {
         return [alternatives(&name[..at]), alternatives(&name[at + 1..])].concat();
     }
@@ -37,7 +39,9 @@ pub(super) fn alternatives(text: &str) -> Vec<String> {
     match generic.map(|(outer, inner)| (outer.to_ascii_lowercase(), inner)) {
         Some(_) if name.ends_with("[]") => of_items(&name[..name.len() - 2]),
         Some((outer, inner)) if outer == "list" || outer == "array" => of_items(inner),
-        Some((outer, inner)) if outer == "optional" => [alternatives(inner), vec!["null".to_owned()]].concat(),
+        Some((outer, inner)) if outer == "optional" => {
+            [alternatives(inner), vec!["null".to_owned()]].concat()
+        }
         _ if name == "None" => vec!["null".to_owned()],
         _ if name == "Any" => vec!["any".to_owned()],
         _ => vec![name.to_owned()],
@@ -63,7 +67,9 @@ pub(super) fn is_known(text: &str) -> bool {
 /// Whether a text is a known type and a remark, as `string - the city`. A label or a sentence is not.
 pub(super) fn opens_with_known(text: &str) -> bool {
     let remark = text[leading(text).len()..].trim_start();
-    text.starts_with(char::is_lowercase) && starts_with_known(text) && !remark.starts_with(char::is_alphabetic)
+    text.starts_with(char::is_lowercase)
+        && starts_with_known(text)
+        && !remark.starts_with(char::is_alphabetic)
 }
 
 /// What a `?` or a remark after a type says about being required.

@@ -33,7 +33,9 @@ fn logins(values: Values<'_>) -> Option<(Rule, String)> {
         _ if was == is => return None,
         _ if was.is_empty() => (Rule::AccessNarrowed, format!("now needs a login with {}", listed(&is))),
         _ if is.is_empty() => (Rule::ConstraintRelaxed, "no longer needs a login".to_owned()),
-        _ if was.is_subset(&is) => (Rule::ConstraintRelaxed, format!("now also takes a login with {}", listed(is.difference(&was)))),
+        _ if was.is_subset(&is) => {
+            (Rule::ConstraintRelaxed, format!("now also takes a login with {}", listed(is.difference(&was))))
+        }
         _ => (Rule::AccessNarrowed, format!("no longer takes a login with {}", listed(was.difference(&is)))),
     })
 }
@@ -42,7 +44,9 @@ fn logins(values: Values<'_>) -> Option<(Rule, String)> {
 fn scopes(values: Values<'_>) -> Option<(Rule, String)> {
     let [was, is] = values.map(names);
     (was != is).then(|| match is.is_subset(&was) {
-        true => (Rule::ConstraintRelaxed, format!("no longer needs the scope {}", listed(was.difference(&is)))),
+        true => {
+            (Rule::ConstraintRelaxed, format!("no longer needs the scope {}", listed(was.difference(&is))))
+        }
         false => (Rule::AccessNarrowed, format!("now needs the scope {}", listed(is.difference(&was)))),
     })
 }
@@ -103,7 +107,9 @@ impl SchemaDiffer<'_> {
     /// Prompt files name a VS Code tool by this key.
     fn compare_reference_names(&mut self, values: Values<'_>, [old, new]: [&Tool; 2]) {
         let [was, is] = values.map(|name| name.map(Node::text));
-        let Some(was) = was.filter(|&was| Some(was) != is && old.dialect.name() == new.dialect.name()) else { return };
+        let Some(was) = was.filter(|&was| Some(was) != is && old.dialect.name() == new.dialect.name()) else {
+            return;
+        };
         let mut kept = self.new_side.node(new.body).items_of("legacyToolReferenceFullNames");
         let delta = match is {
             _ if kept.any(|name| name.text().rsplit('/').next() == Some(was)) => {
@@ -111,7 +117,9 @@ impl SchemaDiffer<'_> {
             }
             Some(is) => {
                 let summary = format!("reference name changed `{}` → `{}`", clip(was, 200), clip(is, 200));
-                Delta::new(Rule::ToolRenamed, Wording::Whole(summary)).detail("old_name", was).detail("new_name", is)
+                Delta::new(Rule::ToolRenamed, Wording::Whole(summary))
+                    .detail("old_name", was)
+                    .detail("new_name", is)
             }
             None => Delta::says(Rule::ToolRenamed, format!("lost its reference name `{}`", clip(was, 200))),
         };
@@ -121,7 +129,11 @@ impl SchemaDiffer<'_> {
     /// A tool has one finding of a rule, so a second key joins the first.
     fn report_key(&mut self, delta: Delta, values: Values<'_>, [old, new]: [&Tool; 2]) {
         let [was, is] = values.map(|value| Vec::from_iter(value.map(|value| value.id)));
-        let undo = Undo::Entries { old: was, new: is, holders: Holders { old: vec![old.body], new: vec![new.body] } };
+        let undo = Undo::Entries {
+            old: was,
+            new: is,
+            holders: Holders { old: vec![old.body], new: vec![new.body] },
+        };
         let Some(earlier) = self.found.deltas.iter_mut().find(|earlier| earlier.rule == delta.rule) else {
             let [before, after] = values.map(|value| value.map_or(Value::Null, Node::to_value));
             return self.report(self.located(delta.values(before, after).undone_by(undo)));
@@ -135,4 +147,3 @@ impl SchemaDiffer<'_> {
         earlier.undo.push(undo);
     }
 }
-

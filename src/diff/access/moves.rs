@@ -26,7 +26,10 @@ fn label_of(holder: Node<'_>) -> Option<&str> {
 }
 
 fn keys_of(collection: Node<'_>) -> impl Iterator<Item = &str> {
-    std::iter::once(collection).chain(collection.ancestors()).map(Node::key_text).filter(|key| !key.is_empty())
+    std::iter::once(collection)
+        .chain(collection.ancestors())
+        .map(Node::key_text)
+        .filter(|key| !key.is_empty())
 }
 
 fn parking_key(collection: Node<'_>) -> Option<&str> {
@@ -41,40 +44,57 @@ fn unloaded_key<'t>(old: Node<'_>, new: Node<'t>) -> Option<&'t str> {
 }
 
 fn retired(key: &str) -> Delta {
-    Delta::says(Rule::ToolMoved, format!("moved under `{}`, from where nothing is known to load it", clip(key, 60)))
-        .values((), key)
+    Delta::says(
+        Rule::ToolMoved,
+        format!("moved under `{}`, from where nothing is known to load it", clip(key, 60)),
+    )
+    .values((), key)
 }
 
 impl Comparison {
     /// A removed tool that stands unchanged under another key, where it is not read, has moved.
     pub(super) fn find_retired(&self, found: &mut [Difference]) {
         let is_gone = |difference: &&mut Difference| {
-            difference.delta.rule == Rule::ToolRemoved && matches!(difference.delta.undo[..], [Undo::ToolGone])
+            difference.delta.rule == Rule::ToolRemoved
+                && matches!(difference.delta.undo[..], [Undo::ToolGone])
         };
         let mut parked: Option<FxHashMap<&str, Node<'_>>> = None;
         for difference in found.iter_mut().filter(is_gone) {
             let Some(tool) = difference.old_tool else { continue };
             let parked = parked.get_or_insert_with(|| {
-                let is_parked = |node: &Node<'_>| node.is_map() && node.parent().is_some_and(|all| parking_key(all).is_some());
+                let is_parked = |node: &Node<'_>| {
+                    node.is_map() && node.parent().is_some_and(|all| parking_key(all).is_some())
+                };
                 let entries = self.new.file.tree.nodes().filter(is_parked);
                 entries.map(|entry| (entry.str("name").unwrap_or(entry.key_text()), entry)).collect()
             });
             let old = self.old.node(tool.entry);
             let is_new_there = |new: &&Node<'_>| new.same_data(old) && !new.is_anchored();
             let Some(&new) = parked.get(self.old.name_of(&tool)).filter(is_new_there) else { continue };
-            let Some(key) = old.parent().zip(new.parent()).and_then(|(old, new)| unloaded_key(old, new)) else { continue };
+            let Some(key) = old.parent().zip(new.parent()).and_then(|(old, new)| unloaded_key(old, new))
+            else {
+                continue;
+            };
             let delta = retired(key).undone_by(Undo::ToolGone).undone_by(restore(None, Some(new)));
             difference.delta = Arc::new(Delta { at: Some(new.label_range()), ..delta });
         }
     }
 
-    pub(super) fn report_moves<'c>(&'c self, pairing: &Pairing, matchers: &Matchers<'c>, found: &mut Vec<Difference>) {
+    pub(super) fn report_moves<'c>(
+        &'c self,
+        pairing: &Pairing,
+        matchers: &Matchers<'c>,
+        found: &mut Vec<Difference>,
+    ) {
         let mut routes: std::collections::BTreeMap<[NodeId; 2], Vec<(Tool, Tool)>> = Default::default();
         // A tool that another file or an alias brings in has no place of its own here.
         let is_own = |tool: &Tool, file| tool.via == tool.entry && tool.entry.file == file;
         let [old_file, new_file] = [&self.old, &self.new].map(|side| side.file.tree.file());
-        for &(old, new) in pairing.pairs.iter().filter(|(old, new)| is_own(old, old_file) && is_own(new, new_file)) {
-            if let Some((from, to)) = self.old.node(old.entry).parent().zip(self.new.node(new.entry).parent()) {
+        for &(old, new) in
+            pairing.pairs.iter().filter(|(old, new)| is_own(old, old_file) && is_own(new, new_file))
+        {
+            if let Some((from, to)) = self.old.node(old.entry).parent().zip(self.new.node(new.entry).parent())
+            {
                 routes.entry([from.id, to.id]).or_default().push((old, new));
             }
         }
@@ -93,11 +113,20 @@ impl Comparison {
                     found.len() - 1
                 });
                 let gained = pairs.iter().map(|(_, new)| new.entry).filter(|_| !is_renamed).collect();
-                Arc::make_mut(&mut found[index].delta).undo.push(Undo::Items { lost: Vec::new(), gained, into: None });
-            } else if let Some(delta) = renamed_namespace(from, to, is_renamed).or_else(|| moved(from, to, matchers)) {
+                Arc::make_mut(&mut found[index].delta).undo.push(Undo::Items {
+                    lost: Vec::new(),
+                    gained,
+                    into: None,
+                });
+            } else if let Some(delta) =
+                renamed_namespace(from, to, is_renamed).or_else(|| moved(from, to, matchers))
+            {
                 found.extend(pairs.into_iter().map(|(old, new)| {
                     let delta = match delta.undo.is_empty() {
-                        true => delta.clone().undone_by(restore(Some(self.old.node(old.entry)), None)).undone_by(Undo::ToolNew),
+                        true => delta
+                            .clone()
+                            .undone_by(restore(Some(self.old.node(old.entry)), None))
+                            .undone_by(Undo::ToolNew),
                         false => delta.clone(),
                     };
                     let at = delta.at.or(Some(self.new.node(new.name).range()));
@@ -108,14 +137,26 @@ impl Comparison {
     }
 
     /// One finding for a whole toolset, which stands in for a tool. `member` is one of its tools.
-    pub(super) fn toolset_gone(&self, member: Tool, toolset: Node<'_>, name: Node<'_>, successor: Option<Node<'_>>) -> Difference {
+    pub(super) fn toolset_gone(
+        &self,
+        member: Tool,
+        toolset: Node<'_>,
+        name: Node<'_>,
+        successor: Option<Node<'_>>,
+    ) -> Difference {
         let stand_in = Tool::new(member.dialect, toolset, toolset, name);
         let (summary, undo) = match successor {
-            Some(new) => (format!("toolset renamed to `{}`", clip(new.text(), 200)), restore(Some(name), Some(new))),
-            None => ("toolset removed; its tools are still declared".to_owned(), restore(Some(toolset), None)),
+            Some(new) => {
+                (format!("toolset renamed to `{}`", clip(new.text(), 200)), restore(Some(name), Some(new)))
+            }
+            None => {
+                ("toolset removed; its tools are still declared".to_owned(), restore(Some(toolset), None))
+            }
         };
-        let left = || self.place_of_removed(toolset.id, &crate::syntax::NodeMatcher::new(&self.new.file.tree));
-        let delta = Delta::new(Rule::ToolMoved, Wording::Whole(summary)).values(name.text(), successor.map(Node::text));
+        let left =
+            || self.place_of_removed(toolset.id, &crate::syntax::NodeMatcher::new(&self.new.file.tree));
+        let delta = Delta::new(Rule::ToolMoved, Wording::Whole(summary))
+            .values(name.text(), successor.map(Node::text));
         let at = Some(successor.map_or_else(left, Node::range));
         Difference::of_tool(Some(stand_in), None, Delta { at, ..delta.undone_by(undo) })
     }
@@ -130,9 +171,11 @@ fn renamed_namespace(from: Node<'_>, to: Node<'_>, is_renamed: bool) -> Option<D
     let summary = format!("namespace changed {} → {}", shown(was), shown(is));
     let delta = Delta::new(Rule::ToolRenamed, Wording::Whole(summary)).values(was, is);
     Some(match old.zip(new).filter(|_| is_renamed) {
-        Some((old, new)) => {
-            Delta { at: Some(new.range()), origin: Some(old.id), ..delta.undone_by(restore(Some(old), Some(new))) }
-        }
+        Some((old, new)) => Delta {
+            at: Some(new.range()),
+            origin: Some(old.id),
+            ..delta.undone_by(restore(Some(old), Some(new)))
+        },
         None => delta,
     })
 }
@@ -145,7 +188,12 @@ fn moved<'t>(from: Node<'t>, to: Node<'t>, matchers: &Matchers<'t>) -> Option<De
     let (old, new) = holder_of(from).zip(holder_of(to))?;
     let (was, is) = label_of(old).zip(label_of(new))?;
     let is_apart = |a: Node<'t>, b: Node<'t>| !a.is_inside(b) && !b.is_inside(a);
-    let has_moved = matchers.now(old).is_some_and(|same| is_apart(same, new)) || matchers.then(new).is_some_and(|same| is_apart(same, old));
-    let [was, is] = if was == is { [old, new].map(crate::dialects::scope_of) } else { [was, is].map(str::to_owned) };
-    has_moved.then(|| Delta::says(Rule::ToolMoved, format!("moved from `{}` to `{}`", clip(&was, 60), clip(&is, 60))).values(was, is))
+    let has_moved = matchers.now(old).is_some_and(|same| is_apart(same, new))
+        || matchers.then(new).is_some_and(|same| is_apart(same, old));
+    let [was, is] =
+        if was == is { [old, new].map(crate::dialects::scope_of) } else { [was, is].map(str::to_owned) };
+    has_moved.then(|| {
+        Delta::says(Rule::ToolMoved, format!("moved from `{}` to `{}`", clip(&was, 60), clip(&is, 60)))
+            .values(was, is)
+    })
 }

@@ -30,11 +30,17 @@ impl Comparison {
     pub(super) fn report_parameter_lists(&self, pairing: &Pairing, found: &mut Vec<Difference>) {
         for &(old, new) in &pairing.pairs {
             let (was, is) = (self.old.node(old.body), self.new.node(new.body));
-            if !is.entries().any(|(_, list)| list.items().any(Node::is_map)) && !old.dialect.has_named_settings() || was.same_data(is) {
+            if !is.entries().any(|(_, list)| list.items().any(Node::is_map))
+                && !old.dialect.has_named_settings()
+                || was.same_data(is)
+            {
                 continue;
             }
-            let [old_input, new_input] = [(&self.old, &old), (&self.new, &new)].map(|(side, tool)| side.schemas.get(side.contract(tool).input));
-            let Some((old_shape, new_shape)) = old_input.shapes.first().zip(new_input.shapes.first()) else { continue };
+            let [old_input, new_input] = [(&self.old, &old), (&self.new, &new)]
+                .map(|(side, tool)| side.schemas.get(side.contract(tool).input));
+            let Some((old_shape, new_shape)) = old_input.shapes.first().zip(new_input.shapes.first()) else {
+                continue;
+            };
             let mut deltas = self.new_repeats(old_shape, new_shape);
             if old.dialect.has_named_settings() && new.dialect.has_named_settings() {
                 deltas.extend(self.lost_settings(old_shape, new_shape, is));
@@ -47,7 +53,9 @@ impl Comparison {
         let known = repeats(old, &self.old);
         let fresh = repeats(new, &self.new).into_iter().filter(|(name, _)| !known.contains_key(name));
         let deltas = fresh.map(|(name, [first, last])| {
-            let is_original = old.property(name).is_some_and(|was| self.old.node(was.node).same_data(last) && !first.same_data(last));
+            let is_original = old
+                .property(name)
+                .is_some_and(|was| self.old.node(was.node).same_data(last) && !first.same_data(last));
             let copy = if is_original { first } else { last };
             let delta = Delta::says(Rule::SuspectSchema, "is declared twice; keep one").values((), name);
             about(name, copy, delta.undone_by(restore(None, Some(copy))))
@@ -58,21 +66,40 @@ impl Comparison {
     /// Saved workflows set these by name. One that is new at the place of a lost one is taken for its new name.
     fn lost_settings(&self, old: &Shape, new: &Shape, body: Node<'_>) -> Vec<Delta> {
         let names = |shape: &'_ Shape| -> FxHashSet<String> {
-            shape.hidden.iter().map(|(name, _)| name).chain(shape.properties.iter().map(|property| &property.name)).cloned().collect()
+            shape
+                .hidden
+                .iter()
+                .map(|(name, _)| name)
+                .chain(shape.properties.iter().map(|property| &property.name))
+                .cloned()
+                .collect()
         };
         let (was, is) = (names(old), names(new));
         let lost = old.hidden.iter().enumerate().filter(|(_, (name, _))| !is.contains(name));
         let deltas = lost.filter_map(|(position, (name, entry))| {
             let entry = self.old.node(*entry);
             (entry.str("form") == Some("form")).then_some(())?;
-            let successor = new.hidden.get(position).filter(|(name, _)| !was.contains(name)).map(|(name, id)| (name, self.new.node(*id)));
+            let successor = new
+                .hidden
+                .get(position)
+                .filter(|(name, _)| !was.contains(name))
+                .map(|(name, id)| (name, self.new.node(*id)));
             let (change, undo) = match successor {
-                Some((name, new)) => (format!("renamed to `{}`", clip(name, 60)), restore(entry.get("name"), new.get("name"))),
+                Some((name, new)) => {
+                    (format!("renamed to `{}`", clip(name, 60)), restore(entry.get("name"), new.get("name")))
+                }
                 None => ("removed".to_owned(), restore(Some(entry), None)),
             };
-            let delta = Delta::says(Rule::UnprovenChange, format!("{change}; the model never sees it, but saved workflows set it by name"));
+            let delta = Delta::says(
+                Rule::UnprovenChange,
+                format!("{change}; the model never sees it, but saved workflows set it by name"),
+            );
             let at = successor.map(|(_, new)| new).or(body.entry("parameters")).unwrap_or(body);
-            Some(about(name, at, delta.values(name.as_str(), successor.map(|(name, _)| name.as_str())).undone_by(undo)))
+            Some(about(
+                name,
+                at,
+                delta.values(name.as_str(), successor.map(|(name, _)| name.as_str())).undone_by(undo),
+            ))
         });
         deltas.collect()
     }

@@ -26,13 +26,16 @@ fn only_follows([before, after]: [&str; 2], others: &[&Delta]) -> bool {
     for delta in others {
         let [was, is] = [&delta.before, &delta.after].map(|name| name.as_str().unwrap_or(""));
         match delta.undo.first() {
-            Some(Undo::ToolName | Undo::Param { edit: ParamEdit::Renamed, .. }) => _ = renamed.insert(was, is),
+            Some(Undo::ToolName | Undo::Param { edit: ParamEdit::Renamed, .. }) => {
+                _ = renamed.insert(was, is)
+            }
             Some(Undo::Param { edit: ParamEdit::Added | ParamEdit::Removed, .. }) => gone.extend([was, is]),
             Some(Undo::Param { new: Some(new), .. }) => _ = turned.insert(new.name.as_str()),
             _ => {}
         }
     }
-    let old = words(before).map(|(word, is_optional)| (renamed.get(word).copied().unwrap_or(word), is_optional));
+    let old =
+        words(before).map(|(word, is_optional)| (renamed.get(word).copied().unwrap_or(word), is_optional));
     let sides: [Vec<_>; 2] = [old.collect(), words(after).collect()];
     let [was, is] = sides.map(|words| {
         let kept = words.into_iter().filter(|(word, _)| !gone.contains(word.trim_start_matches('-')));
@@ -60,10 +63,17 @@ pub(super) fn drop_following_signatures(comparison: &Comparison, found: &mut Vec
         let Some(&own) = indices.iter().find(|&&index| is_signature(&found[index])) else { continue };
         let signature = found[own].delta.clone();
         let others = Vec::from_iter(indices.iter().map(|&index| &*found[index].delta));
-        is_dropped[own] = only_follows([&signature.before, &signature.after].map(|text| text.as_str().unwrap_or("")), &others);
+        is_dropped[own] = only_follows(
+            [&signature.before, &signature.after].map(|text| text.as_str().unwrap_or("")),
+            &others,
+        );
         // Undoing the only change that it follows takes the signature along.
-        let moves_words = |&index: &usize| matches!(found[index].delta.undo.first(), Some(Undo::ToolName | Undo::Param { .. }));
-        if let (true, &[only]) = (is_dropped[own], &Vec::from_iter(indices.iter().copied().filter(moves_words))[..]) {
+        let moves_words = |&index: &usize| {
+            matches!(found[index].delta.undo.first(), Some(Undo::ToolName | Undo::Param { .. }))
+        };
+        if let (true, &[only]) =
+            (is_dropped[own], &Vec::from_iter(indices.iter().copied().filter(moves_words))[..])
+        {
             Arc::make_mut(&mut found[only].delta).undo.extend(signature.undo.iter().cloned());
         }
     }

@@ -16,7 +16,8 @@ struct Switches<'s>(FxHashMap<(&'s str, Option<String>), &'s Withheld>);
 impl<'s> Switches<'s> {
     fn of(side: &'s Side) -> Self {
         let keyed = side.file.withheld.iter().flat_map(|off| {
-            [None, Some(scope_of(side.node(off.tool.via)))].map(|scope| ((side.name_of(&off.tool), scope), off))
+            [None, Some(scope_of(side.node(off.tool.via)))]
+                .map(|scope| ((side.name_of(&off.tool), scope), off))
         });
         Self(keyed.collect())
     }
@@ -40,7 +41,8 @@ fn item<'t>(list: Node<'t>, name: &str) -> Option<Node<'t>> {
 
 /// In a list of tools, only this tool's item goes back.
 fn undo(name: &str, old: Option<Node<'_>>, new: Option<Node<'_>>) -> Undo {
-    let [lost, gained] = [old, new].map(|list| Vec::from_iter(list.and_then(|list| item(list, name)).map(|item| item.id)));
+    let [lost, gained] =
+        [old, new].map(|list| Vec::from_iter(list.and_then(|list| item(list, name)).map(|item| item.id)));
     match new.filter(|list| list.is_list() && old.is_some() && lost.len() + gained.len() == 1) {
         Some(into) => Undo::Items { lost, gained, into: Some(into.id) },
         None => restore(old, new),
@@ -56,7 +58,8 @@ impl Comparison {
                 (Rule::ToolRemoved, Some(tool), None) => {
                     let Some(off) = is_off.namesake(&tool, &self.old) else { continue };
                     let (switch, delta) = (self.new.node(off.switch), Arc::make_mut(&mut difference.delta));
-                    delta.wording = Wording::Subject(format!("is no longer offered to the model: {}", off.cause));
+                    delta.wording =
+                        Wording::Subject(format!("is no longer offered to the model: {}", off.cause));
                     delta.at = Some(switch.value_range());
                     let old = matchers.then(switch).filter(|old| !old.same_data(switch));
                     delta.undo = vec![undo(self.old.name_of(&tool), old, Some(switch))];

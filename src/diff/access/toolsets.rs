@@ -21,17 +21,25 @@ impl Comparison {
             return;
         }
         let is = self.new.file.name_lists();
-        let by_name: FxHashMap<&str, &NameList<'_>> = is.iter().map(|toolset| (toolset.name.text(), toolset)).collect();
+        let by_name: FxHashMap<&str, &NameList<'_>> =
+            is.iter().map(|toolset| (toolset.name.text(), toolset)).collect();
         let old_names: FxHashSet<&str> = was.iter().map(|toolset| toolset.name.text()).collect();
         let added = is.iter().filter(|toolset| !old_names.contains(toolset.name.text()));
-        let mut added: FxHashMap<Vec<&str>, Node<'_>> = added.map(|toolset| (members(toolset), toolset.name)).collect();
+        let mut added: FxHashMap<Vec<&str>, Node<'_>> =
+            added.map(|toolset| (members(toolset), toolset.name)).collect();
         // A tool that is removed has its own finding.
-        let kept: FxHashMap<&str, &(Tool, Tool)> = pairing.pairs.iter().map(|pair| (self.old.name_of(&pair.0), pair)).collect();
+        let kept: FxHashMap<&str, &(Tool, Tool)> =
+            pairing.pairs.iter().map(|pair| (self.old.name_of(&pair.0), pair)).collect();
         for old in &was {
-            let mut still_declared = old.list.items().filter_map(|item| Some((item, *kept.get(item.text())?)));
+            let mut still_declared =
+                old.list.items().filter_map(|item| Some((item, *kept.get(item.text())?)));
             let Some(new) = by_name.get(old.name.text()) else {
                 let first = still_declared.next().map(|(_, pair)| pair.0);
-                found.extend(first.map(|tool| self.toolset_gone(tool, old.entry, old.name, added.remove(&members(old)))));
+                found.extend(
+                    first.map(|tool| {
+                        self.toolset_gone(tool, old.entry, old.name, added.remove(&members(old)))
+                    }),
+                );
                 continue;
             };
             let listed: FxHashSet<&str> = new.list.items().map(Node::text).collect();
@@ -39,10 +47,19 @@ impl Comparison {
                 if listed.contains(item.text()) || listed.contains(self.new.name_of(&is)) {
                     continue;
                 }
-                let delta = Delta::says(Rule::ToolMoved, format!("left the toolset `{}`", clip(old.name.text(), 60)))
-                    .values(old.name.text(), ())
-                    .undone_by(Undo::Items { lost: vec![item.id], gained: Vec::new(), into: Some(new.list.id) });
-                found.push(Difference::of_tool(Some(was), Some(is), Delta { at: Some(new.name.range()), ..delta }));
+                let delta =
+                    Delta::says(Rule::ToolMoved, format!("left the toolset `{}`", clip(old.name.text(), 60)))
+                        .values(old.name.text(), ())
+                        .undone_by(Undo::Items {
+                            lost: vec![item.id],
+                            gained: Vec::new(),
+                            into: Some(new.list.id),
+                        });
+                found.push(Difference::of_tool(
+                    Some(was),
+                    Some(is),
+                    Delta { at: Some(new.name.range()), ..delta },
+                ));
             }
         }
     }

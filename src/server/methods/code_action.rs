@@ -91,9 +91,8 @@ impl Offers<'_> {
         let is_checked = (is_needed && title.is_none()) || self.can_afford_one();
         let (title, edit) = match (is_checked && !request.cancellation.is_requested(), title) {
             (true, _) => {
-                let Some(fix) = request.fix(action, about, None) else { return };
-                let Some(edit) = request.workspace_edit(&fix.change) else { return };
-                (fix.title, Some(edit))
+                let Some((title, edit)) = request.edit(action, about, None) else { return };
+                (title, Some(edit))
             }
             (false, Some(title)) => (title, None),
             (false, None) => return,
@@ -131,7 +130,8 @@ impl Offers<'_> {
         };
         let Some(first) = asked.iter().find(|one| one.findings[0].accepted.is_none()) else { return };
         let whole = Selection::File(request.file);
-        if count(whole) > 1 {
+        let can_revert = |selection: Selection<'_>| count(selection) > 1 && request.findings().any(|(_, finding)| selection.reverts(finding));
+        if can_revert(whole) {
             self.add(
                 Action::RevertAll,
                 first.file,
@@ -139,6 +139,8 @@ impl Offers<'_> {
                 Some(whole.revert_title(count(whole))),
                 true,
             );
+        }
+        if count(whole) > 1 {
             self.add(
                 Action::AcceptAll,
                 first.file,
@@ -150,7 +152,7 @@ impl Offers<'_> {
         let mut tools = FxHashSet::default();
         for Asked { file, findings } in asked.iter().filter(|one| one.findings[0].is_problem()) {
             let tool = Selection::Tool(findings[0]);
-            if tools.insert((&findings[0].target.tool, &findings[0].scope)) && count(tool) > 1 {
+            if tools.insert((&findings[0].target.tool, &findings[0].scope)) && can_revert(tool) {
                 self.add(
                     Action::RevertTool,
                     file,
@@ -174,11 +176,16 @@ fn actions(request: &Request, params: &CodeActionParams) -> Option<Vec<CodeActio
         Offers { request, cost, budget: if cost * 8 > BUDGET { 0 } else { BUDGET }, actions: Vec::new() };
     for (index, Asked { file, findings }) in asked.iter().enumerate() {
         let (is_first, first) = (index == 0, findings[0]);
+        let mentions = request.updatable(file, first);
+        // Within one file, the stale name's own fix does the same.
+        if mentions.iter().any(|mention| first.mention().is_none() || mention.range.file != first.range.file) {
+            offers.add(Action::UpdateReferences, file, findings, (!is_first).then(|| fixes::update_title(first, &mentions)), is_first);
+        }
         if first.accepted.is_some() {
             offers.add(Action::Withdraw, file, findings, None, is_first);
             continue;
         }
-        offers.add(Action::Revert, file, findings, (!is_first).then(|| fixes::revert_title(first)), is_first);
+        offers.add(Action::Revert, file, findings, (!is_first && first.mention().is_none()).then(|| fixes::revert_title(first)), is_first);
         offers.add(Action::Compatible, file, findings, None, is_first);
         for (position, finding) in findings.iter().enumerate().take(MAX_ASKED / 4) {
             let file = request.results.complete().file(finding.tool_file)?;

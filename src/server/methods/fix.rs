@@ -8,6 +8,7 @@ use super::{Backend, Request};
 use crate::analysis::{Analysis, CheckedFile};
 use crate::checks::Finding;
 use crate::fixes::{self, Fix, Selection};
+use crate::index::Mention;
 use crate::server::analysis::standing_in;
 use crate::server::changed_files::Freshness;
 use crate::text::count;
@@ -17,6 +18,7 @@ use crate::text::count;
 pub(super) enum Action {
     Revert,
     Compatible,
+    UpdateReferences,
     RevertTool,
     RevertAll,
     Accept,
@@ -56,7 +58,19 @@ impl Request {
         })
     }
 
-    pub(super) fn fix(
+    /// The places that still have the old name of this rename, or of this stale name.
+    pub(super) fn updatable(&self, file: &CheckedFile, finding: &Finding) -> Vec<Mention> {
+        fixes::updatable(&file.findings, finding, self.session.capabilities().confirms_edits)
+    }
+
+    /// The title and the edit.
+    pub(super) fn edit(&self, action: Action, about: Option<(&CheckedFile, &Finding)>, reason: Option<&str>) -> Option<(String, WorkspaceEdit)> {
+        let Fix { title, change } = self.fix(action, about, reason)?;
+        let mentions = about.filter(|_| action == Action::UpdateReferences).map(|(file, finding)| self.updatable(file, finding));
+        Some((title, self.edit_of_mentions(&change, &mentions.unwrap_or_default())?))
+    }
+
+    fn fix(
         &self,
         action: Action,
         about: Option<(&CheckedFile, &Finding)>,
@@ -70,6 +84,12 @@ impl Request {
             })
         };
         match action {
+            Action::Revert if about?.1.mention().is_some() => {
+                about.and_then(|(file, finding)| fixes::replace_in_file(workspace, &file.findings, finding))
+            }
+            Action::UpdateReferences => {
+                about.and_then(|(file, finding)| fixes::update_references(workspace, finding, &self.updatable(file, finding)))
+            }
             Action::Revert => alone(fixes::revert),
             Action::Compatible => alone(fixes::compatible),
             Action::RevertTool => self.revert_many(Selection::Tool(about?.1)),
@@ -104,7 +124,7 @@ impl Backend {
                 None => None,
             };
             request.analysis.is_exact(request.file).then_some(())?;
-            request.workspace_edit(&request.fix(action, about, reason.as_deref())?.change)
+            Some(request.edit(action, about, reason.as_deref())?.1)
         })
         .await
     }

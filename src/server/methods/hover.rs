@@ -27,6 +27,7 @@ fn item(change: &Change) -> String {
     lines.extend(values(change).filter(|values| !change.summary.contains(values.as_str())));
     lines.extend(change.note.as_deref().map(sentence));
     lines.extend(change.failing_call().map(|call| format!("{} now fails", code(&clip(&call, 400)))));
+    lines.extend(change.cost().as_deref().map(literal));
     lines.extend(change.accepted.iter().map(|reason| format!("Accepted: {}", literal(reason))));
     format!("- {}\n", lines.join("  \n  "))
 }
@@ -48,6 +49,7 @@ fn explanation(change: &Change) -> String {
     text.extend(
         change.failing_call().map(|call| block("text", &[format!("{} now fails", clip(&call, 400))]) + "\n"),
     );
+    text.extend(change.cost().map(|cost| format!("It {}.\n\n", literal(&cost))));
     text + &format!("**The safe way:** {}\n", sentence(change.rule.advice()))
 }
 
@@ -67,7 +69,9 @@ fn changes<'a>(
 }
 
 pub(super) fn hover(request: &Request, position: Position) -> Option<Hover> {
-    let (places, checked, session) = (request.analysis.places(), request.results.so_far(), &request.session);
+    let (places, results, session) = (request.analysis.places(), &request.results, &request.session);
+    // What a change costs is known only once the logs are replayed.
+    let checked = if results.workspace.policy().settings.calls.is_empty() { results.so_far() } else { results.complete() };
     let at = Span::at(places.buffer(request.file).offset(position));
     let is_here = |range: FileRange| range.file == request.file && places.span(range).touches(at);
     let own = checked.file(request.file);
@@ -98,7 +102,8 @@ pub(super) fn hover(request: &Request, position: Position) -> Option<Hover> {
         parts.extend((!report.changes.is_empty()).then(|| report.render(Format::Terminal)));
         parts.extend(explained.iter().map(|change| {
             let call = change.failing_call().map_or(String::new(), |call| format!("{call} now fails\n"));
-            format!("{change}\n{}\n{call}The safe way: {}\n", change.rule.rationale(), change.rule.advice())
+            let cost = change.cost().map_or(String::new(), |cost| format!("It {cost}.\n"));
+            format!("{change}\n{}\n{call}{cost}The safe way: {}\n", change.rule.rationale(), change.rule.advice())
         }));
     }
     let contents = HoverContents::Markup(MarkupContent { kind, value: parts.join("\n\n---\n\n") });
