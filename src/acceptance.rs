@@ -8,7 +8,7 @@ use crate::syntax::edit::DIRECTIVE;
 use crate::text::{Span, line_start};
 
 /// Stands where toolwatch writes an acceptance, until someone gives the real reason.
-const DEFAULT_REASON: &str = "intended";
+pub const DEFAULT_REASON: &str = "intended";
 
 /// The finding that an acceptance names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

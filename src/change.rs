@@ -1,10 +1,13 @@
 //! One change to one tool, as reports and library users see it.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
 use crate::acceptance::{Acceptance, Target};
 use crate::calls::CallCount;
 use crate::checks::subject;
+use crate::diff::Outline;
 use crate::rules::{Effect, Rule, Severity};
 
 /// One change to a tool's contract.
@@ -47,6 +50,8 @@ pub struct Change {
     pub accepted: Option<String>,
     /// What to call the old and the new version, where that is not what the report calls them.
     pub labels: Option<(String, String)>,
+    /// For a new tool.
+    pub(crate) outline: Option<Arc<Outline>>,
     /// The tool's name in the new version, if it has another.
     pub(crate) new_tool: Option<String>,
     /// The file as the settings name it, where that is not `file`.
@@ -114,6 +119,7 @@ impl Change {
             calls: None,
             accepted: None,
             labels: None,
+            outline: None,
             new_tool: None,
             settings_path: None,
             takes_comments: true,
@@ -137,6 +143,11 @@ impl Change {
             (None, Some(at)) => Some(format!("line {}", at.line)),
             (file, None) => file.clone(),
         }
+    }
+
+    /// The summary without the list of other tools that the same edit reaches.
+    pub(crate) fn own_summary(&self) -> &str {
+        self.summary.rsplit_once(" (shared: also reaches ").map_or(&self.summary, |(own, _)| own)
     }
 
     /// What it costs, unless that goes without saying.

@@ -48,7 +48,7 @@ pub fn compare(old: &str, new: &str) -> Result<Report, Error> {
 /// # Errors
 /// As for [`compare`].
 pub fn compare_with(old: &str, new: &str, settings: &Settings) -> Result<Report, Error> {
-    let parse = |text: &str| ToolFile::read(&source("", text), false).map(Arc::new);
+    let parse = |text: &str| ToolFile::read_named(&source("", text), false).map(Arc::new);
     let old = parse(old).map_err(|error| error.in_baseline("the old text"))?;
     let pair = FilePair::new([FileId::default(); 2], Some(Ok(old)), Some(parse(new)?));
     let workspace = Workspace::of_pair(Arc::new(NoFiles), Arc::new(NoFiles), pair, policy(settings, None))?;

@@ -10,7 +10,7 @@ use crate::text::{FileId, apply_edits};
 use crate::{Change, Error};
 
 pub use crate::limits::STACK_BYTES;
-pub use crate::report::rule_text::page as rules_page;
+pub use crate::report::rule_text::{page as rules_page, provider_tables};
 pub use crate::settings::json_schema as settings_schema;
 
 /// A committed file, parsed at most once.

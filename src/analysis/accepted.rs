@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Workspace;
 use crate::acceptance::{Acceptance, Target, in_comments};
 use crate::checks::FileAnalysis;
+use crate::files::FileTree;
 use crate::rules::Rule;
-use crate::settings::Policy;
+use crate::settings::{FILE_NAME, Policy};
 use crate::syntax::Tree;
 use crate::text::{FileId, Span, clip};
 
@@ -71,6 +72,45 @@ fn reasons(written: &[Written]) -> FxHashMap<Target, String> {
     read.map(|acceptance| (acceptance.target, acceptance.reason)).collect()
 }
 
+fn wildcard_hint(words: &str) -> &'static str {
+    if words.contains(['*', '?']) {
+        "; there are no wildcards, but `toolwatch accept` writes a line for each change"
+    } else {
+        ""
+    }
+}
+
+impl Workspace {
+    /// A note for each new acceptance in the settings whose file neither side has.
+    pub(super) fn misdirected_acceptances(&self) -> impl Iterator<Item = String> {
+        let Policy { settings, baseline } = &**self.policy();
+        let is_absent = |path: &str| {
+            [&self.old().files, self.files()].iter().all(|files| matches!(files.read(path), Ok(None)))
+        };
+        let lost = settings
+            .accept
+            .iter()
+            .filter(move |entry| is_absent(&entry.0) && !baseline.accept.contains(entry));
+        lost.map(|(path, acceptance)| {
+            let words = clip(&format!("{path} {}", acceptance.target), 200);
+            format!("{FILE_NAME}: the acceptance `{words}` names no file{}", wildcard_hint(path))
+        })
+    }
+
+    /// What the acceptances for this file name, in comments or the settings, that the baseline does not have.
+    pub fn newly_accepted(&self, file: FileId) -> FxHashSet<Target> {
+        let old_file = self.pair(file).map_or(file, |pair| pair.old_file);
+        let tree = |files: &dyn FileTree, file: FileId| {
+            let tree = files.read(file.path()).ok().flatten().and_then(|source| source.tree().ok());
+            tree.unwrap_or_else(|| Arc::new(Tree::empty(file)))
+        };
+        let (old, new) = (tree(&*self.old().files, old_file), tree(&**self.files(), file));
+        reasons(&new_acceptances(&[&old], &new, [file.path(), old_file.path()], self.policy()))
+            .into_keys()
+            .collect()
+    }
+}
+
 /// An acceptance counts in the tool's file, and in a file that the tool refers to for the edits made there.
 pub(super) fn apply(analysis: &mut FileAnalysis, workspace: &Workspace) -> Vec<Remark> {
     let FileAnalysis { pair, comparisons, findings, .. } = analysis;
@@ -110,7 +150,9 @@ pub(super) fn apply(analysis: &mut FileAnalysis, workspace: &Workspace) -> Vec<R
         findings.iter().filter(|_| !own.is_empty()).map(|finding| &finding.target).collect();
     let remark = |(span, read): &Written| match read {
         Ok(Acceptance { target, .. }) => (!found.contains(target)).then(|| {
-            let message = format!("the acceptance `{}` matches no change", clip(&target.to_string(), 200));
+            let words = target.to_string();
+            let message =
+                format!("the acceptance `{}` matches no change{}", clip(&words, 200), wildcard_hint(&words));
             Remark { span: *span, target: Some(target.clone()), message }
         }),
         Err(error) => Some(Remark { span: *span, target: None, message: error.clone() }),

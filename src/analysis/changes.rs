@@ -58,6 +58,7 @@ impl Change {
             file: name(finding.range.file),
             tool_file: name(pair.file),
             witness: finding.witness.clone(),
+            outline: finding.outline.clone(),
             calls: finding.calls.clone(),
             accepted: finding.accepted.clone(),
             labels: pair.labels(),

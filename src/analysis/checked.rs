@@ -104,7 +104,11 @@ impl Checked {
 
         // A tool that several files load is reported once, by the file that declares it if that one does.
         let key = |finding: &Finding| {
-            let tool = finding.new_tool.or(finding.old_tool).filter(|_| finding.mention().is_none()).map(|tool| tool.via);
+            let tool = finding
+                .new_tool
+                .or(finding.old_tool)
+                .filter(|_| finding.mention().is_none())
+                .map(|tool| tool.via);
             (finding.target.clone(), finding.range, tool, finding.delta().after.to_string())
         };
         let mut owners: FxHashMap<_, (FileId, Option<String>)> = FxHashMap::default();

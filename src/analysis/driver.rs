@@ -12,14 +12,14 @@ use super::{Checked, CheckedFile, Workspace, accepted};
 use crate::change::Unread;
 use crate::checks::{self, Context, FileAnalysis, FilePair, Finding};
 use crate::contract::Links;
-use crate::diff::Comparison;
+use crate::diff::{Comparison, Outline};
 use crate::error::Error;
 use crate::index::Referrers;
-use crate::rules::Severity;
+use crate::rules::{Rule, Severity};
 use crate::text::{FileId, count};
 use crate::validate;
 
-/// Witnesses cost far more than findings, so they are left out where nobody looks at them.
+/// Witnesses, and the outlines of new tools, cost far more than findings, so they are left out where nobody looks at them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Witnesses {
     Found,
@@ -104,6 +104,10 @@ impl Cache {
 fn find_witnesses(comparisons: &[Comparison], findings: &mut [Finding]) {
     let mut witnesses: Vec<_> = comparisons.iter().map(validate::Witnesses::new).collect();
     for finding in findings {
+        finding.outline = finding
+            .new_tool
+            .filter(|_| finding.rule() == Rule::ToolAdded)
+            .map(|tool| Arc::new(Outline::of(&comparisons[finding.comparison].new, &tool)));
         let difference =
             finding.difference().filter(|_| finding.rule().default_severity() >= Severity::Risky);
         finding.witness = difference.and_then(|difference| witnesses[finding.comparison].find(difference));
@@ -207,10 +211,13 @@ impl Workspace {
             None if self.0.paths.contains(file.path()) => None,
             None => self.unchanged_pair(file.path()),
         };
-        let Some(pair) = pair else { return Ok(None) };
-        let mut file = self.check_file(&pair)?;
+        pair.map(|pair| self.analyse_pair(&pair)).transpose()
+    }
+
+    pub fn analyse_pair(&self, pair: &FilePair) -> Result<Analysis, Error> {
+        let mut file = self.check_file(pair)?;
         accepted::apply(&mut file, self);
-        Ok(Some(Analysis { workspace: self.clone(), file, cancellation: Cancellation::default() }))
+        Ok(Analysis { workspace: self.clone(), file, cancellation: Cancellation::default() })
     }
 
     fn cached_result(&self, pair: &FilePair) -> Result<Arc<CheckedFile>, Error> {
@@ -268,6 +275,7 @@ impl Workspace {
             Ok(notes) => checked.notes.extend(notes),
             Err(error) => checked.errors.push(error),
         }
+        checked.notes.extend(self.misdirected_acceptances());
         for mut analysis in analyses {
             if witnesses == Witnesses::Found {
                 find_witnesses(&analysis.comparisons, &mut analysis.findings);

@@ -92,7 +92,11 @@ impl Workspace {
                     .iter()
                     .any(|files| Links::follow(file.tree.clone(), &***files).sources().next().is_some())
         };
-        if [&pair.old, &pair.new].iter().all(|file| file.tools.is_empty() && !refers(file)) {
+        let is_empty_list = |file: &ToolFile| file.root_list().is_some_and(|list| list.items().len() == 0);
+        let states_tools =
+            |file: &ToolFile| !file.tools.is_empty() || !file.withheld.is_empty() || refers(file);
+        let sides = [&pair.old, &pair.new];
+        if !sides.iter().any(|file| states_tools(file)) && !sides.iter().all(|file| is_empty_list(file)) {
             return Err(Error::new(ErrorKind::NoTools, "no tools were recognised on either side"));
         }
         let old = OldTree::new(old, "the old version");
@@ -184,9 +188,9 @@ impl Workspace {
 
     /// The tools that came and went in the changed files.
     pub fn moves(&self) -> &Arc<MoveIndex> {
-        self.0
-            .moves
-            .get_or_init(|| Arc::new(MoveIndex::of(self.0.states.iter().filter_map(|(file, _)| self.pair(*file)))))
+        self.0.moves.get_or_init(|| {
+            Arc::new(MoveIndex::of(self.0.states.iter().filter_map(|(file, _)| self.pair(*file))))
+        })
     }
 
     /// The current tool files that declare `name`, changed or not, in the order of their paths.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{FileAnalysis, Stale, Violation};
-use crate::calls::CallCount;
 use crate::acceptance::Target;
+use crate::calls::CallCount;
 use crate::dialects::Tool;
-use crate::diff::{Delta, Difference, Undo};
+use crate::diff::{Delta, Difference, Outline, Undo};
 use crate::rules::{Rule, Severity};
 use crate::syntax::NodeId;
 use crate::text::{FileId, FileRange, clip};
@@ -36,6 +36,8 @@ pub struct Finding {
     pub accepted: Option<String>,
     /// Arguments that worked and now fail, where those were looked for.
     pub witness: Option<Value>,
+    /// For a new tool, where witnesses were looked for.
+    pub outline: Option<Arc<Outline>>,
     /// What it does to the recorded calls of its tool, if there are any.
     pub calls: Option<CallCount>,
     pub cause: Cause,
@@ -184,6 +186,7 @@ impl FileAnalysis {
             also_reaches: None,
             accepted: None,
             witness: None,
+            outline: None,
             calls: None,
             cause,
         })

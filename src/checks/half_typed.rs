@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::dialects::{ToolFile, place_of};
-use crate::diff::{Comparison, Difference};
+use crate::dialects::{ToolFile, is_set_aside, place_of};
+use crate::diff::{Comparison, Difference, ParamEdit, Undo};
 use crate::error::{Error, ErrorKind};
 use crate::rules::{Rule, Severity};
-use crate::syntax::{Format, Node, Style};
-use crate::text::{line_end, line_start, split_lines};
+use crate::syntax::{Format, Node, NodeMatcher, Style};
+use crate::text::{column_of, line_end, line_start, split_lines};
 
 /// Refuses a comparison in which things look removed only because the text is unfinished.
 pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Result<(), Error> {
@@ -21,6 +21,22 @@ pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Resu
     {
         return refuse(scalar, "a quote opens here and swallows the lines after it; close it");
     }
+    let matchers = [&new.tree, &old.tree].map(|tree| NodeMatcher::new(tree));
+    let mut seen = FxHashSet::default();
+    let lost =
+        differences.iter().flat_map(|difference| &difference.delta.undo).filter_map(|undo| match undo {
+            Undo::Param { edit: ParamEdit::Removed | ParamEdit::Renamed, old: Some(lost), .. } => {
+                Some(lost.node)
+            }
+            _ => None,
+        });
+    let lost = lost.filter(|id| id.file == old.tree.file()).map(|id| old.node(id));
+    if let Some(key) = lost
+        .filter(|lost| seen.insert(lost.parent().map(|all| all.id)))
+        .find_map(|lost| swallowing_key(lost, &matchers))
+    {
+        return refuse(key, "this key takes in the parameters below it; give it their indent");
+    }
     let removed = differences.iter().filter(|difference| difference.delta.rule == Rule::ToolRemoved);
     let places: FxHashSet<String> = removed
         .filter_map(|difference| Some(place_of(comparison.old.node(difference.old_tool?.entry))))
@@ -32,6 +48,27 @@ pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Resu
         Some(entry) => refuse(entry, "this tool has no name"),
         None => Ok(()),
     }
+}
+
+/// A new key, in or right after the collection of parameters, under which the `lost` one now stands as it was.
+fn swallowing_key<'f>(lost: Node<'f>, [forward, backward]: &[NodeMatcher<'f>; 2]) -> Option<Node<'f>> {
+    let all = forward.find(lost.parent()?, &[])?;
+    let next = std::iter::once(all)
+        .chain(all.ancestors())
+        .find_map(|own| own.parent()?.children().find(|sibling| sibling.id > own.id));
+    let column = |entry: Node<'_>| column_of(entry.tree.text(), entry.entry_span().start);
+    let is_lost = |entry: Node<'_>| {
+        entry.key_text() == lost.key_text()
+            && entry.same_data(lost)
+            && column(entry) == column(lost)
+            && !entry.in_flow()
+    };
+    let is_meant = |key: &str| is_set_aside(key) || key.starts_with('$') || key == "definitions";
+    let mut holders = all
+        .children()
+        .chain(next)
+        .filter(|holder| !is_meant(holder.key_text()) && holder.children().any(is_lost));
+    holders.find(|&holder| backward.find(holder, &[]).is_none())?.key()
 }
 
 /// A quoted scalar that holds, as text, lines that were keys in the baseline.

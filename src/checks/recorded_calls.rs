@@ -44,8 +44,13 @@ impl<'a> ChangedTool<'a> {
 
     pub fn judge(&self, call: &Call<'_>, arguments: &Value) -> Option<Verdict> {
         let build = || {
-            let differences = Vec::from_iter((0..self.findings.len()).filter_map(|position| self.difference(position)));
-            Replay::new(&self.file.comparisons[self.file.findings[self.findings[0]].comparison], &self.old, &differences)
+            let differences =
+                Vec::from_iter((0..self.findings.len()).filter_map(|position| self.difference(position)));
+            Replay::new(
+                &self.file.comparisons[self.file.findings[self.findings[0]].comparison],
+                &self.old,
+                &differences,
+            )
         };
         self.replay.get_or_init(build).judge(call, arguments)
     }
@@ -61,9 +66,14 @@ impl<'a> ChangedTools<'a> {
         for (analysis, file) in analyses.iter().enumerate() {
             let mut groups: std::collections::BTreeMap<_, Vec<usize>> = Default::default();
             for (index, finding) in file.findings.iter().enumerate() {
-                finding.old_tool.into_iter().for_each(|tool| groups.entry((tool.entry, tool.via)).or_default().push(index));
+                finding
+                    .old_tool
+                    .into_iter()
+                    .for_each(|tool| groups.entry((tool.entry, tool.via)).or_default().push(index));
             }
-            for mut findings in groups.into_values().filter(|all| all.iter().any(|&own| is_wanted(file, &file.findings[own]))) {
+            for mut findings in
+                groups.into_values().filter(|all| all.iter().any(|&own| is_wanted(file, &file.findings[own])))
+            {
                 findings.sort_by_key(|&index| file.findings[index].difference().is_none());
                 let first = &file.findings[findings[0]];
                 let Some(old) = first.old_tool else { continue };
@@ -95,7 +105,11 @@ impl<'a> ChangedTools<'a> {
     fn replay(&mut self, log: &Log, searcher: &Searcher, seen: &mut Seen) -> Option<String> {
         let path = &log.path;
         let mut visit = |call: &Call<'_>| {
-            let Some((name, arguments)) = searcher.tool_of(call).and_then(|name| Some((name, call.arguments()?))) else { return };
+            let Some((name, arguments)) =
+                searcher.tool_of(call).and_then(|name| Some((name, call.arguments()?)))
+            else {
+                return;
+            };
             if !seen.is_new(call, name, &arguments) {
                 return;
             }
@@ -104,11 +118,16 @@ impl<'a> ChangedTools<'a> {
                 let Some(verdict) = tool.judge(call, &arguments) else { continue };
                 tool.taken += 1;
                 for position in verdict.broken_by {
-                    tool.failures.entry(position).or_insert_with(|| (0, format!("{path}:{}", call.place().line))).0 += 1;
+                    tool.failures
+                        .entry(position)
+                        .or_insert_with(|| (0, format!("{path}:{}", call.place().line)))
+                        .0 += 1;
                 }
             }
         };
-        let read = log.open().and_then(|mut input| read_log(&mut input, path, &|bytes| searcher.may_match(bytes), Finder::new(&mut visit)));
+        let read = log.open().and_then(|mut input| {
+            read_log(&mut input, path, &|bytes| searcher.may_match(bytes), Finder::new(&mut visit))
+        });
         match read {
             Err(error) => Some(format!("{path}: its calls could not all be read: {error}")),
             Ok((calls, unreadable)) if unreadable.lines > 0 => Some(format!(
@@ -125,7 +144,10 @@ impl<'a> ChangedTools<'a> {
 /// The files of `calls:` and `--calls`, each once, and a note for each pattern that names none.
 fn logs(context: &Context<'_>) -> (Vec<Log>, Vec<String>) {
     let settings = &context.policy.settings;
-    let of_settings = settings.calls.each().map(|own| (own.to_string(), context.new.logs(own.folder(), &|path| own.matches(path))));
+    let of_settings = settings
+        .calls
+        .each()
+        .map(|own| (own.to_string(), context.new.logs(own.folder(), &|path| own.matches(path))));
     let (mut logs, mut notes, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     for (pattern, matched) in of_settings.chain(settings.named_logs.iter().cloned()) {
         notes.extend(matched.is_empty().then(|| format!("no file of recorded calls matches `{pattern}`")));
@@ -148,13 +170,18 @@ pub(super) fn count(analyses: &mut [FileAnalysis], context: &Context<'_>) -> Vec
     for mut tool in changed.0.into_values().flatten().filter(|tool| tool.is_called) {
         for (position, &index) in tool.findings.iter().enumerate() {
             let (failed, first) = tool.failures.remove(&position).unzip();
-            counts.push((tool.analysis, index, CallCount { failed: failed.unwrap_or(0), total: tool.taken, first }));
+            counts.push((
+                tool.analysis,
+                index,
+                CallCount { failed: failed.unwrap_or(0), total: tool.taken, first },
+            ));
         }
     }
     for (analysis, index, calls) in counts {
         let FileAnalysis { findings, settings, .. } = &mut analyses[analysis];
         let finding = &mut findings[index];
-        if calls.failed > 0 && finding.rule() == Rule::UnprovenChange && !settings.sets(Rule::UnprovenChange) {
+        if calls.failed > 0 && finding.rule() == Rule::UnprovenChange && !settings.sets(Rule::UnprovenChange)
+        {
             finding.severity = Severity::Breaking;
         }
         finding.calls = Some(calls);

@@ -13,6 +13,7 @@ use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, is_under};
 use crate::git::{Compared, Repo, real_path, root_of};
 use crate::report::Report;
+use crate::settings::FILE_NAME;
 
 /// Compare the work tree, the index or a commit with HEAD or another revision
 #[derive(clap::Args, Default)]
@@ -27,6 +28,10 @@ pub(super) struct Args {
     /// Compare with the merge base of this revision and HEAD
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Compare with --base itself, as after a force push
+    #[arg(long, requires = "base")]
+    no_merge_base: bool,
+
     /// Compare this commit, not the work tree
     #[arg(long, value_name = "REV", conflicts_with = "staged")]
     head: Option<String>,
@@ -39,12 +44,16 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let mut report = Report { baseline: args.base.clone().unwrap_or("HEAD".to_owned()), ..Report::default() };
-    let start = args
-        .paths
+    let outcome = open_repo_of(&args.paths).and_then(|repo| check(args, repo, &mut report));
+    args.gate.finish(report, outcome)
+}
+
+/// The repository of the first path, or of the current folder.
+pub(super) fn open_repo_of(paths: &[PathBuf]) -> Result<Arc<Repo>, Error> {
+    let start = paths
         .first()
         .map_or(Path::new("."), |first| first.parent().filter(|_| first.is_symlink()).unwrap_or(first));
-    let outcome = open_repo(&Path::new(".").join(start)).and_then(|repo| check(args, repo, &mut report));
-    args.gate.finish(report, outcome)
+    open_repo(&Path::new(".").join(start))
 }
 
 /// The repository's names for a path on the command line: a link's own, and that of what it leads to.
@@ -113,6 +122,16 @@ fn pass_what_is_merged(repo: &Arc<Repo>, request: Request<'_>, checked: &mut Che
     Ok(checked.findings().count() < before)
 }
 
+/// For a failure against HEAD: a note if the branch as a whole would pass, having changed only what it added.
+fn passing_base(repo: &Arc<Repo>, request: Request<'_>, gate: &Gate) -> Option<String> {
+    let (branch, _) = repo.default_branch()?;
+    let sides = Request { base: Some(branch), ..request }.open(repo.clone()).ok()?;
+    let checked = (!sides.baseline.is_head()).then(|| sides.workspace().check(Witnesses::LeftOut))?;
+    (checked.errors.is_empty() && !gate.fails(&checked)).then(|| {
+        format!("this passes with `--base {branch}`: it changes only what {branch} does not have yet. `base: {branch}` in {FILE_NAME} makes that the default")
+    })
+}
+
 pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result<(), Error> {
     // pre-commit sets these when it runs over a range of commits, in which case nothing is staged.
     let range = ["PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF"].map(|name| std::env::var(name).ok());
@@ -123,7 +142,15 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
         _ => (args.base.as_ref(), args.head.as_ref()),
     };
     let [base, head] = [base, head].map(|revision| revision.map(String::as_str));
-    let request = Request { base, head, staged: args.staged, config: args.gate.config.as_deref(), calls: &args.gate.calls };
+    let request = Request {
+        base,
+        head,
+        staged: args.staged,
+        is_exact: args.no_merge_base,
+        trusts_head: false,
+        config: args.gate.config.as_deref(),
+        calls: &args.gate.calls,
+    };
     let mut sides = request.open(repo.clone())?;
     *report = sides.report();
     if head.is_some() && base.is_none() && sides.baseline.is_head() {
@@ -150,6 +177,19 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
         checked.retain_paths(|path| selected.iter().any(|name| is_under(path, name)));
     }
     report.add(&workspace, &checked);
+    match base {
+        None if is_with_head && args.gate.fails(&checked) => {
+            report.notes.extend(passing_base(&repo, request, &args.gate))
+        }
+        Some(base)
+            if is_with_head && checked.files.is_empty() && !repo.exact_baseline(base, head)?.is_head() =>
+        {
+            report.notes.push(format!(
+                "`{base}` is ahead, so no commit is compared; after a rollback, add `--no-merge-base`"
+            ));
+        }
+        _ => {}
+    }
     match &args.gate.tool {
         Some(name)
             if !checked.has_tool(name)

@@ -95,7 +95,7 @@ struct Input {
 
 impl Input {
     fn parse(&self, policy: &Policy) -> Result<Arc<ToolFile>, Error> {
-        let parsed = ToolFile::read(&self.source, policy.settings.includes(self.source.path()));
+        let parsed = ToolFile::read_named(&self.source, policy.settings.includes(self.source.path()));
         parsed.map(Arc::new).map_err(|error| error.in_file(&self.shown))
     }
 

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 
 use super::sides::{committed_settings, named_logs, named_settings};
 use super::{Status, output};
+use crate::analysis::Checked;
 use crate::error::{Error, ErrorKind};
 use crate::git::{Repo, current_settings, root_of};
 use crate::report::{Format, Report};
@@ -89,6 +90,15 @@ impl Gate {
         Ok(Policy { settings, baseline })
     }
 
+    fn threshold(&self) -> Option<Severity> {
+        Severity::ALL.get(self.fail_on as usize).copied()
+    }
+
+    pub fn fails(&self, checked: &Checked) -> bool {
+        let mut counted = checked.findings().filter(|finding| finding.accepted.is_none());
+        self.threshold().is_some_and(|least| counted.any(|finding| finding.severity >= least))
+    }
+
     pub fn unknown_tool(&self) -> Error {
         Error::new(
             ErrorKind::NoTools,
@@ -122,7 +132,7 @@ impl Gate {
     }
 
     fn shape(&self, report: &mut Report) {
-        report.fail_on = Severity::ALL.get(self.fail_on as usize).copied();
+        report.fail_on = self.threshold();
         report.min_severity = self.min_severity.map(|least| Severity::ALL[least as usize]);
         if let Some(name) = &self.tool {
             report.changes.retain(|change| change.tool == *name || change.new_tool.as_ref() == Some(name));

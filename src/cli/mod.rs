@@ -1,5 +1,7 @@
 //! The commands. Public only for the binary: nothing here is part of the library's API.
 
+mod accept;
+mod changelog;
 mod check;
 mod completions;
 mod demo;
@@ -30,6 +32,7 @@ Examples:
   toolwatch diff old.yaml new.json      Compare any two files
   toolwatch snapshot -o t.yaml -- CMD   Write down a live MCP server's tools
   toolwatch rename TOOL --to NEW        Rename it in prompts, lists and evals too
+  toolwatch changelog v1.0.0..HEAD      Release notes, and the version bump
   toolwatch list                        Which tools does it see here?
   toolwatch explain param-renamed       Why a change matters, and the safe way
 
@@ -49,6 +52,8 @@ enum Command {
     #[command(visible_alias = "schema-watch")]
     Diff(diff::Args),
     Snapshot(snapshot::Args),
+    Accept(accept::Args),
+    Changelog(changelog::Args),
     References(references::Args),
     Rename(rename::Args),
     List(list::Args),
@@ -71,6 +76,8 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Snapshot(args) => snapshot::run(&args),
+        Command::Accept(args) => accept::run(&args),
+        Command::Changelog(args) => changelog::run(&args),
         Command::References(args) => references::run(&args),
         Command::Rename(args) => rename::run(&args),
         Command::List(args) => list::run(&args),

@@ -17,6 +17,10 @@ pub(super) struct Request<'a> {
     /// A commit, in place of the work tree.
     pub head: Option<&'a str>,
     pub staged: bool,
+    /// Whether the baseline is `base` itself, and not its merge base with the head.
+    pub is_exact: bool,
+    /// Whether the head's settings hold in full. They do where nothing passes or fails.
+    pub trusts_head: bool,
     /// A settings file, in place of the repository's.
     pub config: Option<&'a Path>,
     /// Files, folders or patterns of recorded calls.
@@ -49,12 +53,19 @@ pub(super) fn named_settings(config: &Path) -> Result<Settings, Error> {
 pub(super) fn named_logs(paths: &[String]) -> Vec<(String, Vec<Log>)> {
     let logs = |path: &str| match (Path::new(path), path.find(['*', '?', '['])) {
         (folder, _) if folder.is_dir() => git::logs_under(folder, path),
-        (file, _) if file.exists() => vec![Log { path: path.to_owned(), content: LogContent::OnDisk(file.to_owned()) }],
+        (file, _) if file.exists() => {
+            vec![Log { path: path.to_owned(), content: LogContent::OnDisk(file.to_owned()) }]
+        }
         (_, wildcard) => {
             let folder = wildcard.map(|at| path[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
             let glob = globset::GlobBuilder::new(path).literal_separator(true).build().ok();
-            let Some((folder, glob)) = folder.zip(glob.map(|glob| glob.compile_matcher())) else { return Vec::new() };
-            git::logs_under(&Path::new(".").join(folder), folder).into_iter().filter(|log| glob.is_match(&log.path)).collect()
+            let Some((folder, glob)) = folder.zip(glob.map(|glob| glob.compile_matcher())) else {
+                return Vec::new();
+            };
+            git::logs_under(&Path::new(".").join(folder), folder)
+                .into_iter()
+                .filter(|log| glob.is_match(&log.path))
+                .collect()
         }
     };
     paths.iter().map(|path| (path.clone(), logs(path))).collect()
@@ -140,7 +151,10 @@ impl Request<'_> {
             notes.push(overruled("base", &whose));
             base = trusted;
         }
-        let baseline = repo.baseline_for(base.as_deref(), self.head)?;
+        let baseline = match base.as_deref().filter(|_| self.is_exact) {
+            Some(base) => repo.exact_baseline(base, self.head)?,
+            None => repo.baseline_for(base.as_deref(), self.head)?,
+        };
         let (committed, error) =
             committed_settings(&repo, baseline.commit.as_deref(), self.config, &settings)?;
         notes.extend(
@@ -148,7 +162,7 @@ impl Request<'_> {
                 format!("the baseline's settings are not valid, so the defaults apply ({error})")
             }),
         );
-        if self.config.is_none() && baseline.commit.is_some() {
+        if self.config.is_none() && baseline.commit.is_some() && !self.trusts_head {
             let keys = settings.guarded_by(&committed);
             notes.extend((!keys.is_empty()).then(|| overruled(&keys.join("`, `"), "the baseline's")));
         }

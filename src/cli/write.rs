@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
@@ -72,7 +72,7 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(staged)
 }
 
-/// Edits files that exist. `text_of` gives the text that each file's edits were made for.
+/// `text_of` gives the text that each file's edits were made for. A file that is absent has none, and is created.
 pub(super) fn apply<'t>(
     root: &Path,
     change: &SourceChange,
@@ -82,9 +82,13 @@ pub(super) fn apply<'t>(
         Error::new(ErrorKind::Io, format!("cannot write it, so no file was changed: {cause}"))
             .in_file(file.path())
     };
-    let mut staged = Vec::new();
+    let (mut staged, mut created) = (Vec::new(), Vec::new());
     for (&file, edits) in &change.edits {
-        let prepare = || {
+        let mut prepare = || {
+            // It is deleted again when this is dropped.
+            if text_of(file).is_empty() && std::fs::File::create_new(root.join(file.path())).is_ok() {
+                created.push(TempPath::try_from_path(root.join(file.path()))?);
+            }
             let path = dunce::canonicalize(root.join(file.path()))?;
             let bytes = std::fs::read(&path)?;
             if Source::from_bytes(&bytes, file.path()).text() != text_of(file) {
@@ -105,6 +109,7 @@ pub(super) fn apply<'t>(
         }
         written.push((path, old));
     }
+    created.iter_mut().for_each(|path| path.disable_cleanup(true));
     Ok(())
 }
 

@@ -50,6 +50,12 @@ pub fn referenced_path(reference: &str) -> Option<String> {
     (!has_scheme && is_data_file(&path)).then(|| path.into_owned())
 }
 
+/// The paths of the tool files that a Dify provider lists.
+pub fn provider_files(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let list = root.map("identity").and_then(|_| root.list("tools"));
+    list.into_iter().flat_map(Node::items).filter(|item| item.as_str().is_some_and(is_data_file))
+}
+
 impl Links {
     /// For a text that is in no file tree.
     pub fn none(own: Arc<Tree>) -> Self {
@@ -68,30 +74,33 @@ impl Links {
         let mut bytes = own.text().len();
         let mut open = std::collections::VecDeque::from([own]);
         while let Some(tree) = open.pop_front() {
-            refs_in(tree.stream(), &mut |reference| {
-                let name = split_reference(reference.text()).0;
-                if name.is_empty() {
-                    return;
-                }
-                let key = (tree.file(), name.to_owned());
-                if !links.positions.contains_key(&key) {
-                    let target = links.look_up(&key, files, &mut bytes, &mut open);
+            let path = tree.file().path();
+            let mut add = |reference: Node<'_>, start: &str| {
+                let key = (tree.file(), split_reference(reference.text()).0.to_owned());
+                if !key.1.is_empty() && !links.positions.contains_key(&key) {
+                    let target = links.look_up(start, &key.1, files, &mut bytes, &mut open);
                     links.positions.insert(key.clone(), links.targets.len());
                     links.targets.push((key, target));
                 }
-            });
+            };
+            refs_in(tree.stream(), &mut |reference| add(reference, path));
+            // A provider's paths start at the plugin's root, which holds its folder.
+            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            tree.stream().items().flat_map(provider_files).for_each(|item| add(item, folder));
         }
         links
     }
 
+    /// `name` is relative to the folder that holds `start`.
     fn look_up(
         &mut self,
-        (from, name): &(FileId, String),
+        start: &str,
+        name: &str,
         files: &dyn FileTree,
         bytes: &mut usize,
         open: &mut impl Extend<Arc<Tree>>,
     ) -> Target {
-        let Some(path) = referenced_path(name).and_then(|path| beside(from.path(), &path)) else {
+        let Some(path) = referenced_path(name).and_then(|path| beside(start, &path)) else {
             return Target::NotFollowed;
         };
         let source = match files.lookup(&path, &mut self.paths) {

@@ -24,7 +24,7 @@ pub use expansion::check_expansion;
 pub use hints::Hints;
 pub use keywords::{Keywords, is_reference_entry, is_schema, required_flag, standard_keyword};
 pub use limits::{Bound, Limits, Measure};
-pub use links::{Links, referenced_path, split_reference};
+pub use links::{Links, provider_files, referenced_path, split_reference};
 pub use refs::{Refs, Scoped, Unresolved, is_reference, refs_in};
 pub use schema::{Basis, Choice, Declaration, EnumValue, KeywordGroup, Opaque, Property, Schema, Shape};
 pub use shared::SharedUse;

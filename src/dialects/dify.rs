@@ -8,7 +8,7 @@ use crate::syntax::Node;
 
 pub(super) static DIFY: Dialect = Dialect {
     name: "dify",
-    signs: &[&["identity:", "llm"]],
+    signs: &[&["identity:", "llm"], &["identity:", "tools:"]],
     sure_signs: &[&["identity:", "llm:"]],
     wrappers: &[],
     provider: |_, _| None,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::registry::DIALECTS;
-use super::{Tool, Withheld, json_schema, search};
+use super::{Dialect, Tool, Withheld, json_schema, search};
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
 use crate::syntax::{Format, Kind, Node, NodeId, Tree};
@@ -27,6 +27,7 @@ pub struct ToolFile {
 
 /// A text that the model reads with the tools of a server, a toolset or a namespace.
 pub struct Prose<'t> {
+    pub dialect: &'static Dialect,
     /// The name of the server, toolset or namespace.
     pub name: Node<'t>,
     /// The mapping that holds the text, or would hold it.
@@ -43,6 +44,19 @@ impl ToolFile {
         file.check_keys()?;
         file.check_names()?;
         Ok(file)
+    }
+
+    /// For a file that someone named to be compared. Whatever its root's `tools` lists is a tool.
+    pub fn read_named(source: &Source, is_included: bool) -> Result<Self, Error> {
+        let file = Self::read(source, is_included)?;
+        let has_unread_entries =
+            file.tools.is_empty() && file.root_list().is_some_and(|list| list.items().any(Node::is_map));
+        if has_unread_entries && !is_included { Self::read(source, true) } else { Ok(file) }
+    }
+
+    /// The root's `tools`, if it is a list.
+    pub fn root_list(&self) -> Option<Node<'_>> {
+        self.tree.stream().items().find_map(|root| root.list("tools"))
     }
 
     pub fn empty(file: FileId) -> Self {
@@ -72,9 +86,12 @@ impl ToolFile {
         let mut seen = FxHashSet::default();
         let holders = self.tree.stream().items().chain(around_tools).filter(|holder| seen.insert(holder.id));
         let texts = holders.flat_map(|holder| {
-            DIALECTS.iter().flat_map(|dialect| dialect.prose).filter_map(move |prose| {
+            let keys = DIALECTS
+                .into_iter()
+                .flat_map(|dialect| dialect.prose.iter().map(move |prose| (dialect, prose)));
+            keys.filter_map(move |(dialect, prose)| {
                 let text = holder.get(prose.key).filter(|text| text.is_scalar());
-                Some(Prose { name: (prose.owner)(holder)?, holder, text })
+                Some(Prose { dialect, name: (prose.owner)(holder)?, holder, text })
             })
         });
         texts.collect()

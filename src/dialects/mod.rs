@@ -33,7 +33,7 @@ mod walk;
 pub use access::{NameList, Withheld};
 #[cfg(feature = "cli")]
 pub use file::SNAPSHOT_KEY;
-pub use file::ToolFile;
+pub use file::{Prose, ToolFile};
 pub use holmes::placeholders;
 pub use openai::namespace_name;
 pub use outcome::ParseOutcome;

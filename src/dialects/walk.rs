@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::place::{self, Place, lists_tools};
 use super::registry::DIALECTS;
 use super::{Tool, json_schema, shape};
-use crate::contract::is_reference;
+use crate::contract::{is_reference, provider_files};
 use crate::syntax::{Node, NodeId};
 
 #[derive(Default)]
@@ -67,6 +67,7 @@ impl Walk {
         let (mut walk, route) = (Self { reach, ..Self::default() }, Route::default());
         for root in documents.filter(|&root| !place::is_barred(root, "", root)) {
             walk.take_own_syntax(root);
+            walk.references.extend(provider_files(root).map(|item| item.id));
             let own_place = shape::marker_of("", root).map_or(Place::Anywhere, Place::Marked);
             if !walk.claimed.contains(&root.id) && !walk.take(root, "", own_place, route) {
                 let is_place =

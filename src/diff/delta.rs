@@ -119,6 +119,8 @@ pub enum Undo {
     ToolGone,
     ToolNew,
     ToolName,
+    /// It stands in another collection of its file.
+    ToolMoved,
     /// A reference to tools in another file came, went or leads elsewhere.
     Reference {
         old: Option<NodeId>,

@@ -18,6 +18,7 @@ mod matching;
 mod names;
 mod new_union;
 mod opaque;
+mod outline;
 mod output;
 mod overlap;
 mod pairing;
@@ -34,6 +35,7 @@ mod walk;
 use std::sync::Arc;
 
 pub use delta::{Delta, Difference, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted};
+pub use outline::Outline;
 pub use pairing::Pairing;
 
 use crate::contract::{Links, Schemas};

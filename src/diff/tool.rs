@@ -9,7 +9,7 @@ use crate::dialects::Tool;
 use crate::error::Error;
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId, NodeMatcher};
-use crate::text::{FileRange, Span, clip};
+use crate::text::{FileRange, Span, clip, line_start};
 
 /// Whether a reference inside the tool may lead to something outside it that has changed.
 fn may_refer_outside(entry: Node<'_>, has_same_links: bool) -> bool {
@@ -24,6 +24,24 @@ fn may_refer_outside(entry: Node<'_>, has_same_links: bool) -> bool {
             });
     });
     may
+}
+
+/// The place before the child at `position`. `None` in an empty collection.
+fn place_at(collection: Node<'_>, position: usize) -> Option<FileRange> {
+    /// How many unchanged lines a diff shows around a change.
+    const CONTEXT: usize = 3;
+    let (text, next) = (collection.tree.text(), collection.child_at(position));
+    let Some(previous) = position.checked_sub(1).and_then(|position| collection.child_at(position)) else {
+        return next.map(Node::label_range);
+    };
+    let end = text[..previous.span().end].trim_end().len();
+    let is_near =
+        |next: &Node<'_>| text[end..end.max(next.label_range().span.start)].matches('\n').count() <= CONTEXT;
+    let last_line = || {
+        let start = line_start(text, end).max(previous.entry_span().start).min(end);
+        collection.file().range(Span::new(end - text[start..end].trim_start().len(), end))
+    };
+    Some(next.filter(is_near).map_or_else(last_line, Node::label_range))
 }
 
 fn whole(rule: Rule, summary: String) -> Delta {
@@ -44,6 +62,7 @@ impl Comparison {
     /// Every difference between the tools of the two files.
     pub fn differences(&self, pairing: &Pairing) -> Result<Vec<Difference>, Error> {
         let mut found = self.differences_in(&pairing.pairs, &pairing.added)?;
+        found.extend(self.prose_differences());
         self.report_unpaired(pairing, &mut found);
         self.judge_access(pairing, &mut found);
         Ok(found)
@@ -168,17 +187,25 @@ impl Comparison {
         differ.found.deltas
     }
 
-    /// Where an entry of the old file stood: at the next of its neighbours that is left, else at the end of the
-    /// one before it, else at the key of what held it.
+    /// Where an entry of the old file stood, on a line that a diff shows: at the entry that follows there, else at
+    /// the end of the one before it, else at the key of what held it.
     pub fn place_of_removed(&self, entry: NodeId, matcher: &NodeMatcher<'_>) -> FileRange {
-        let entry = self.old.node(entry);
+        let (entry, tree) = (self.old.node(entry), &self.new.file.tree);
         let is_own = entry.file() == self.old.file.tree.file();
         let outwards = std::iter::once(entry).chain(entry.ancestors()).filter(|_| is_own);
-        let left = outwards.into_iter().find_map(|node| matcher.find(node, &[]));
-        let left = left
-            .filter(|node| node.parent().is_some())
-            .or_else(|| self.new.file.tree.stream().items().next());
-        left.map_or(self.new.file.tree.file().range(Span::default()), Node::label_range)
+        let mut gone = None;
+        for node in outwards {
+            if let Some(left) = matcher.find(node, &[]) {
+                let gap = gone
+                    .filter(|_| !left.is_alias())
+                    .and_then(|gone| place_at(left, matcher.gap_of(gone, left)));
+                return gap
+                    .or(left.parent().map(|_| left.label_range()))
+                    .unwrap_or(tree.file().range(Span::default()));
+            }
+            gone = Some(node);
+        }
+        tree.stream().items().next().map_or(tree.file().range(Span::default()), Node::label_range)
     }
 
     fn report_unpaired(&self, pairing: &Pairing, found: &mut Vec<Difference>) {

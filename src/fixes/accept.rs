@@ -9,6 +9,7 @@ use super::{Fix, subject};
 use crate::acceptance::{Acceptance, in_comments};
 use crate::analysis::Workspace;
 use crate::checks::{FilePair, Finding};
+use crate::dialects::Tool;
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
 use crate::settings::{FILE_NAME, Settings};
@@ -31,6 +32,11 @@ fn comment_place(workspace: &Workspace, pair: &FilePair, finding: &Finding) -> O
         }
     }
     let tool = finding.new_tool.filter(|tool| tool.via.file == pair.file);
+    // A removed tool is marked in its neighbour, which a comment should not split.
+    let before = pair.new.tools.partition_point(|tool| extent(tree.node(tool.via)).start <= range.span.start);
+    let holds_mark =
+        |tool: &&Tool| range.file == pair.file && range.span.end <= extent(tree.node(tool.via)).end;
+    let tool = tool.or(pair.new.tools[..before].last().filter(holds_mark).copied());
     let tool = tool.map(|tool| extent(tree.node(tool.via)).start).filter(|&at| starts_line(tree.text(), at));
     let own = (range.file == pair.file).then_some(range.span.start);
     pair.takes_comments().then(|| (tree.clone(), tool.or(own).unwrap_or(0)))

@@ -16,7 +16,8 @@ fn new_name(finding: &Finding) -> Option<&str> {
 pub fn updatable(all: &[Finding], of: &Finding, with_code: bool) -> Vec<Mention> {
     let Some(new) = new_name(of) else { return Vec::new() };
     let is_alike = |other: &&Finding| {
-        (&other.target.tool, &other.target.param, new_name(other)) == (&of.target.tool, &of.target.param, Some(new))
+        (&other.target.tool, &other.target.param, new_name(other))
+            == (&of.target.tool, &of.target.param, Some(new))
     };
     let mentions = all.iter().filter(is_alike).filter_map(Finding::mention).map(|stale| stale.mention);
     mentions.filter(|own| !own.is_recording && (with_code || own.kind != MentionKind::Code)).collect()
@@ -24,7 +25,9 @@ pub fn updatable(all: &[Finding], of: &Finding, with_code: bool) -> Vec<Mention>
 
 fn replace(workspace: &Workspace, mentions: &[Mention], new: &str) -> Option<SourceChange> {
     let change = replace_mentions(mentions, new);
-    let holds = |(&file, edits): (_, &Vec<_>)| workspace.source(file).is_some_and(|source| keeps_structure(&source, edits));
+    let holds = |(&file, edits): (_, &Vec<_>)| {
+        workspace.source(file).is_some_and(|source| keeps_structure(&source, edits))
+    };
     (!change.is_empty() && change.edits.iter().all(holds)).then_some(change)
 }
 

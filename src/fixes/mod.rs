@@ -11,6 +11,7 @@ mod move_back;
 mod params;
 mod patch;
 mod plan;
+mod prune;
 mod reach;
 mod remains;
 mod repair;
@@ -25,7 +26,8 @@ mod withdraw;
 
 pub use accept::{accept, accept_all};
 pub use compatible::compatible;
-pub use mentions::{replace_in_file, update_references, update_title, updatable};
+pub use mentions::{replace_in_file, updatable, update_references, update_title};
+pub use prune::prune;
 pub use revert_many::Selection;
 pub use withdraw::withdraw;
 

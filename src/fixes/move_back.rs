@@ -1,6 +1,7 @@
-//! The other half of reverting a move: the tool leaves the file that it came to.
+//! Reverting a move: the tool leaves the place that it came to, and takes its edits along.
 
 use super::patch::Patch;
+use super::plan::Plan;
 use crate::analysis::Analysis;
 use crate::checks::{Finding, MovedTool};
 use crate::dialects::ToolFile;
@@ -15,6 +16,22 @@ fn is_hollow(node: Node<'_>) -> bool {
 pub(super) fn destination<'a>(analysis: &'a Analysis, finding: &Finding) -> Option<&'a MovedTool> {
     let has_moved = finding.rule() == crate::rules::Rule::ToolMoved && finding.new_tool.is_none();
     has_moved.then(|| analysis.workspace.moves().destination(&finding.target.tool, analysis.pair.file))?
+}
+
+impl<'t> Plan<'_, 't> {
+    pub(super) fn move_within_file(&mut self, old: Node<'t>, new: Node<'t>) {
+        // The two are known to be one tool, but their places are not one place.
+        self.known.clear();
+        let home = old.parent().and_then(|home| self.now(home));
+        match home.filter(|home| !old.same_meaning(new) && Some(home.kind()) == new.parent().map(Node::kind))
+        {
+            Some(home) => self.insert(home, Content::copy(new, None)),
+            None => self.bring(old),
+        }
+        if !new.ancestors().any(|outer| self.respelled.contains(&outer.id)) {
+            self.remove(new);
+        }
+    }
 }
 
 impl Patch {

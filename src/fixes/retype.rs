@@ -75,6 +75,12 @@ impl<'t> Plan<'_, 't> {
                 stays.push(entry.id);
             }
         }
+        // An entry that the new type has no use for is not read, but it is still there.
+        let is_unread = |id: NodeId| {
+            self.now(old_side.node(id)).is_some_and(|now| !is.contains(&now.id) && !now.is_scalar())
+        };
+        let unread: Vec<NodeId> = was.extract_if(.., |id| is_unread(*id)).collect();
+        self.uncovers |= !unread.is_empty();
         let is: Vec<NodeId> = is.iter().copied().filter(|id| !stays.contains(id)).collect();
         self.undo_entries(&was, &is, holders);
     }

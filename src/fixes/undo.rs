@@ -168,6 +168,9 @@ impl<'t> Plan<'_, 't> {
             }
             (Undo::ToolGone, Some(tool), _) => self.bring_tool(&tool),
             (Undo::ToolNew, _, Some(tool)) => self.remove(new.node(tool.via)),
+            (Undo::ToolMoved, Some(was), Some(is)) => {
+                self.move_within_file(old.node(was.entry), new.node(is.entry))
+            }
             (Undo::Reference { old: was, new: is }, ..) => self.undo_reference(*was, *is),
             (Undo::ToolName, Some(was), Some(is)) => self.replace(old.node(was.name), new.node(is.name)),
             _ => {}

@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::patch::Patch;
 use crate::acceptance::Target;
 use crate::analysis::Analysis;
-use crate::checks::Finding;
+use crate::checks::{FilePair, Finding};
+use crate::diff::Wording;
 use crate::files::Overlay;
 
 pub(super) fn outcome(analysis: &Analysis, patch: &Patch) -> Option<Analysis> {
@@ -13,7 +14,12 @@ pub(super) fn outcome(analysis: &Analysis, patch: &Patch) -> Option<Analysis> {
     let mut overlay = Overlay::over(analysis.workspace.files().clone());
     patch.sources.values().for_each(|source| overlay.insert(source.clone()));
     patch.change.deleted.iter().for_each(|file| overlay.remove(file.path()));
-    let result = analysis.workspace.with_overlay(overlay).analyse(analysis.pair.file).ok()??;
+    let (workspace, file) = (analysis.workspace.with_overlay(overlay), analysis.pair.file);
+    let result = match workspace.analyse(file).ok()? {
+        Some(result) => result,
+        // The file's only tool was a new one, and is taken out.
+        None => workspace.analyse_pair(&FilePair::new([file; 2], None, None)).ok()?,
+    };
     Some(Analysis { cancellation: analysis.cancellation.clone(), ..result })
 }
 
@@ -24,6 +30,13 @@ pub(super) fn spares_other_files(before: &Analysis, after: &Analysis) -> bool {
     let mut problems = is.findings().filter(|finding| finding.is_problem());
     is.errors.len() <= was.errors.len()
         && problems.all(|finding| known.contains(&(finding.tool_file, &finding.target)))
+}
+
+/// The subject, and the old and new text.
+fn description_edit(finding: &Finding) -> Option<(&str, Option<&str>, [&str; 2])> {
+    let (target, delta) = (&finding.target, finding.delta());
+    let texts = [delta.before.as_str()?, delta.after.as_str()?];
+    matches!(delta.wording, Wording::Description(_)).then_some((&target.tool, target.param.as_deref(), texts))
 }
 
 /// How the findings differ from one analysis to another. Stale names come and go with what they name, so they
@@ -38,7 +51,15 @@ pub(super) struct Shift<'a> {
 impl<'a> Shift<'a> {
     pub fn between(before: &'a Analysis, after: &'a Analysis) -> Self {
         let mut counts: FxHashMap<&Target, isize> = FxHashMap::default();
-        let [before, after] = [before, after].map(|analysis| Vec::from_iter(analysis.findings.iter().filter(|own| own.mention().is_none())));
+        let [before, after] = [before, after]
+            .map(|analysis| Vec::from_iter(analysis.findings.iter().filter(|own| own.mention().is_none())));
+        // A description is judged with the other changes in view, so an untouched one may get another verdict.
+        let [was, is] = [&before, &after]
+            .map(|all| FxHashSet::from_iter(all.iter().filter_map(|own| description_edit(own))));
+        let [before, after] = [(before, is), (after, was)].map(|(mut own, other)| {
+            own.retain(|own| description_edit(own).is_none_or(|edit| !other.contains(&edit)));
+            own
+        });
         for (findings, step) in [(&before, -1), (&after, 1)] {
             findings.iter().for_each(|finding| *counts.entry(&finding.target).or_default() += step);
         }
@@ -57,7 +78,8 @@ impl<'a> Shift<'a> {
     /// The findings that are gone, beyond those that `is_meant` picks.
     pub fn also_cleared(&self, is_meant: &dyn Fn(&Finding) -> bool) -> Vec<&'a Finding> {
         let mut counts = self.counts.clone();
-        let (meant, others): (Vec<_>, Vec<_>) = self.before.iter().copied().partition(|finding| is_meant(finding));
+        let (meant, others): (Vec<_>, Vec<_>) =
+            self.before.iter().copied().partition(|finding| is_meant(finding));
         let mut is_gone = |finding: &&Finding| {
             let count = counts.get_mut(&finding.target).filter(|count| **count < 0);
             count.map(|count| *count += 1).is_some()

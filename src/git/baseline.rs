@@ -14,6 +14,8 @@ pub struct Baseline {
     pub label: String,
     /// What the head is called: `HEAD`, or the revision that was asked for.
     pub head_label: String,
+    /// False if it is the very revision that was asked for.
+    pub is_merge_base: bool,
 }
 
 impl Baseline {
@@ -24,7 +26,9 @@ impl Baseline {
     pub fn description(&self) -> String {
         match (self.commit.as_deref().and_then(|commit| commit.get(..7)), self.label.as_str()) {
             (None, _) => "HEAD (no commits yet)".to_owned(),
-            (Some(short), base) if base == self.head_label => format!("{base} ({short})"),
+            (Some(short), base) if base == self.head_label || !self.is_merge_base => {
+                format!("{base} ({short})")
+            }
             (Some(short), base) => format!("the merge base of {base} and {} ({short})", self.head_label),
         }
     }
@@ -38,16 +42,19 @@ impl Repo {
 
     /// The same for another head.
     pub fn baseline_for(&self, base: Option<&str>, head: Option<&str>) -> Result<Baseline, Error> {
-        let known = |name: &str| {
-            self.commit(name)?.ok_or_else(|| self.missing(format!("unknown revision `{name}`"), name))
-        };
         let head_label = head.unwrap_or("HEAD").to_owned();
-        let head = head.map_or_else(|| self.head(), |name| known(name).map(Some))?;
+        let head = head.map_or_else(|| self.head(), |name| self.known(name).map(Some))?;
         let base = base.unwrap_or("HEAD");
         if base == head_label {
-            return Ok(Baseline { commit: head.clone(), head, label: base.to_owned(), head_label });
+            return Ok(Baseline {
+                commit: head.clone(),
+                head,
+                label: base.to_owned(),
+                head_label,
+                is_merge_base: false,
+            });
         }
-        let other = known(base)?;
+        let other = self.known(base)?;
         let tip =
             head.as_deref().ok_or_else(|| failure(format!("HEAD has no commit to compare with `{base}`")))?;
         let found = self.ask(|library| library.merge_base(Oid::from_str(&other)?, Oid::from_str(tip)?));
@@ -58,7 +65,30 @@ impl Repo {
         let commit = commit.ok_or_else(|| {
             self.missing(format!("`{base}` and {head_label} have no commit in common"), base)
         })?;
-        Ok(Baseline { commit: Some(commit), head, label: base.to_owned(), head_label })
+        Ok(Baseline { commit: Some(commit), head, label: base.to_owned(), head_label, is_merge_base: true })
+    }
+
+    /// `base` itself, even if the head does not descend from it.
+    pub fn exact_baseline(&self, base: &str, head: Option<&str>) -> Result<Baseline, Error> {
+        Ok(Baseline {
+            commit: Some(self.known(base)?),
+            label: base.to_owned(),
+            ..self.baseline_for(head, head)?
+        })
+    }
+
+    fn known(&self, revision: &str) -> Result<String, Error> {
+        self.commit(revision)?.ok_or_else(|| self.missing(format!("unknown revision `{revision}`"), revision))
+    }
+
+    /// The lines that the commits after the baseline added to these files, the latest first.
+    pub fn lines_added(&self, range: &Baseline, paths: &[String]) -> Option<Vec<String>> {
+        let range = format!("{}..{}", range.commit.as_ref()?, range.head.as_ref()?);
+        let log =
+            ["log", "--format=", "--unified=0", "--no-color", "--no-ext-diff", "--no-textconv", &range, "--"];
+        let patches =
+            self.git_text(&Vec::from_iter(log.into_iter().chain(paths.iter().map(String::as_str)))).ok()?;
+        Some(patches.lines().filter_map(|line| line.strip_prefix('+')).map(str::to_owned).collect())
     }
 
     /// The name and the commit of the branch that changes are merged into, if this clone has one.

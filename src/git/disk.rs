@@ -52,11 +52,14 @@ pub fn data_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// Every file under `start`, or that file itself. `name` is what reports call `start`.
 pub fn logs_under(start: &Path, name: &str) -> Vec<Log> {
     let mut walk = ignore::WalkBuilder::new(start);
-    walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
+    walk.standard_filters(false)
+        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     let log = |entry: ignore::DirEntry| {
         let parts = entry.path().strip_prefix(start).ok()?.iter().map(|part| part.to_string_lossy());
-        let parts = Vec::from_iter((!name.is_empty()).then(|| name.trim_end_matches('/').into()).into_iter().chain(parts));
+        let parts = Vec::from_iter(
+            (!name.is_empty()).then(|| name.trim_end_matches('/').into()).into_iter().chain(parts),
+        );
         Some(Log { path: parts.join("/"), content: LogContent::OnDisk(entry.into_path()) })
     };
     files.filter_map(log).collect()

@@ -31,7 +31,8 @@ pub fn replace_mentions<'m>(mentions: impl IntoIterator<Item = &'m Mention>, nam
 
 /// Whether YAML or JSON still parses after these edits to names, with as many nodes and no key repeated anew.
 pub fn keeps_structure(before: &Source, edits: &[Edit]) -> bool {
-    let outline = |source: &Source| source.tree().ok().map(|tree| (tree.nodes().count(), tree.duplicates().count()));
+    let outline =
+        |source: &Source| source.tree().ok().map(|tree| (tree.nodes().count(), tree.duplicates().count()));
     let after = || Source::new(apply_edits(before.text(), edits).unwrap_or_default(), before.path());
     !is_data_file(before.path()) || outline(before).is_none_or(|was| outline(&after()) == Some(was))
 }

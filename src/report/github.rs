@@ -1,9 +1,15 @@
 //! GitHub Actions annotations.
 
+use std::cmp::Reverse;
+
+use super::cards::weight;
 use super::{Report, acceptance_line, standing, tally_text};
 use crate::change::Change;
-use crate::rules::Severity;
-use crate::text::{clip, printable};
+use crate::rules::{Rule, Severity};
+use crate::text::{clip, count, printable};
+
+/// How many annotations of each level GitHub shows for one step.
+const SHOWN: usize = 10;
 
 fn data(lines: &[String]) -> String {
     lines.iter().map(|line| printable(line).replace('%', "%25")).collect::<Vec<_>>().join("%0A")
@@ -17,13 +23,33 @@ fn command(level: &str, properties: &[(&str, Option<String>)], lines: &[String])
     format!("::{level} {}::{}\n", stated.collect::<Vec<_>>().join(","), data(lines))
 }
 
-fn annotation(report: &Report, change: &Change) -> String {
-    let level = match change.severity {
-        _ if change.accepted.is_some() => "notice",
-        Severity::Breaking => "error",
-        Severity::Risky => "warning",
+fn level(change: &Change) -> &'static str {
+    match weight(change) {
+        Some(Severity::Breaking) => "error",
+        Some(Severity::Risky) => "warning",
         _ => "notice",
-    };
+    }
+}
+
+/// Says how many annotations GitHub will not show.
+fn overflow(report: &Report, changes: &[&Change]) -> Option<String> {
+    let levels =
+        [("error", report.errors.len()), ("warning", report.unread.len()), ("notice", report.notes.len())];
+    let totals = levels
+        .map(|(name, others)| (name, others + changes.iter().filter(|change| level(change) == name).count()));
+    totals.iter().any(|(_, total)| *total > SHOWN).then_some(())?;
+    let hidden = totals.into_iter().filter_map(|(name, total)| {
+        // This note is one of the notices.
+        let hidden = (total + usize::from(name == "notice")).saturating_sub(SHOWN);
+        (hidden > 0).then(|| count(hidden, &format!("more {name}")))
+    });
+    Some(format!(
+        "GitHub shows {SHOWN} annotations of each level. The log and the job summary have {}.",
+        Vec::from_iter(hidden).join(" and ")
+    ))
+}
+
+fn annotation(report: &Report, change: &Change) -> String {
     let mut lines = vec![format!("{}: {}", change.subject(), change.summary)];
     lines.extend(change.note.clone());
     lines.extend(change.failing_call().map(|call| format!("{} now fails", clip(&call, 400))));
@@ -44,7 +70,7 @@ fn annotation(report: &Report, change: &Change) -> String {
         ("endColumn", at.map(|at| at.end_column.to_string())),
         ("title", Some(format!("{} ({})", change.rule, change.severity))),
     ];
-    command(level, &properties, &lines)
+    command(level(change), &properties, &lines)
 }
 
 pub(super) fn render(report: &Report) -> String {
@@ -59,10 +85,20 @@ pub(super) fn render(report: &Report) -> String {
         let properties = [("file", Some(unread.file.clone())), ("title", Some("not read".to_owned()))];
         text += &command("warning", &properties, &[unread.to_string()]);
     }
-    text.extend(report.cards().into_iter().flatten().map(|change| annotation(report, change)));
-    for note in &report.notes {
+    let mut changes = report.in_order();
+    // A name that is left behind follows from another change.
+    changes.sort_by_key(|change| {
+        Reverse((
+            weight(change),
+            change.rule == Rule::ToolRemoved,
+            change.rule != Rule::StaleReference,
+            change.severity,
+        ))
+    });
+    for note in overflow(report, &changes).iter().chain(&report.notes) {
         text += &command("notice", &[("title", Some("toolwatch".to_owned()))], std::slice::from_ref(note));
     }
+    text.extend(changes.into_iter().map(|change| annotation(report, change)));
     let totals = match tally_text(report.changes.iter().map(standing)) {
         totals if totals.is_empty() => report.when_empty().to_owned(),
         totals => totals + ".",

@@ -1,8 +1,12 @@
 //! GitHub's Markdown, for pull requests and job summaries. Hovers use its escaping too.
 
+use super::cards::{Card, Repeat};
 use super::{Report, standing, tally_text, value_text};
 use crate::change::Change;
-use crate::text::{clip, printable};
+use crate::text::{clip, count, printable};
+
+/// GitHub drops a job summary of more than 1 MiB whole. This leaves room for what a job adds.
+const MAX_BYTES: usize = 900_000;
 
 /// Text in which no character is markup, a link or a mention.
 pub fn literal(text: &str) -> String {
@@ -77,8 +81,12 @@ pub fn heading(changes: &[&Change], (before, after): &(String, String)) -> Strin
     format!("{} {} → {} · {counts}", code(&first.subject()), literal(before), literal(after))
 }
 
-fn row(change: &Change) -> String {
-    let mut lines = vec![sentence(&change.summary)];
+fn row(change: &Change, repeat: Option<&Repeat<'_>>) -> String {
+    let mut lines = vec![sentence(repeat.map_or(&change.summary, Repeat::summary))];
+    lines.extend(repeat.map(|repeat| {
+        format!("In {}", Vec::from_iter(repeat.tools().iter().map(|tool| code(tool))).join(", "))
+    }));
+    lines.extend(change.outline.iter().flat_map(|outline| outline.lines()).map(|line| sentence(&line)));
     lines.extend(change.note.as_deref().map(sentence));
     lines.extend(change.failing_call().map(|call| format!("{} now fails", code(&clip(&call, 400)))));
     lines.extend(change.cost().as_deref().map(literal));
@@ -90,7 +98,9 @@ fn row(change: &Change) -> String {
         sentence(change.rule.advice())
     );
     let place = change.place().map_or(String::new(), |place| code(&place));
-    let (before, after) = (value(&change.before), value(&change.after));
+    let [before, after] = [&change.before, &change.after].map(|own| {
+        if repeat.is_none_or(Repeat::has_same_values) { value(own) } else { "various".to_owned() }
+    });
     format!("| {} | {}{why} | {before} | {after} | {place} |\n", badge(change), lines.join("<br>"))
 }
 
@@ -100,23 +110,52 @@ pub(super) fn render(report: &Report) -> String {
         totals => format!("**{totals}.**"),
     };
     let mut text = format!("## Tool contract changes\n\n{totals} {}\n", literal(&report.coverage()));
-    for error in &report.errors {
-        text += &format!("\n> **Not compared:** {}\n", sentence(&error.to_string()));
+    let errors =
+        report.errors.iter().map(|error| format!("**Not compared:** {}", sentence(&error.to_string())));
+    let unread = report
+        .unread
+        .iter()
+        .map(|unread| format!("**Not read:** {}: {}", code(&unread.file), sentence(&unread.message)));
+    let mut remarks =
+        errors.chain(unread).chain(report.notes.iter().map(|note| format!("**Note:** {}", sentence(note))));
+    while let Some(remark) = remarks.next() {
+        if text.len() + remark.len() > MAX_BYTES / 2 {
+            text +=
+                &format!("\n> And {} more such lines, which `--format json` lists.\n", remarks.count() + 1);
+            break;
+        }
+        text += &format!("\n> {remark}\n");
     }
-    for unread in &report.unread {
-        text += &format!("\n> **Not read:** {}: {}\n", code(&unread.file), sentence(&unread.message));
-    }
-    for note in &report.notes {
-        text += &format!("\n> **Note:** {}\n", sentence(note));
-    }
+    let mut shown = 0;
     for card in report.cards() {
-        text += &format!("\n### {}\n\n", heading(&card, report.labels_of(card[0])));
-        text += "| Severity | Change | Before | After | Where |\n|---|---|---|---|---|\n";
-        text.extend(card.into_iter().map(row));
+        let changes = card.changes();
+        let rows: Box<dyn Iterator<Item = (String, usize)>> = match &card {
+            Card::Tool(_) => Box::new(changes.iter().map(|change| (row(change, None), 1))),
+            Card::Repeat(repeat) => Box::new([(row(changes[0], Some(repeat)), changes.len())].into_iter()),
+        };
+        let title = match &card {
+            Card::Tool(_) => heading(changes, report.labels_of(changes[0])),
+            Card::Repeat(repeat) => {
+                format!("{} · {}", repeat.subject(), tally_text(changes.iter().copied().map(standing)))
+            }
+        };
+        let mut head = format!(
+            "\n### {title}\n\n| Severity | Change | Before | After | Where |\n|---|---|---|---|---|\n"
+        );
+        for (row, changes) in rows {
+            if text.len() + head.len() + row.len() > MAX_BYTES {
+                let rest = count(report.listed().count() - shown, "more change");
+                return format!("{text}\n**Too long to show in full.** `--format json` lists the {rest}.\n");
+            }
+            text.extend([std::mem::take(&mut head), row]);
+            shown += changes;
+        }
     }
-    for (place, lines) in report.acceptance_lines() {
-        text +=
-            &format!("\nIf these are intended, add to {}:\n\n{}", sentence(&place), block("yaml", &lines));
+    let acceptances = report.acceptance_lines().into_iter().map(|(place, lines)| {
+        format!("\nIf these are intended, add to {}:\n\n{}", sentence(&place), block("yaml", &lines))
+    });
+    match acceptances.collect::<String>() {
+        all if text.len() + all.len() <= MAX_BYTES => text + &all,
+        _ => text + "\nIf these are intended, run `toolwatch accept --reason TEXT`.\n",
     }
-    text
 }

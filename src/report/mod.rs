@@ -1,5 +1,8 @@
 //! A list of changes, and its five formats. In each, text from the user's file stays text.
 
+mod cards;
+#[cfg(feature = "cli")]
+pub(crate) mod changelog;
 mod github;
 mod json;
 pub(crate) mod markdown;
@@ -9,10 +12,6 @@ mod side_by_side;
 mod terminal;
 
 pub(crate) use json::{error_json, inert, unread_json};
-
-use std::cmp::Reverse;
-
-use rustc_hash::FxHashMap;
 
 use crate::analysis::{Checked, Workspace};
 use crate::change::{Change, Unread};
@@ -158,24 +157,6 @@ impl Report {
     /// The changes that fail the gate.
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Change> {
         self.counted().filter(|change| self.fail_on.is_some_and(|least| change.severity >= least))
-    }
-
-    /// The changes of each tool, worst first, and the tools likewise.
-    fn cards(&self) -> Vec<Vec<&Change>> {
-        let mut positions = FxHashMap::default();
-        let mut cards: Vec<Vec<&Change>> = Vec::new();
-        for change in self.listed() {
-            let position =
-                *positions.entry((&change.file, &change.tool, &change.scope)).or_insert(cards.len());
-            cards.resize_with(cards.len().max(position + 1), Vec::new);
-            cards[position].push(change);
-        }
-        let weight = |change: &Change| change.accepted.is_none().then_some(change.severity);
-        cards.iter_mut().for_each(|card| card.sort_by_key(|change| Reverse(weight(change))));
-        cards.sort_by_cached_key(|card| {
-            Reverse((weight(card[0]), card.iter().filter(|change| weight(change) == weight(card[0])).count()))
-        });
-        cards
     }
 
     fn labels_of<'a>(&'a self, change: &'a Change) -> &'a (String, String) {

@@ -1,5 +1,6 @@
 //! The rule catalogue as text: for `explain`, and for docs/rules.md.
 
+use crate::checks::{ROWS, Row};
 use crate::rules::{Rule, Severity};
 
 fn example(rule: Rule) -> Vec<String> {
@@ -25,7 +26,37 @@ pub fn explanation(rule: Rule) -> String {
         filled(rule.description()),
         filled(rule.rationale()),
         filled(rule.advice())
-    )
+    ) + &if rule == Rule::ProviderRejects { refusals() } else { String::new() }
+}
+
+fn providers_of(row: &Row) -> String {
+    Vec::from_iter(row.providers.iter().map(|provider| provider.name())).join(", ")
+}
+
+fn refusals() -> String {
+    let rows = ROWS.chunk_by(|a, b| a.providers == b.providers).map(|rows| {
+        let lines = rows
+            .iter()
+            .map(|row| filled(&format!("{}: {} ({}; read on {}).", row.id, row.when, row.source, row.read)));
+        format!("\nRefused by {} when\n{}", providers_of(&rows[0]), String::from_iter(lines))
+    });
+    rows.collect()
+}
+
+/// The tables of docs/providers.md.
+pub fn provider_tables() -> String {
+    let tables = ROWS.chunk_by(|a, b| a.providers == b.providers).map(|rows| {
+        let cell = |text: &str| text.replace('|', "\\|");
+        let lines = rows.iter().map(|row| {
+            format!("| {} | {} | {} | {} |\n", row.id, cell(row.when), cell(row.source), row.read)
+        });
+        format!(
+            "\n### {}\n\n| Row | Refused when | Source | Read on |\n|---|---|---|---|\n{}",
+            providers_of(&rows[0]),
+            String::from_iter(lines)
+        )
+    });
+    tables.collect()
 }
 
 pub fn listing() -> String {

@@ -92,7 +92,7 @@ pub(super) fn render(report: &Report) -> String {
         "columnKind": "unicodeCodePoints",
         "properties": {"baseline": report.baseline, "filesCompared": report.files_compared},
     });
-    run["results"] = report.cards().into_iter().flatten().map(result).collect();
+    run["results"] = report.in_order().into_iter().map(result).collect();
     let mut log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0"});
     log["runs"] = Value::Array(vec![run]);
     super::json::inert(&log)

@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
+use super::cards::{Card, Repeat};
 use super::side_by_side::{ADDED, REMOVED, Word, marked, width_of, words, wrap};
 use super::{Report, standing, tally, value_text};
 use crate::change::Change;
@@ -79,18 +80,26 @@ impl Screen {
         parts.flat_map(|part| [(DIM, "·".to_owned()), part]).skip(1).collect()
     }
 
-    fn card(&mut self, report: &Report, changes: &[&Change]) {
+    fn card(&mut self, report: &Report, card: &Card<'_>) {
+        let changes = card.changes();
+        let subject = match card {
+            Card::Tool(_) => changes[0].subject(),
+            Card::Repeat(repeat) => repeat.subject(),
+        };
         let (before, after) = report.labels_of(changes[0]);
-        let name = words(BOLD, &format!("{} ", changes[0].subject()));
+        let name = words(BOLD, &format!("{subject} "));
         let labels = words(PLAIN, &format!("{} → {} ", clip(before, 200), clip(after, 200)));
         self.paragraph(0, 2, &[name, labels, Self::counts(changes.iter().copied())].concat());
         let rule = "─".repeat(self.width.unwrap_or(NARROW).min(ASSUMED_WIDTH));
         self.line(0, &[(DIM, rule)]);
-        changes.iter().for_each(|change| self.change(change));
+        match card {
+            Card::Tool(_) => changes.iter().for_each(|change| self.change(change, None)),
+            Card::Repeat(repeat) => self.change(changes[0], Some(repeat)),
+        }
         self.line(0, &[]);
     }
 
-    fn change(&mut self, change: &Change) {
+    fn change(&mut self, change: &Change, repeat: Option<&Repeat<'_>>) {
         let badge = match change.accepted {
             Some(_) => (DIM, "✓ ACCEPTED ".to_owned()),
             None => {
@@ -98,11 +107,25 @@ impl Screen {
                 (style_of(Some(change.severity)), format!("{} {name:<9}", change.severity.icon()))
             }
         };
-        let said = words(PLAIN, &format!("{}: {}", change.subject(), change.summary));
-        self.paragraph(0, self.indent(), &[vec![badge], said].concat());
-        let place = change.place().map_or(String::new(), |place| place + "  ");
+        let said = match repeat {
+            Some(repeat) => format!("{}: {}", repeat.subject(), repeat.summary()),
+            None => format!("{}: {}", change.subject(), change.summary),
+        };
+        self.paragraph(0, self.indent(), &[vec![badge], words(PLAIN, &said)].concat());
+        repeat
+            .into_iter()
+            .for_each(|repeat| self.detail(&words(PLAIN, &format!("in {}", repeat.tools().join(", ")))));
+        let first = if repeat.is_some() { "first at " } else { "" };
+        let place = change.place().map_or(String::new(), |place| format!("{first}{place}  "));
         self.detail(&words(DIM, &format!("{place}{}", change.rule)));
-        self.values(change);
+        match &change.outline {
+            Some(outline) => outline
+                .lines()
+                .iter()
+                .for_each(|line| self.paragraph(self.indent(), self.indent() + 2, &words(PLAIN, line))),
+            None if repeat.is_none_or(Repeat::has_same_values) => self.values(change),
+            None => {}
+        }
         if let Some(call) = change.failing_call() {
             self.detail(
                 &[words(AnsiColor::Cyan.on_default(), &clip(&call, 400)), words(PLAIN, "now fails")].concat(),
@@ -170,7 +193,13 @@ impl Screen {
                 self.line(2, &[(DIM, printable(line))]);
             }
             if let Some(more) = lines.len().checked_sub(MAX_ACCEPTANCE_LINES).filter(|&more| more > 0) {
-                self.line(2, &words(DIM, &format!("# and {more} more, which `--format markdown` lists")));
+                self.line(
+                    2,
+                    &words(
+                        DIM,
+                        &format!("# and {more} more; `toolwatch accept --reason TEXT` writes them all"),
+                    ),
+                );
             }
             self.line(0, &[]);
         }

@@ -14,12 +14,14 @@ pub type Alignment = FxHashMap<NodeId, NodeId>;
 pub struct NodeMatcher<'t> {
     to: &'t Tree,
     alignments: RefCell<FxHashMap<(NodeId, NodeId), Rc<Alignment>>>,
+    /// For the children of the collections that were asked about.
+    gaps: RefCell<FxHashMap<NodeId, usize>>,
 }
 
 impl<'t> NodeMatcher<'t> {
     /// Matches nodes of some other tree with those of `to`.
     pub fn new(to: &'t Tree) -> Self {
-        Self { to, alignments: RefCell::default() }
+        Self { to, alignments: RefCell::default(), gaps: RefCell::default() }
     }
 
     /// Pairs the children of two collections: entries by key, items by name or value.
@@ -32,6 +34,28 @@ impl<'t> NodeMatcher<'t> {
     pub fn child(&self, child: Node<'_>, to_parent: Node<'t>) -> Option<Node<'t>> {
         let alignment = self.align(child.parent()?, to_parent);
         alignment.get(&child.id).map(|&id| to_parent.tree.node(id))
+    }
+
+    /// For a child with no counterpart: how many children of `to_parent` stand before its place.
+    pub fn gap_of(&self, child: Node<'_>, to_parent: Node<'t>) -> usize {
+        let mut gaps = self.gaps.borrow_mut();
+        if let Some(parent) = child.parent().filter(|_| !gaps.contains_key(&child.id)) {
+            let (alignment, children) =
+                (self.align(parent, to_parent), Vec::from_iter(to_parent.children().map(|own| own.id)));
+            let taken = rustc_hash::FxHashSet::from_iter(alignment.values());
+            let mut position = 0;
+            for own in parent.children() {
+                gaps.insert(own.id, position);
+                match alignment.get(&own.id).and_then(|id| children.binary_search(id).ok()) {
+                    Some(kept) => position = kept + 1,
+                    // A new child at this place stands for it.
+                    None => {
+                        position += usize::from(children.get(position).is_some_and(|id| !taken.contains(id)))
+                    }
+                }
+            }
+        }
+        gaps.get(&child.id).copied().unwrap_or(0)
     }
 
     /// The counterpart of `node`, found from the nearest of the `known` pairs that holds it.

@@ -154,6 +154,12 @@ impl<'t> Node<'t> {
         self.own_slice().chunks_exact(step).map(move |entry| self.at(entry[step - 1]))
     }
 
+    /// [`Self::children`] at one position, in constant time.
+    pub fn child_at(self, position: usize) -> Option<Node<'t>> {
+        let step = if self.is_map() { 2 } else { 1 };
+        self.own_slice().get(position * step + step - 1).map(|&index| self.at(index))
+    }
+
     /// The place of one of this list's items.
     pub fn position_of(self, item: Node<'_>) -> Option<usize> {
         self.own_slice().binary_search(&item.id.index).ok().filter(|_| !self.is_map())

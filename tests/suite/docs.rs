@@ -25,6 +25,18 @@ fn the_rules_page_is_current() {
 }
 
 #[test]
+fn the_providers_page_is_current() {
+    const MARK: &str =
+        "<!-- Generated from src/checks/violations/rows.rs: UPDATE_DOCS=1 cargo test docs -->\n";
+    let stored = std::fs::read_to_string(project("docs/providers.md")).unwrap().replace("\r\n", "\n");
+    let (written, _) = stored.split_once(MARK).unwrap();
+    assert_current(
+        "docs/providers.md",
+        &format!("{written}{MARK}{}", toolwatch::unstable::provider_tables()),
+    );
+}
+
+#[test]
 fn the_settings_schema_is_current() {
     assert_current("schemas/toolwatch.schema.json", &format!("{:#}\n", settings_schema()));
 }

@@ -27,7 +27,9 @@ fn unread(report: &Value) -> impl Iterator<Item = String> {
 
 pub fn from_gate(repo: &Repo) -> Vec<String> {
     let report = repo.run("check -f json").json();
-    let changes = list(&report["changes"]).map(|one| line(one, &one["file"], one["line"].as_u64().unwrap()));
+    let changes = list(&report["changes"])
+        .filter(|one| one["accepted"] == false)
+        .map(|one| line(one, &one["file"], one["line"].as_u64().unwrap()));
     let errors = list(&report["errors"]).map(|error| format!("error {}", error["file"]));
     sorted(changes.chain(unread(&report)).chain(errors))
 }
@@ -38,6 +40,7 @@ fn changes(report: &Value) -> impl Iterator<Item = (&Value, &Value)> {
 
 fn from_report(report: &Value) -> Vec<String> {
     let found = changes(report)
+        .filter(|(_, one)| one["accepted"] == false)
         .map(|(file, one)| line(one, &file["path"], one["range"]["start"]["line"].as_u64().unwrap() + 1));
     let errors = list(&report["files"])
         .filter(|file| !file["error"].is_null())

@@ -53,12 +53,21 @@ impl Gone {
         let renamed = new_tool.map(|new| comparison.new.name_of(&new).to_owned()).filter(|new| *new != tool);
         let is_rename = matches!(delta.rule, Rule::ToolRenamed | Rule::ParamRenamed);
         let new_name = delta.after.as_str().filter(|_| is_rename).map(str::to_owned);
-        Some(Self { symbol: Symbol { tool, new_tool: renamed, path }, new_name, comparison: index, old_tool, new_tool })
+        Some(Self {
+            symbol: Symbol { tool, new_tool: renamed, path },
+            new_name,
+            comparison: index,
+            old_tool,
+            new_tool,
+        })
     }
 
     fn delta(&self, kind: MentionKind) -> Delta {
         let name = self.symbol.name();
-        let fate = self.new_name.as_ref().map_or("was removed".to_owned(), |new| format!("is now `{}`", clip(new, 200)));
+        let fate = self
+            .new_name
+            .as_ref()
+            .map_or("was removed".to_owned(), |new| format!("is now `{}`", clip(new, 200)));
         let place = match kind {
             MentionKind::Call => "a recorded call",
             MentionKind::Code => "a string in code",
@@ -70,7 +79,11 @@ impl Gone {
 }
 
 fn target(tool: &str, path: &[Step]) -> Target {
-    Target { rule: Rule::StaleReference, tool: tool.to_owned(), param: (!path.is_empty()).then(|| dotted(path.iter())) }
+    Target {
+        rule: Rule::StaleReference,
+        tool: tool.to_owned(),
+        param: (!path.is_empty()).then(|| dotted(path.iter())),
+    }
 }
 
 /// The names of a side's tools and of their parameters, as far as they are asked for.
@@ -90,7 +103,9 @@ impl<'s> Declared<'s> {
     /// A call gives a parameter's whole path, and prose only its name.
     fn has(&mut self, symbol: &Symbol, kind: MentionKind) -> bool {
         let Some(name) = symbol.param() else { return self.tools.contains_key(symbol.tool.as_str()) };
-        let mut namesakes = std::iter::once(&symbol.tool).chain(&symbol.new_tool).filter_map(|name| self.tools.get_key_value(name.as_str()));
+        let mut namesakes = std::iter::once(&symbol.tool)
+            .chain(&symbol.new_tool)
+            .filter_map(|name| self.tools.get_key_value(name.as_str()));
         namesakes.any(|(name_of_tool, tools)| {
             let paths = self.parameters.entry(name_of_tool).or_insert_with(|| {
                 let paths = tools.iter().flat_map(|tool| parameters(self.side, tool));
@@ -115,10 +130,21 @@ impl FileAnalysis {
         }
     }
 
-    fn finding_for(&self, gone: &Gone, mention: Mention, is_from_search: bool, context: &Context<'_>) -> Option<Finding> {
+    fn finding_for(
+        &self,
+        gone: &Gone,
+        mention: Mention,
+        is_from_search: bool,
+        context: &Context<'_>,
+    ) -> Option<Finding> {
         let stale = Stale { mention, delta: Arc::new(gone.delta(mention.kind)), is_from_search };
         let finding = self.stale_finding(target(&gone.symbol.tool, &gone.symbol.path), stale, context)?;
-        Some(Finding { comparison: gone.comparison, old_tool: Some(gone.old_tool), new_tool: gone.new_tool, ..finding })
+        Some(Finding {
+            comparison: gone.comparison,
+            old_tool: Some(gone.old_tool),
+            new_tool: gone.new_tool,
+            ..finding
+        })
     }
 
     /// Gives each removal and rename the places that still have the name.
@@ -129,7 +155,10 @@ impl FileAnalysis {
             places.entry((tool, param)).or_default().push((finding.range, finding.summary()));
         }
         let takes_name = |finding: &&mut Finding| {
-            matches!(finding.rule(), Rule::ToolRemoved | Rule::ToolRenamed | Rule::ParamRemoved | Rule::ParamRenamed)
+            matches!(
+                finding.rule(),
+                Rule::ToolRemoved | Rule::ToolRenamed | Rule::ParamRemoved | Rule::ParamRenamed
+            )
         };
         for finding in self.findings.iter_mut().filter(takes_name) {
             let Target { tool, param, .. } = finding.target.clone();
@@ -141,7 +170,9 @@ impl FileAnalysis {
     fn in_own_descriptions(&self, wanted: &[usize]) -> Vec<(usize, Mention)> {
         let mut by_tool: FxHashMap<_, (Tool, Vec<usize>)> = FxHashMap::default();
         for &index in wanted {
-            if let Some(tool) = self.gone[index].new_tool.filter(|_| self.gone[index].symbol.param().is_some()) {
+            if let Some(tool) =
+                self.gone[index].new_tool.filter(|_| self.gone[index].symbol.param().is_some())
+            {
                 by_tool.entry((tool.entry, tool.via)).or_insert((tool, Vec::new())).1.push(index);
             }
         }
@@ -152,8 +183,15 @@ impl FileAnalysis {
             let mentioned = in_descriptions(side, &tool, &names);
             if mentioned.iter().any(|mentions| !mentions.is_empty()) {
                 let kept = FxHashSet::from_iter(parameters(side, &tool).into_iter().map(|(_, own)| own.name));
-                let gone = indexes.into_iter().zip(mentioned).filter(|(index, _)| !kept.contains(self.gone[*index].symbol.name()));
-                found.extend(gone.flat_map(|(index, mentions)| mentions.into_iter().map(move |mention| (index, mention))));
+                let gone = indexes
+                    .into_iter()
+                    .zip(mentioned)
+                    .filter(|(index, _)| !kept.contains(self.gone[*index].symbol.name()));
+                found.extend(
+                    gone.flat_map(|(index, mentions)| {
+                        mentions.into_iter().map(move |mention| (index, mention))
+                    }),
+                );
             }
         }
         found
@@ -164,7 +202,9 @@ impl FileAnalysis {
 pub(super) fn check_own_file(analysis: &mut FileAnalysis, context: &Context<'_>) {
     let side = &analysis.own().new;
     let texts = || std::iter::once(analysis.text()).chain(side.links().sources().map(|source| source.text()));
-    let may_stand = |gone: &Gone| analysis.gone.len() > FEW_NAMES || texts().any(|text| text.contains(gone.symbol.name()));
+    let may_stand = |gone: &Gone| {
+        analysis.gone.len() > FEW_NAMES || texts().any(|text| text.contains(gone.symbol.name()))
+    };
     let wanted = Vec::from_iter((0..analysis.gone.len()).filter(|&index| may_stand(&analysis.gone[index])));
     if wanted.is_empty() {
         return;
@@ -183,7 +223,9 @@ pub(super) fn check_own_file(analysis: &mut FileAnalysis, context: &Context<'_>)
         let Some(tree) = comparison.new.links().tree(mention.range.file) else { continue };
         let old_file = &comparison.old.file.tree;
         let old = comparison.old.links().tree(mention.range.file).unwrap_or(old_file);
-        if seen.insert((&gone.symbol, mention.range)) && !old_lines.wrote(gone, &mention, tree.text(), Some(old)) {
+        if seen.insert((&gone.symbol, mention.range))
+            && !old_lines.wrote(gone, &mention, tree.text(), Some(old))
+        {
             found.extend(analysis.finding_for(gone, mention, false, context));
         }
     }

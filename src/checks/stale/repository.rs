@@ -6,14 +6,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::written::OldLines;
 use super::{Declared, Stale, target};
+use crate::calls::{Call, Replay};
 use crate::checks::recorded_calls::{ChangedTools, may_break_calls};
 use crate::checks::{Context, FileAnalysis, Finding};
-use crate::calls::{Call, Replay};
 use crate::dialects::ToolFile;
 use crate::diff::{Delta, Side, Step, Wording, dotted};
 use crate::error::Error;
 use crate::files::Source;
-use crate::index::{Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, may_hold_calls, scan, side_of, tools_in};
+use crate::index::{
+    Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, may_hold_calls, scan, side_of, tools_in,
+};
 use crate::rules::Rule;
 use crate::text::{Span, clip, count};
 
@@ -31,14 +33,17 @@ type Found = Vec<(usize, Finding)>;
 pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) -> Result<Vec<String>, Error> {
     let is_on = |analysis: &FileAnalysis| analysis.settings.severity(Rule::StaleReference).is_some();
     let of_analyses = analyses.iter().enumerate().filter(|(_, analysis)| is_on(analysis));
-    let gone = Vec::from_iter(of_analyses.flat_map(|(index, own)| own.gone.iter().map(move |gone| (index, gone))));
-    let mut changed = ChangedTools::of(analyses, &|analysis, finding| is_on(analysis) && may_break_calls(finding));
+    let gone =
+        Vec::from_iter(of_analyses.flat_map(|(index, own)| own.gone.iter().map(move |gone| (index, gone))));
+    let mut changed =
+        ChangedTools::of(analyses, &|analysis, finding| is_on(analysis) && may_break_calls(finding));
     if gone.is_empty() && changed.names().next().is_none() {
         return Ok(Vec::new());
     }
 
     // A symbol with a path and no parameter finds a tool's calls, and no mention.
-    let called = changed.names().map(|name| Symbol { path: vec![Step::Rest, Step::Items], ..Symbol::tool(name) });
+    let called =
+        changed.names().map(|name| Symbol { path: vec![Step::Rest, Step::Items], ..Symbol::tool(name) });
     let searcher = Searcher::new(gone.iter().map(|(_, gone)| gone.symbol.clone()).chain(called).collect());
     let settings = &context.policy.settings;
     let wanted = |path: &str| (!gone.is_empty() || may_hold_calls(path)) && is_searched(path, settings);
@@ -46,7 +51,12 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         let (tools, mut has_calls) = (tools_in(source, settings), false);
         let mut mentions = searcher.mentions(source, tools.as_deref(), &mut |_, _| has_calls = true);
         mentions.retain(|(symbol, _)| *symbol < gone.len());
-        (tools.is_some() || has_calls || !mentions.is_empty()).then(|| Naming { source: source.clone(), tools, mentions, has_calls })
+        (tools.is_some() || has_calls || !mentions.is_empty()).then(|| Naming {
+            source: source.clone(),
+            tools,
+            mentions,
+            has_calls,
+        })
     })?;
     let mut notes = Vec::from_iter(unread.first().map(|first| {
         format!("{} could not be searched for stale names (first: {first})", count(unread.len(), "file"))
@@ -58,7 +68,13 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
     let mut found = failing_calls(analyses, &files, &searcher, &mut changed, &sides, context);
     let mut seen = FxHashSet::default();
     for (index, analysis) in analyses.iter().enumerate() {
-        seen.extend(analysis.findings.iter().filter(|own| own.mention().is_some()).map(|own| (index, own.target.clone(), own.range)));
+        seen.extend(
+            analysis
+                .findings
+                .iter()
+                .filter(|own| own.mention().is_some())
+                .map(|own| (index, own.target.clone(), own.range)),
+        );
     }
     for file in &files {
         for &(symbol, mention) in &file.mentions {
@@ -70,7 +86,9 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
                 && !living.has(&gone.symbol, mention.kind)
                 && !living.old_lines.wrote(gone, &mention, file.source.text(), None)
             {
-                found.extend(analysis.finding_for(gone, mention, true, context).map(|finding| (index, finding)));
+                found.extend(
+                    analysis.finding_for(gone, mention, true, context).map(|finding| (index, finding)),
+                );
             }
         }
     }
@@ -78,7 +96,8 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
 
     for analysis in analyses.iter_mut() {
         analysis.findings.retain(|finding| {
-            let kind = finding.mention().filter(|_| finding.target.param.is_none()).map(|stale| stale.mention.kind);
+            let kind =
+                finding.mention().filter(|_| finding.target.param.is_none()).map(|stale| stale.mention.kind);
             kind.is_none_or(|kind| !living.has(&Symbol::tool(&finding.target.tool), kind))
         });
     }
@@ -87,10 +106,14 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         analysis.sort();
         analysis.relate_mentions();
     }
-    let mut in_code = Vec::from_iter(living.in_code.into_iter().filter_map(|(name, path)| Some((name, path?))));
+    let mut in_code =
+        Vec::from_iter(living.in_code.into_iter().filter_map(|(name, path)| Some((name, path?))));
     in_code.sort();
     notes.extend(in_code.into_iter().map(|(name, path)| {
-        format!("`{}` may have moved into {path}, so the places that name it are not called stale", clip(&name, 200))
+        format!(
+            "`{}` may have moved into {path}, so the places that name it are not called stale",
+            clip(&name, 200)
+        )
     }));
     Ok(notes)
 }
@@ -106,7 +129,8 @@ struct Living<'s> {
 
 impl<'s> Living<'s> {
     fn new(sides: &'s [Side], context: &'s Context<'s>) -> Self {
-        let (declared, mut declaring) = (Vec::from_iter(sides.iter().map(Declared::new)), FxHashMap::<_, Vec<_>>::default());
+        let (declared, mut declaring) =
+            (Vec::from_iter(sides.iter().map(Declared::new)), FxHashMap::<_, Vec<_>>::default());
         for (index, own) in declared.iter().enumerate() {
             own.tools.keys().for_each(|&name| declaring.entry(name).or_default().push(index));
         }
@@ -118,7 +142,11 @@ impl<'s> Living<'s> {
         let mut files = names.filter_map(|name| self.declaring.get(name.as_str())).flatten();
         files.any(|&index| self.declared[index].has(symbol, kind))
             || (symbol.path.is_empty()
-                && self.in_code.entry(symbol.tool.clone()).or_insert_with(|| self.old_lines.code_that_gains(&symbol.tool)).is_some())
+                && self
+                    .in_code
+                    .entry(symbol.tool.clone())
+                    .or_insert_with(|| self.old_lines.code_that_gains(&symbol.tool))
+                    .is_some())
     }
 }
 
@@ -137,25 +165,52 @@ fn failing_calls(
         for tool in changed.named(name) {
             let Some(verdict) = tool.judge(call, &arguments) else { continue };
             let causes = verdict.broken_by.iter().filter_map(|&position| tool.difference(position));
-            let causes = causes.filter(|own| !matches!(own.delta.rule, Rule::ToolRemoved | Rule::ToolRenamed | Rule::ParamRemoved | Rule::ParamRenamed));
-            let mut faults = Vec::from_iter(causes.map(|own| (own.steps().cloned().collect(), own.summary())));
+            let causes = causes.filter(|own| {
+                !matches!(
+                    own.delta.rule,
+                    Rule::ToolRemoved | Rule::ToolRenamed | Rule::ParamRemoved | Rule::ParamRenamed
+                )
+            });
+            let mut faults =
+                Vec::from_iter(causes.map(|own| (own.steps().cloned().collect(), own.summary())));
             faults.extend(verdict.unexplained.into_iter().map(|path| {
                 let cause = format!("the new schema refuses `{}`", clip(&dotted(path.iter()), 200));
                 (path, cause)
             }));
             let namesakes = || {
-                let tools = sides.iter().flat_map(|side| side.file.tools.iter().map(move |tool| (side, tool)));
-                tools.filter(|(side, tool)| side.name_of(tool) == name).map(|(side, tool)| Replay::unchanged(side, tool)).collect()
+                let tools =
+                    sides.iter().flat_map(|side| side.file.tools.iter().map(move |tool| (side, tool)));
+                tools
+                    .filter(|(side, tool)| side.name_of(tool) == name)
+                    .map(|(side, tool)| Replay::unchanged(side, tool))
+                    .collect()
             };
-            if faults.is_empty() || current.entry(name.to_owned()).or_insert_with(namesakes).iter().any(|other| other.judge(call, &arguments).is_some()) {
+            if faults.is_empty()
+                || current
+                    .entry(name.to_owned())
+                    .or_insert_with(namesakes)
+                    .iter()
+                    .any(|other| other.judge(call, &arguments).is_some())
+            {
                 continue;
             }
             for (path, cause) in faults {
-                let place = call.places_of(&path).first().copied().filter(|_| !path.is_empty()).unwrap_or(call.place());
-                let delta = Delta::new(Rule::StaleReference, Wording::Whole(format!("a recorded call now fails: {cause}")));
-                let stale = Stale { mention: mention_at(place.span), delta: Arc::new(delta), is_from_search: true };
+                let place = call
+                    .places_of(&path)
+                    .first()
+                    .copied()
+                    .filter(|_| !path.is_empty())
+                    .unwrap_or(call.place());
+                let delta = Delta::new(
+                    Rule::StaleReference,
+                    Wording::Whole(format!("a recorded call now fails: {cause}")),
+                );
+                let stale =
+                    Stale { mention: mention_at(place.span), delta: Arc::new(delta), is_from_search: true };
                 let finding = analyses[tool.analysis].stale_finding(target(name, &path), stale, context);
-                found.extend(finding.map(|finding| (tool.analysis, Finding { old_tool: Some(tool.old), new_tool: tool.new, ..finding })));
+                found.extend(finding.map(|finding| {
+                    (tool.analysis, Finding { old_tool: Some(tool.old), new_tool: tool.new, ..finding })
+                }));
             }
         }
     };

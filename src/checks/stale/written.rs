@@ -59,7 +59,9 @@ impl<'c> OldLines<'c> {
     fn of_changed_files(&mut self, name: &str) -> &FxHashSet<String> {
         let Self { context, lines, changed } = self;
         lines.entry((None, name.to_owned())).or_insert_with(|| {
-            let sources = changed.get_or_init(|| context.paths.iter().filter_map(|path| context.old.read(path).ok()?).collect());
+            let sources = changed.get_or_init(|| {
+                context.paths.iter().filter_map(|path| context.old.read(path).ok()?).collect()
+            });
             sources.iter().flat_map(|source| lines_with(source.text(), name)).map(str::to_owned).collect()
         })
     }
@@ -87,7 +89,8 @@ impl<'c> OldLines<'c> {
         let mut paths = context.paths.iter().filter(|path| is_source_code(path) && !is_fixture(path));
         let gains = |path: &&String| {
             let Ok(Some(new)) = context.new.read(path) else { return false };
-            let had = || context.old.read(path).ok().flatten().map_or(0, |old| definitions(old.text(), path, name));
+            let had =
+                || context.old.read(path).ok().flatten().map_or(0, |old| definitions(old.text(), path, name));
             let has = definitions(new.text(), path, name);
             has > 0 && has > had() && {
                 let old = self.of_changed_files(name);

@@ -78,7 +78,8 @@ fn find(analysis: &FileAnalysis, context: &Context<'_>) -> (Vec<Finding>, FxHash
         let (comparison, baseline) = (&analysis.comparisons[index], &baselines[index]);
         let in_force = InForce::of(&comparison.new, &new, &analysis.settings);
         let crossed = crossed.remove(&key(&new)).unwrap_or_default();
-        let is_untouched = |old: Tool| comparison.is_untouched(&old, &new) && baseline.in_force(&old) == in_force;
+        let is_untouched =
+            |old: Tool| comparison.is_untouched(&old, &new) && baseline.in_force(&old) == in_force;
         if crossed.is_empty() && old.is_some_and(is_untouched) {
             continue;
         }

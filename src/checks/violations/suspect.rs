@@ -95,8 +95,9 @@ pub fn find_keys<'t>(subject: &Subject<'t>, faults: &mut Vec<Fault<'t>>) {
 
 pub fn find_defaults<'t>(subject: &Subject<'t>, faults: &mut Vec<Fault<'t>>) {
     let schemas = &subject.side.schemas;
-    let fitting =
-        |schema, default: Node<'_>| requoted(default).filter(|value| refusal(schemas, schema, value).is_none());
+    let fitting = |schema, default: Node<'_>| {
+        requoted(default).filter(|value| refusal(schemas, schema, value).is_none())
+    };
     for (index, place) in subject.outline.places.iter().enumerate() {
         let Some(default) = place.get("default") else { continue };
         let schema = schemas.json(place.node);

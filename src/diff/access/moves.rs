@@ -123,10 +123,7 @@ impl Comparison {
             {
                 found.extend(pairs.into_iter().map(|(old, new)| {
                     let delta = match delta.undo.is_empty() {
-                        true => delta
-                            .clone()
-                            .undone_by(restore(Some(self.old.node(old.entry)), None))
-                            .undone_by(Undo::ToolNew),
+                        true => delta.clone().undone_by(Undo::ToolMoved),
                         false => delta.clone(),
                     };
                     let at = delta.at.or(Some(self.new.node(new.name).range()));

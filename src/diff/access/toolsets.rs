@@ -1,7 +1,10 @@
 //! Toolsets that are lists of names.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::restore;
 use crate::dialects::{NameList, Tool};
 use crate::diff::{Comparison, Delta, Difference, Pairing, Undo};
 use crate::rules::Rule;
@@ -30,7 +33,16 @@ impl Comparison {
         // A tool that is removed has its own finding.
         let kept: FxHashMap<&str, &(Tool, Tool)> =
             pairing.pairs.iter().map(|pair| (self.old.name_of(&pair.0), pair)).collect();
+        let removals =
+            found.iter().enumerate().filter(|(_, own)| matches!(own.delta.undo[..], [Undo::ToolGone]));
+        let removals: FxHashMap<&str, usize> =
+            removals.filter_map(|(index, own)| Some((self.old.name_of(&own.old_tool?), index))).collect();
         for old in &was {
+            // It comes back to its toolsets too.
+            for (item, &index) in old.list.items().filter_map(|item| Some((item, removals.get(item.text())?)))
+            {
+                Arc::make_mut(&mut found[index].delta).undo.push(restore(Some(item), None));
+            }
             let mut still_declared =
                 old.list.items().filter_map(|item| Some((item, *kept.get(item.text())?)));
             let Some(new) = by_name.get(old.name.text()) else {

@@ -12,6 +12,7 @@ mod languages;
 mod lexicon;
 mod mood;
 mod orders;
+mod prose;
 mod sentences;
 mod texts;
 mod units;

@@ -130,7 +130,9 @@ impl Offers<'_> {
         };
         let Some(first) = asked.iter().find(|one| one.findings[0].accepted.is_none()) else { return };
         let whole = Selection::File(request.file);
-        let can_revert = |selection: Selection<'_>| count(selection) > 1 && request.findings().any(|(_, finding)| selection.reverts(finding));
+        let can_revert = |selection: Selection<'_>| {
+            count(selection) > 1 && request.findings().any(|(_, finding)| selection.reverts(finding))
+        };
         if can_revert(whole) {
             self.add(
                 Action::RevertAll,
@@ -178,14 +180,27 @@ fn actions(request: &Request, params: &CodeActionParams) -> Option<Vec<CodeActio
         let (is_first, first) = (index == 0, findings[0]);
         let mentions = request.updatable(file, first);
         // Within one file, the stale name's own fix does the same.
-        if mentions.iter().any(|mention| first.mention().is_none() || mention.range.file != first.range.file) {
-            offers.add(Action::UpdateReferences, file, findings, (!is_first).then(|| fixes::update_title(first, &mentions)), is_first);
+        if mentions.iter().any(|mention| first.mention().is_none() || mention.range.file != first.range.file)
+        {
+            offers.add(
+                Action::UpdateReferences,
+                file,
+                findings,
+                (!is_first).then(|| fixes::update_title(first, &mentions)),
+                is_first,
+            );
         }
         if first.accepted.is_some() {
             offers.add(Action::Withdraw, file, findings, None, is_first);
             continue;
         }
-        offers.add(Action::Revert, file, findings, (!is_first && first.mention().is_none()).then(|| fixes::revert_title(first)), is_first);
+        offers.add(
+            Action::Revert,
+            file,
+            findings,
+            (!is_first && first.mention().is_none()).then(|| fixes::revert_title(first)),
+            is_first,
+        );
         offers.add(Action::Compatible, file, findings, None, is_first);
         for (position, finding) in findings.iter().enumerate().take(MAX_ASKED / 4) {
             let file = request.results.complete().file(finding.tool_file)?;

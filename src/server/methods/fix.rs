@@ -64,9 +64,16 @@ impl Request {
     }
 
     /// The title and the edit.
-    pub(super) fn edit(&self, action: Action, about: Option<(&CheckedFile, &Finding)>, reason: Option<&str>) -> Option<(String, WorkspaceEdit)> {
+    pub(super) fn edit(
+        &self,
+        action: Action,
+        about: Option<(&CheckedFile, &Finding)>,
+        reason: Option<&str>,
+    ) -> Option<(String, WorkspaceEdit)> {
         let Fix { title, change } = self.fix(action, about, reason)?;
-        let mentions = about.filter(|_| action == Action::UpdateReferences).map(|(file, finding)| self.updatable(file, finding));
+        let mentions = about
+            .filter(|_| action == Action::UpdateReferences)
+            .map(|(file, finding)| self.updatable(file, finding));
         Some((title, self.edit_of_mentions(&change, &mentions.unwrap_or_default())?))
     }
 
@@ -87,9 +94,9 @@ impl Request {
             Action::Revert if about?.1.mention().is_some() => {
                 about.and_then(|(file, finding)| fixes::replace_in_file(workspace, &file.findings, finding))
             }
-            Action::UpdateReferences => {
-                about.and_then(|(file, finding)| fixes::update_references(workspace, finding, &self.updatable(file, finding)))
-            }
+            Action::UpdateReferences => about.and_then(|(file, finding)| {
+                fixes::update_references(workspace, finding, &self.updatable(file, finding))
+            }),
             Action::Revert => alone(fixes::revert),
             Action::Compatible => alone(fixes::compatible),
             Action::RevertTool => self.revert_many(Selection::Tool(about?.1)),

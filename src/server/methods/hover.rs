@@ -71,7 +71,11 @@ fn changes<'a>(
 pub(super) fn hover(request: &Request, position: Position) -> Option<Hover> {
     let (places, results, session) = (request.analysis.places(), &request.results, &request.session);
     // What a change costs is known only once the logs are replayed.
-    let checked = if results.workspace.policy().settings.calls.is_empty() { results.so_far() } else { results.complete() };
+    let checked = if results.workspace.policy().settings.calls.is_empty() {
+        results.so_far()
+    } else {
+        results.complete()
+    };
     let at = Span::at(places.buffer(request.file).offset(position));
     let is_here = |range: FileRange| range.file == request.file && places.span(range).touches(at);
     let own = checked.file(request.file);
@@ -103,7 +107,11 @@ pub(super) fn hover(request: &Request, position: Position) -> Option<Hover> {
         parts.extend(explained.iter().map(|change| {
             let call = change.failing_call().map_or(String::new(), |call| format!("{call} now fails\n"));
             let cost = change.cost().map_or(String::new(), |cost| format!("It {cost}.\n"));
-            format!("{change}\n{}\n{call}{cost}The safe way: {}\n", change.rule.rationale(), change.rule.advice())
+            format!(
+                "{change}\n{}\n{call}{cost}The safe way: {}\n",
+                change.rule.rationale(),
+                change.rule.advice()
+            )
         }));
     }
     let contents = HoverContents::Markup(MarkupContent { kind, value: parts.join("\n\n---\n\n") });
