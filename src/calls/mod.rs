@@ -12,7 +12,7 @@ mod stream;
 
 pub use call::Call;
 pub use finder::{Finder, is_cassette};
-pub use records::{Unreadable, read_log};
+pub use records::read_log;
 pub use replay::{Replay, Verdict};
 pub use seen::Seen;
 
@@ -26,6 +26,12 @@ pub struct CallCount {
     pub total: usize,
     /// Where the first that fails is, as `file:line`.
     pub first: Option<String>,
+}
+
+impl CallCount {
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({"failed": self.failed, "total": self.total, "first": self.first})
+    }
 }
 
 impl std::fmt::Display for CallCount {

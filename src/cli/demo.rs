@@ -9,6 +9,11 @@ use crate::report::Report;
 
 const FILE: &str = "tools.yaml";
 const COMMITTED: &str = include_str!("demo.yaml");
+const PROMPT: (&str, &str) = (
+    "prompt.md",
+    "You help a shop's customers.\n\nTo look up an order, call `execute_sql` with `database` set to `orders`.\n",
+);
+
 /// An edit that looks like tidying up.
 const EDITS: [(&str, &str); 6] = [
     ("version: 1.4.0", "version: 1.5.0"),
@@ -28,9 +33,11 @@ pub(super) struct Args {
 
 fn create(folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let repo = git2::Repository::init(folder)?;
-    std::fs::write(folder.join(FILE), COMMITTED)?;
     let mut index = repo.index()?;
-    index.add_path(Path::new(FILE))?;
+    for (path, text) in [(FILE, COMMITTED), PROMPT] {
+        std::fs::write(folder.join(path), text)?;
+        index.add_path(Path::new(path))?;
+    }
     index.write()?;
     let author = git2::Signature::now("toolwatch demo", "demo@example.com")?;
     repo.commit(
@@ -63,7 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let cards = report.render_terminal(output::width(), output::wants_color(clap::ColorChoice::Auto));
     let (folder, file) = (folder.display(), folder.join(FILE));
     output::print(&format!(
-        "Committed {FILE} in {folder}, then edited it.\n`toolwatch check` there says:\n\n{cards}\n\
+        "Committed {FILE} and a prompt in {folder}, then edited the tools.\n`toolwatch check` there says:\n\n{cards}\n\
          With the editor plugin set up (see the README), these show as you type, each with a Revert:\n\n  \
          nvim {0}\n  code {folder} {0}\n",
         file.display()

@@ -121,7 +121,8 @@ mod tests {
     fn only_the_edited_bytes_change() {
         let utf16 =
             |text: &str, order: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(order));
-        let forms: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+        type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+        let forms: [Form<'_>; 5] = [
             &|name| format!("{name} 😀\r\n{name}").into_bytes(),
             &|name| format!("\u{feff}{name} é\n").into_bytes(),
             &|name| [b"caf\xe9 \xf0\x9f ", name.as_bytes(), b" \xff"].concat(),

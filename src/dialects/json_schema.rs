@@ -51,7 +51,7 @@ fn provider_schema(body: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// The one JSON Schema that is a tool's whole input.
-pub(super) fn input_node(body: Node<'_>) -> Option<Node<'_>> {
+fn input_node(body: Node<'_>) -> Option<Node<'_>> {
     provider_schema(body).or_else(|| shape::only_schema(body))
 }
 

@@ -22,7 +22,7 @@ pub(super) static OPENAI: Dialect = Dialect {
         &["tools:|functions:", "schema:|input:|args_schema:", "name:", "properties:"],
     ],
     wrappers: &["function", "custom"],
-    provider: |entry, _| (entry.str("type") == Some("function")).then_some("openai"),
+    provider: |entry, body| (entry.str("type").or(body.str("type")) == Some("function")).then_some("openai"),
     description: shape::description,
     prose: &[ProseKey { key: "description", owner: namespace_name }],
     ignored: &json_schema::IGNORED,

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::place::marks_an_api;
 use super::prefilter::hints_at_tools;
 use super::{ToolFile, may_hold_tools, shows_signs_of_tools};
 use crate::contract::referenced_path;
 use crate::error::{Error, ErrorKind};
 use crate::files::{Source, is_data_file};
+use crate::syntax::Node;
 use crate::text::{line_number, settings_line};
 
 #[derive(Clone)]
@@ -53,6 +55,24 @@ impl ToolFile {
         !self.tools.is_empty()
             || !self.withheld.is_empty()
             || self.references.iter().any(|&id| referenced_path(self.node(id).text()).is_some())
+    }
+
+    /// For someone who asks why a file is quiet.
+    pub fn why_no_tools(&self) -> String {
+        let is_api = |root: Node<'_>| root.entries().any(|(key, value)| marks_an_api(key, value.text()));
+        match () {
+            () if !self.withheld.is_empty() => "all of its tools are switched off".to_owned(),
+            () if self.holds_tools() => {
+                "its tools are in the files that it refers to, and are judged with those".to_owned()
+            }
+            () if self.tree.stream().items().any(is_api) => {
+                "it describes an HTTP API, and its operations are not tools".to_owned()
+            }
+            () => format!(
+                "nothing under a key such as `tools` or `functions` has a name and parameters. If it does hold tools, add `{}` to .toolwatch.yaml",
+                settings_line("include", self.tree.file().path())
+            ),
+        }
     }
 
     /// What in a file with no tools may still be one, and the line of the settings that would decide it.

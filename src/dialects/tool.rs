@@ -1,7 +1,8 @@
 //! Where a tool stands in its file.
 
+use super::registry::DIALECTS;
 use super::shape::{self, Convention};
-use super::{Dialect, Spelling, json_schema};
+use super::{Dialect, Spelling};
 use crate::syntax::{Node, NodeId};
 
 /// Its contract is read only when it is needed.
@@ -28,18 +29,13 @@ impl Tool {
 
     /// The provider that its wrapper names, as the settings spell it. `body` is the node of [`Self::body`].
     pub fn provider(&self, body: Node<'_>) -> Option<&'static str> {
-        (self.dialect.provider)(body.tree.node(self.entry), body)
+        DIALECTS.iter().find_map(|dialect| (dialect.provider)(body.tree.node(self.entry), body))
     }
 
     /// Its `strict` flag, true or false, in its body or on its wrapper.
     pub fn strict<'t>(&self, body: Node<'t>) -> Option<Node<'t>> {
         let mut flags = [body, body.tree.node(self.entry)].into_iter().filter_map(|map| map.get("strict"));
         flags.find(|flag| flag.as_bool().is_some())
-    }
-
-    /// Its input's JSON Schema as written, if it has exactly one.
-    pub fn schema_node<'t>(&self, body: Node<'t>) -> Option<Node<'t>> {
-        self.dialect.own_syntax().is_none().then(|| json_schema::input_node(body)).flatten()
     }
 
     /// How to write in the parameter `entry`: as it does itself, or else as the file does.

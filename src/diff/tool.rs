@@ -4,27 +4,12 @@ use super::annotations::{Defaults, Subject};
 use super::differ::{Pair, SchemaDiffer};
 use super::graph::Graph;
 use super::{Comparison, Delta, Difference, Holders, Pairing, PathSegment, Side, Undo, Wording};
-use crate::contract::{Contract, check_expansion, refs_in};
+use crate::contract::{Contract, check_expansion};
 use crate::dialects::Tool;
 use crate::error::Error;
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId, NodeMatcher};
 use crate::text::{FileRange, Span, clip, line_start};
-
-/// Whether a reference inside the tool may lead to something outside it that has changed.
-fn may_refer_outside(entry: Node<'_>, has_same_links: bool) -> bool {
-    let mut may = false;
-    refs_in(entry, &mut |reference| {
-        let first = reference.text().strip_prefix("#/").and_then(|pointer| pointer.split('/').next());
-        let aliased = !reference.is_inside(entry.target());
-        may |= aliased
-            || !has_same_links
-            || first.is_some_and(|key| {
-                key.contains(['%', '~']) || entry.target().ancestors().any(|outer| outer.has(key))
-            });
-    });
-    may
-}
 
 /// The place before the child at `position`. `None` in an empty collection.
 fn place_at(collection: Node<'_>, position: usize) -> Option<FileRange> {
@@ -55,8 +40,9 @@ impl Comparison {
         old.dialect.name() == new.dialect.name()
             && self.old.name_of(old) == self.new.name_of(new)
             && was.same_data(is)
-            && !may_refer_outside(was, self.has_same_links)
-            && !may_refer_outside(is, self.has_same_links)
+            && (self.has_same_links || !was.holds_ref())
+            && !self.old.schemas.refs.may_lead_outside(was)
+            && !self.new.schemas.refs.may_lead_outside(is)
     }
 
     /// Every difference between the tools of the two files.

@@ -65,7 +65,8 @@ impl<'t> Attempt<'_, 't> {
     }
 
     fn make_optional(&mut self, property: &Property, shape: &Shape) -> Option<()> {
-        let (entry, (key, yes)) = (self.node(property.node), self.tool.dialect.spelling().required);
+        let entry = self.node(property.node);
+        let (key, yes) = self.tool.spelling(entry).required;
         match property.declaration {
             _ if !property.required => {}
             Declaration::Entry => self.plan.script.put(entry, key, !yes),
@@ -128,7 +129,8 @@ impl<'t> Attempt<'_, 't> {
                 (into, format!("Keep {}", name(&old.name)))
             }
         };
-        let (entry, key) = (self.plan.old().node(old.node), self.tool.dialect.spelling().description);
+        let entry = self.plan.old().node(old.node);
+        let key = self.tool.spelling(entry).description;
         let successor = new.map(|new| new.name.as_str());
         let mut patch = self.plan.finish()?;
         // Providers refuse a schema that asks for one name or the other, so a required name stays required.
@@ -166,7 +168,8 @@ impl<'t> Attempt<'_, 't> {
         let values: Vec<String> = lost.iter().map(value).collect();
         let note =
             format!("{} {} deprecated", values.join(" and "), if values.len() == 1 { "is" } else { "are" });
-        let (key, own) = (self.tool.dialect.spelling().description, schema.node.map(|id| self.node(id)));
+        let own = schema.node.map(|id| self.node(id));
+        let key = own.map_or(self.tool.dialect.spelling(), |own| self.tool.spelling(own)).description;
         let description = schema.notes.descriptions.first().map(|&id| self.node(id));
         // The note goes to the parameter itself, or to the definition that has the values.
         let holder = description.map_or(own, Node::parent).filter(|&holder| {

@@ -12,8 +12,10 @@ use crate::text::{FileRange, Span};
 const MAX_SCHEMAS: usize = 20_000;
 const MAX_DEPTH: usize = 32;
 
+type Visitor<'a> = &'a mut dyn FnMut(&[Step], SchemaId, Option<&Property>);
+
 /// Visits each schema of a tool's input, with its path and the parameter that it is the schema of.
-fn walk(side: &Side, tool: &Tool, visit: &mut dyn FnMut(&[Step], SchemaId, Option<&Property>)) {
+fn walk(side: &Side, tool: &Tool, visit: Visitor<'_>) {
     let input = side.contract(tool).input;
     visit(&[], input, None);
     let mut open = std::collections::VecDeque::from([(Vec::new(), vec![input])]);

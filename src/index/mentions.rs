@@ -32,6 +32,8 @@ pub struct Searcher {
     finder: Option<AhoCorasick>,
 }
 
+type OnCall<'a> = &'a mut dyn FnMut(&Call<'_>, &dyn Fn(Span) -> Mention);
+
 /// Each mention, with the position of its symbol.
 type Found = Vec<(usize, Mention)>;
 
@@ -88,12 +90,7 @@ impl Searcher {
 
     /// `tools` are those that the file declares. `on_call` sees each recorded call of a tool that is
     /// looked for, with a mention of its name.
-    pub fn mentions(
-        &self,
-        source: &Source,
-        tools: Option<&ToolFile>,
-        on_call: &mut dyn FnMut(&Call<'_>, &dyn Fn(Span) -> Mention),
-    ) -> Found {
+    pub fn mentions(&self, source: &Source, tools: Option<&ToolFile>, on_call: OnCall<'_>) -> Found {
         let (text, path, mut found) = (source.text(), source.path(), Found::new());
         if tools.is_none() && paths::is_history(path) {
             return found;
@@ -112,7 +109,8 @@ impl Searcher {
             }
             return found;
         }
-        let regions = Regions::new(source, &hits.iter().map(|hit| hit.word).collect::<Vec<_>>());
+        let regions =
+            Regions::new(source, tools.is_some(), &hits.iter().map(|hit| hit.word).collect::<Vec<_>>());
         let is_cassette = regions
             .parts
             .iter()

@@ -56,10 +56,10 @@ fn blocks(text: &str) -> Vec<(Span, bool, bool)> {
 
 impl Regions {
     /// Only parts that hold one of `words` are parsed.
-    pub fn new(source: &Source, words: &[Span]) -> Self {
+    pub fn new(source: &Source, holds_tools: bool, words: &[Span]) -> Self {
         let text = source.text();
         let opens_like_json = text.trim_start().starts_with(['{', '[']);
-        let is_data = is_data_file(source.path());
+        let is_data = is_data_file(source.path()) || (holds_tools && !text.starts_with("---"));
         let whole = (is_data || opens_like_json).then(|| source.tree().ok()).flatten();
         if let Some(tree) = whole.filter(|tree| is_data || tree.format() == syntax::Format::Json) {
             let parts = vec![Region { span: Span::new(0, text.len()), tree: Some(tree), is_fenced: false }];

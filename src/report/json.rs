@@ -6,6 +6,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::Report;
+use crate::calls::CallCount;
 use crate::change::{Change, Unread};
 use crate::rules::Severity;
 use crate::text::{chars_with_hidden, is_unprintable};
@@ -33,7 +34,7 @@ fn change(report: &Report, change: &Change) -> Value {
         "line": change.location.map(|at| at.line),
         "column": change.location.map(|at| at.column),
         "witness": change.witness,
-        "calls": change.calls.as_ref().map(|calls| json!({"failed": calls.failed, "total": calls.total, "first": calls.first})),
+        "calls": change.calls.as_ref().map(CallCount::to_json),
         "accepted": change.accepted.is_some(),
         "reason": change.accepted,
     })

@@ -59,7 +59,8 @@ impl<'c> Witnesses<'c> {
         let mut accepted_any = 0;
         for sampler in &self.samplers {
             let mut accepted = false;
-            for candidate in variety::candidates(sampler, self.comparison, difference) {
+            let known = difference.delta.example.clone().into_iter();
+            for candidate in known.chain(variety::candidates(sampler, self.comparison, difference)) {
                 let Some((call, pointer)) = self.whole_call(sampler, difference, candidate) else { continue };
                 if validator.accepted(&call) {
                     accepted = true;

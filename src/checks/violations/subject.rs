@@ -44,21 +44,10 @@ fn json_schema_key(body: Node<'_>) -> Option<Node<'_>> {
     body.get("parametersJsonSchema").or(body.get("parameters_json_schema"))
 }
 
-/// The provider that a tool's wrapper names.
-fn wrapper(side: &Side, entry: Node<'_>, body: Node<'_>) -> Option<Provider> {
-    match entry.parent().map_or("", Node::key_text) {
-        "functionDeclarations" | "function_declarations" => Some(Provider::Gemini),
-        "languageModelTools" => Some(Provider::VsCode),
-        _ if entry.has("toolSpec") => Some(Provider::Bedrock),
-        _ if side.file.snapshot_format().is_some() => Some(Provider::Mcp),
-        _ => (entry.str("type").or(body.str("type")) == Some("function")).then_some(Provider::OpenAi),
-    }
-}
-
 impl InForce {
     pub fn of(side: &Side, tool: &Tool, settings: &FileSettings) -> Self {
         let (entry, body) = (side.node(tool.entry), side.node(tool.body));
-        let wrapper = wrapper(side, entry, body);
+        let wrapper = tool.provider(body).and_then(|id| id.parse().ok());
         let mut own = Self { is_contributed: wrapper == Some(Provider::VsCode), ..Self::default() };
         let by_key = |provider| match provider {
             Provider::Gemini if json_schema_key(body).is_some() => Provider::GeminiJson,
@@ -69,7 +58,7 @@ impl InForce {
             own.inferred.add(by_key(provider));
         }
         let flagged = match wrapper {
-            _ if body.bool("strict").or(entry.bool("strict")) != Some(true) => None,
+            _ if tool.strict(body).and_then(Node::as_bool) != Some(true) => None,
             // What Bedrock's `strict` refuses depends on the model.
             Some(Provider::Bedrock) => own.has(Provider::Anthropic).then_some(Provider::AnthropicStrict),
             _ if body.has("input_schema") => Some(Provider::AnthropicStrict),

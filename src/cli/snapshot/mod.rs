@@ -13,6 +13,8 @@ use super::{Status, diff, output};
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
 use crate::report::Report;
+use crate::rules::Rule;
+use crate::settings::Settings;
 use crate::snapshot::{Endpoint, Launch, Server, Snapshot, SnapshotFile, Transport};
 use crate::text::{count, printable};
 
@@ -103,8 +105,29 @@ fn show_stderr(stderr: &str) {
     }
 }
 
+/// A first snapshot has nothing to be compared with, so this is the only word on what a client would refuse.
+fn warn_of_invalid_schemas(snapshot: &Snapshot, name: &str) {
+    const SHOWN: usize = 5;
+    let report = crate::compare_files([], [("live.json", snapshot.to_json())], &Settings::default());
+    let invalid = report
+        .changes
+        .iter()
+        .filter(|change| matches!(change.rule, Rule::InvalidSchema | Rule::ProviderRejects));
+    let invalid = Vec::from_iter(invalid);
+    for change in invalid.iter().take(SHOWN) {
+        remark(&format!("warning: {name} has an invalid schema: {}: {}", change.tool, change.summary));
+    }
+    if invalid.len() > SHOWN {
+        remark(&format!(
+            "warning: and {} more; a generator may have emptied the schemas",
+            invalid.len() - SHOWN
+        ));
+    }
+}
+
 /// Says what it did.
 fn save(file: &SnapshotFile, snapshot: &Snapshot) -> Result<String, Error> {
+    warn_of_invalid_schemas(snapshot, &file.name);
     let tools = count(snapshot.tool_count(), "tool");
     Ok(match file.save(snapshot)? {
         true => format!("Wrote {tools} to {}.", file.name),
@@ -165,9 +188,10 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let outcome = match &args.output {
         Some(path) if args.check => check(args, path, &mut stderr),
         Some(path) => write(args, path, &mut stderr),
-        None => {
-            take(args, &mut stderr).and_then(|live| output::print(&live.to_yaml())).map(|()| Status::Passed)
-        }
+        None => take(args, &mut stderr)
+            .inspect(|live| warn_of_invalid_schemas(live, "the server"))
+            .and_then(|live| output::print(&live.to_yaml()))
+            .map(|()| Status::Passed),
     };
     if stderr.is_empty() {
         return outcome;

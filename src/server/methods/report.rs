@@ -11,6 +11,7 @@ use tower_lsp::jsonrpc::Result;
 use super::Backend;
 use super::fix::id_of;
 use crate::analysis::{Checked, Witnesses};
+use crate::calls::CallCount;
 use crate::checks::Finding;
 use crate::error::Error;
 use crate::report::{Format, Report, unread_json, value_text};
@@ -53,6 +54,7 @@ fn change_json(places: &Places<'_>, finding: &Finding) -> Value {
         "rationale": finding.rule().rationale(),
         "before": shown(&delta.before),
         "after": shown(&delta.after),
+        "calls": finding.calls.as_ref().map(CallCount::to_json),
         "accepted": finding.accepted.is_some(),
         "range": places.range(finding.range),
     })
