@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use crate::analysis::{Analysis, OldTree, Workspace};
+use crate::dialects::{ToolFile, may_hold_tools};
 use crate::files::{NoFiles, Overlay, Source};
 use crate::fixes::{self, Fix, Selection};
 use crate::text::{FileId, apply_edits};
@@ -73,6 +74,12 @@ impl Review {
     pub fn accept(&self, index: usize) -> Option<String> {
         self.applied(fixes::accept(&self.0.workspace, &self.0.pair, &self.0.findings[index], None))
     }
+}
+
+/// Whether a parse finds tools in the text, and whether the prefilter lets it be parsed.
+pub fn tools_and_signs(name: &str, text: &str) -> (bool, bool) {
+    let file = ToolFile::read(&Source::new(text.to_owned(), name), false);
+    (file.is_ok_and(|file| !file.tools.is_empty() || file.doubtful.is_some()), may_hold_tools(text, name))
 }
 
 /// The data of each document. Checks on the way that every span is whole and inside its parent's.

@@ -146,6 +146,18 @@ fn every_problem_has_a_revert_of_its_own() {
 }
 
 #[test]
+fn each_fix_leaves_the_other_tools_alone() {
+    let (mut failures, mut applied) = (Vec::new(), 0);
+    for pair in pairs() {
+        let [before, after] = pair.texts();
+        applied += support::actions::try_each(&pair.file(), [&before, &after], false, &mut failures);
+    }
+    println!("{applied} fixes applied");
+    assert_none(&failures);
+    assert!(applied > 400);
+}
+
+#[test]
 fn a_slip_in_a_real_file_is_reverted() {
     let (mut tally, mut rng) = (support::slips::Tally::default(), fastrand::Rng::with_seed(1));
     pairs().iter().for_each(|pair| tally.try_slips(&pair.file(), &pair.texts()[1], 100, &mut rng));

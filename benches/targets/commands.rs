@@ -6,19 +6,19 @@ use crate::support::repo::Repo;
 use crate::support::{BINARY, Run, isolated};
 use crate::{Target, in_turns, inputs, needed, print_row, row};
 
-fn running(mut command: Command, status: i32) -> impl FnMut() {
+pub fn running(mut command: Command, status: i32) -> impl FnMut() {
     command.stdout(Stdio::null());
     move || assert_eq!(command.status().unwrap().code(), Some(status))
 }
 
-fn folder_with([old, new]: [String; 2]) -> Repo {
+pub fn folder_with([old, new]: [String; 2]) -> Repo {
     let folder = Repo::folder();
     folder.write("old.yaml", old);
     folder.write("new.yaml", new);
     folder
 }
 
-const DIFF: &str = "schema-watch old.yaml new.yaml --format json";
+pub const DIFF: &str = "schema-watch old.yaml new.yaml --format json";
 
 pub fn against_shadow() {
     let folder = folder_with([inputs::config(50), inputs::edited(50)]);
@@ -28,9 +28,10 @@ pub fn against_shadow() {
     row("`diff`, 50 tools, against `shadow schema-watch`", times, Target::FasterBy(100.0));
 }
 
-fn peak_kilobytes(folder: &Repo) -> f64 {
-    let run =
-        Run::of(isolated("/usr/bin/time", &folder.root).args(["-qf", "%M", BINARY]).args(DIFF.split(' ')));
+pub fn peak_kilobytes(folder: &Repo, arguments: &str) -> f64 {
+    let run = Run::of(
+        isolated("/usr/bin/time", &folder.root).args(["-qf", "%M", BINARY]).args(arguments.split(' ')),
+    );
     run.stderr.trim().parse().unwrap()
 }
 
@@ -54,17 +55,17 @@ pub fn scale() {
         }),
     ];
     for (measure, edit) in edits {
-        let folders = [3000, 300].map(edit).map(folder_with);
-        let [mut large, mut small] = folders.each_ref().map(|folder| running(folder.command(DIFF), 1));
-        row(
-            &format!("`diff`, {measure}: time"),
-            in_turns(11, [&mut large, &mut small]),
-            Target::AtMost(12.0),
-        );
-        let peaks = folders.each_ref().map(peak_kilobytes);
-        let (shown, ratio) = (peaks.map(|peak| format!("{:.0} MB", peak / 1000.0)), peaks[0] / peaks[1]);
-        print_row("and peak memory", shown, &format!("{ratio:.2}×"), "≤ 12×", ratio <= 12.0);
+        ten_times(&format!("`diff`, {measure}"), &[3000, 300].map(edit).map(folder_with), DIFF);
     }
+}
+
+/// The time and the memory of a failing command, on an input and on a tenth of it.
+pub fn ten_times(measure: &str, folders: &[Repo; 2], arguments: &str) {
+    let [mut large, mut small] = folders.each_ref().map(|folder| running(folder.command(arguments), 1));
+    row(&format!("{measure}: time"), in_turns(7, [&mut large, &mut small]), Target::AtMost(12.0));
+    let peaks = folders.each_ref().map(|folder| peak_kilobytes(folder, arguments));
+    let (shown, ratio) = (peaks.map(|peak| format!("{:.0} MB", peak / 1000.0)), peaks[0] / peaks[1]);
+    print_row("and peak memory", shown, &format!("{ratio:.2}×"), "≤ 12×", ratio <= 12.0);
 }
 
 pub fn check() {

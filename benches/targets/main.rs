@@ -4,21 +4,27 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod cliffs;
 mod commands;
 mod engine;
 mod inputs;
+mod search;
 mod server;
 mod snapshot;
 
 use std::time::{Duration, Instant};
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 12] = [
     ("edit", engine::edit),
     ("stdio", server::against_yaml_language_server),
     ("diff", commands::against_shadow),
     ("scale", commands::scale),
     ("other", engine::other_files),
     ("check", commands::check),
+    ("cliffs", cliffs::commands),
+    ("actions", cliffs::server),
+    ("search", search::names),
+    ("calls", search::calls),
     ("snapshot", snapshot::repeated_list),
     ("memory", server::memory),
 ];

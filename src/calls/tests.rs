@@ -3,6 +3,7 @@ use std::io::Write;
 use base64::Engine;
 use serde_json::{Value, json};
 
+use super::records::Unreadable;
 use super::*;
 use crate::diff::Step;
 

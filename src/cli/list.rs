@@ -9,7 +9,8 @@ use super::{Status, output};
 use crate::dialects::{ParseOutcome, Tool, ToolFile, scope_of};
 use crate::diff::Side;
 use crate::error::{Error, ErrorKind};
-use crate::git::{current_settings, data_files, read_file, real_path, root_of};
+use crate::files::is_prose_file;
+use crate::git::{current_settings, files_under, read_file, real_path, root_of};
 use crate::report::inert;
 use crate::settings::Settings;
 use crate::text::{count, printable};
@@ -165,7 +166,11 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let (mut files, mut errors, mut settings) = (Vec::new(), Vec::new(), SettingsByRoot::default());
     let here = [PathBuf::from(".")];
     for path in if args.paths.is_empty() { &here[..] } else { &args.paths } {
-        for file in if path.is_dir() { data_files(path).collect() } else { vec![path.clone()] } {
+        for file in if path.is_dir() {
+            files_under(path, |name| !is_prose_file(name)).collect()
+        } else {
+            vec![path.clone()]
+        } {
             match list_file(&file, !path.is_dir(), &mut settings) {
                 Ok(listed) => files.extend(listed),
                 Err(error) if error.kind == ErrorKind::Settings => return Err(error),

@@ -48,10 +48,14 @@ impl ToolFile {
 
     /// For a file that someone named to be compared. Whatever its root's `tools` lists is a tool.
     pub fn read_named(source: &Source, is_included: bool) -> Result<Self, Error> {
-        let file = Self::read(source, is_included)?;
-        let has_unread_entries =
-            file.tools.is_empty() && file.root_list().is_some_and(|list| list.items().any(Node::is_map));
-        if has_unread_entries && !is_included { Self::read(source, true) } else { Ok(file) }
+        let mut file = Self::read(source, is_included)?;
+        if file.tools.is_empty() && file.withheld.is_empty() {
+            file.tools =
+                file.root_list().into_iter().flat_map(Node::items).filter_map(json_schema::tool_at).collect();
+            file.check_keys()?;
+            file.check_names()?;
+        }
+        Ok(file)
     }
 
     /// The root's `tools`, if it is a list.

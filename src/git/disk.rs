@@ -40,13 +40,13 @@ pub fn read_file(path: &Path, name: &str) -> Result<Option<Source>, Error> {
     read().or_else(|error| if is_absent(&error) { Ok(None) } else { Err(cannot_read(&error)) })
 }
 
-/// The YAML and JSON files under `folder` that git does not ignore, in order.
-pub fn data_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// The wanted files under `folder` that git does not ignore, in order.
+pub fn files_under(folder: &Path, is_wanted: fn(&str) -> bool) -> impl Iterator<Item = PathBuf> + use<> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.hidden(false).ignore(false).sort_by_file_name(Ord::cmp);
     walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    files.map(ignore::DirEntry::into_path).filter(|path| is_data_file(&path.to_string_lossy()))
+    files.map(ignore::DirEntry::into_path).filter(move |path| is_wanted(&path.to_string_lossy()))
 }
 
 /// Every file under `start`, or that file itself. `name` is what reports call `start`.

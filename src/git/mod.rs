@@ -13,7 +13,7 @@ mod status;
 mod trees;
 
 pub use baseline::Baseline;
-pub use disk::{DiskTree, cannot_read, data_files, logs_under, read_file, read_from};
+pub use disk::{DiskTree, cannot_read, files_under, logs_under, read_file, read_from};
 pub use objects::MAX_READ_BYTES;
 pub use settings::{current_settings, read_settings, settings_in};
 pub use stamp::{FileStamp, Stamp};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::dialects::ParseOutcome;
 use crate::error::Error;
 use crate::files::{FileTree, Source, is_data_file};
-use crate::git::{Compared, Repo, data_files, read_file, real_path, root_of};
+use crate::git::{Compared, Repo, files_under, read_file, real_path, root_of};
 use crate::settings::FILE_NAME;
 
 /// How many folders are looked into for nested repositories.
@@ -48,7 +48,7 @@ fn has_lost_tools(root: &Path) -> Result<bool, Error> {
 
 fn repository_has_tools(root: &Path) -> bool {
     root.join(FILE_NAME).exists()
-        || data_files(root).any(|file| is_tool_file(&file))
+        || files_under(root, is_data_file).any(|file| is_tool_file(&file))
         || has_lost_tools(root).unwrap_or(false)
 }
 

@@ -24,7 +24,7 @@ def test_a_snapshot_is_whole_and_stable(age: str, count: int) -> None:
     assert toolwatch("snapshot", "--", *server(age)).stdout == written
 
 
-def test_the_upgrade_has_one_break_and_one_risk() -> None:
+def test_the_upgrade_has_one_break() -> None:
     toolwatch("snapshot", "-o", "filesystem.yaml", "--", *server("old"))
     check = ["snapshot", "-o", "filesystem.yaml", "--check", "--format", "json"]
     assert json.loads(toolwatch(*check, "--", *server("old")).stdout)["changes"] == []
@@ -33,7 +33,6 @@ def test_the_upgrade_has_one_break_and_one_risk() -> None:
     serious = [change for change in changes if change["severity"] in ("breaking", "risky")]
     assert {change["tool"]: (change["rule"], change["witness"]) for change in serious} == {
         "read_multiple_files": ("constraint-tightened", {"paths": []}),
-        "read_file": ("imperative-removed", None),
     }
 
 

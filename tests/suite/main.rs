@@ -5,17 +5,25 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod accept;
+mod architecture;
 mod cases;
+mod changelog;
 mod check;
 mod commands;
 mod docs;
 mod fixes;
 mod formats;
+mod gate;
 mod git;
 mod limits;
+mod list;
 mod lsp;
 mod pinned;
 mod properties;
+mod recorded_calls;
+mod references;
+mod repeats;
 mod repositories;
 mod saved;
 mod stored;
@@ -40,6 +48,13 @@ tools:
         order: {type: integer}
         reason: {enum: [damaged, late]}
 ";
+
+/// Names `execute_sql` and its `database`.
+const PROMPT: &str = "Call `execute_sql` with `database` set to main.\n";
+
+fn without_refund() -> &'static str {
+    TOOLS.split("  - name: refund").next().unwrap()
+}
 
 fn renamed() -> String {
     TOOLS.replace("database", "db")

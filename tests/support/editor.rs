@@ -221,6 +221,16 @@ impl Editor {
         self.diagnostics(uri)
     }
 
+    /// One keystroke, with the cursor before the last `rest`.
+    pub fn type_before(&mut self, uri: &str, rest: &str, key: char) -> Vec<Value> {
+        let text = &mut self.documents.get_mut(uri).unwrap().1;
+        let at = text.rfind(rest).unwrap();
+        let cursor = position(text, at);
+        text.insert(at, key);
+        self.send_change(uri, json!({"range": {"start": cursor, "end": cursor}, "text": key}));
+        self.diagnostics(uri)
+    }
+
     pub fn set_text(&mut self, uri: &str, text: &str) -> Vec<Value> {
         self.documents.get_mut(uri).unwrap().1 = text.to_owned();
         self.send_change(uri, json!({"text": text}));

@@ -3,6 +3,7 @@
 // Each test binary uses its own part.
 #![allow(dead_code)]
 
+pub mod actions;
 pub mod cases;
 pub mod editor;
 pub mod repo;

@@ -1,11 +1,15 @@
 //! The language server, over real standard input and output, on real repositories.
 
+mod across_files;
 mod actions;
 mod baselines;
 mod faults;
 mod hover;
+mod lazy_actions;
+mod new_entries;
 mod probe;
 mod protocol;
+mod rename;
 mod reports;
 mod settings;
 mod typing;

@@ -5,6 +5,7 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 use super::pick;
+use super::schemas::NAMED;
 
 fn of_type(rng: &mut Rng, kind: &str, schema: &Value, root: &Value, depth: u8) -> Value {
     match kind {
@@ -46,7 +47,10 @@ pub fn guess(rng: &mut Rng, schema: &Value, root: &Value, depth: u8) -> Value {
         return value.clone();
     }
     let mut parts: Vec<&Value> = schema["allOf"].as_array().into_iter().flatten().collect();
-    parts.extend(schema["$ref"].as_str().and_then(|pointer| root.pointer(&pointer[1..])));
+    parts.extend(schema["$ref"].as_str().or(schema["$dynamicRef"].as_str()).and_then(|reference| {
+        let named = NAMED.iter().find(|named| named.2 == reference.trim_start_matches('#'));
+        named.map(|named| &root["$defs"][named.0]).or(root.pointer(&reference[1..]))
+    }));
     parts.extend(["anyOf", "oneOf"].iter().filter_map(|key| rng.choice(schema[key].as_array()?)));
     let kind = match &schema["type"] {
         Value::String(kind) => Some(kind.as_str()),

@@ -1,8 +1,11 @@
 //! Seeded property tests. `TOOLWATCH_ROUNDS` sets how many seeds each one tries.
 
+mod actions;
 mod calls;
 mod files;
 mod judged;
+mod prefilter;
+mod repositories;
 mod respell;
 mod schemas;
 mod spans;

@@ -9,6 +9,10 @@ pub const NAMES: [&str; 6] = ["a", "b", "c", "id", "kind", "size"];
 const WORDS: [&str; 5] = ["x", "y", "no", "ab1", "long-word"];
 const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "array", "object"];
 
+/// The definitions, and the other names by which references reach them.
+pub const NAMED: [(&str, &str, &str); 3] =
+    [("Leaf", "$anchor", "leaf"), ("Node", "$dynamicAnchor", "node"), ("Part", "$id", "part.json")];
+
 fn some<T: Clone>(rng: &mut Rng, items: &[T], most: usize) -> Vec<T> {
     let mut items = items.to_vec();
     rng.shuffle(&mut items);
@@ -39,6 +43,7 @@ fn keyword(rng: &mut Rng, kind: &str) -> (&'static str, Value) {
             ("prefixItems", json!([schema(rng, 0)])),
             ("items", schema(rng, 0)),
             ("contains", schema(rng, 0)),
+            ("unevaluatedItems", json!(false)),
         ],
         "object" => vec![
             ("additionalProperties", json!(false)),
@@ -50,6 +55,7 @@ fn keyword(rng: &mut Rng, kind: &str) -> (&'static str, Value) {
             ("if", json!({"required": [pick(rng, &NAMES)]})),
             ("then", json!({"required": [pick(rng, &NAMES)]})),
             ("unevaluatedProperties", json!(false)),
+            ("if", json!({"properties": {pick(rng, &NAMES): schema(rng, 0)}})),
         ],
         _ => vec![("not", json!({"const": pick(rng, &WORDS)})), ("type", json!(pick(rng, &TYPES)))],
     };
@@ -76,7 +82,11 @@ fn schema(rng: &mut Rng, depth: u8) -> Value {
         8 | 9 => object(rng, depth - 1),
         10 | 11 => json!({pick(rng, &["anyOf", "oneOf"]): [schema(rng, depth - 1), schema(rng, depth - 1)]}),
         12 => json!({"allOf": [object(rng, depth - 1), object(rng, depth - 1)]}),
-        _ => json!({"$ref": pick(rng, &["#/$defs/Leaf", "#/$defs/Node"])}),
+        13 => json!({"$ref": pick(rng, &["#/$defs/Leaf", "#/$defs/Node"])}),
+        _ => pick(
+            rng,
+            &[json!({"$ref": "#leaf"}), json!({"$dynamicRef": "#node"}), json!({"$ref": "part.json"})],
+        ),
     };
     while let Some(kind) = schema["type"].as_str().filter(|_| rng.u8(..3) == 0).map(str::to_owned) {
         let (key, value) = keyword(rng, &kind);
@@ -85,12 +95,16 @@ fn schema(rng: &mut Rng, depth: u8) -> Value {
     schema
 }
 
-/// An input schema with two definitions, of which one refers to itself.
+/// An input schema with three definitions, of which one refers to itself.
 pub fn input(rng: &mut Rng) -> Value {
     let (mut root, mut node) = (object(rng, 2), object(rng, 0));
     node["properties"]["next"] = json!({"$ref": "#/$defs/Node"});
-    if root.to_string().contains("$ref") {
-        root["$defs"] = json!({"Leaf": schema(rng, 0), "Node": node});
+    if ["$ref", "$dynamicRef"].iter().any(|key| root.to_string().contains(key)) {
+        root["$id"] = json!("https://example.com/tool.json");
+        root["$defs"] = json!({"Leaf": schema(rng, 0), "Node": node, "Part": schema(rng, 0)});
+        for (name, key, value) in NAMED {
+            root["$defs"][name][key] = json!(value);
+        }
     }
     root
 }
@@ -156,11 +170,17 @@ pub fn edit(rng: &mut Rng, root: &mut Value) {
     places(root, String::new(), &mut found);
     let place = pick(rng, &found);
     let Some(Value::Object(map)) = root.pointer_mut(&place) else { return };
-    let keys: Vec<String> = map.keys().filter(|key| !place.is_empty() || *key != "type").cloned().collect();
+    // Without its name, a definition could not be reached, and the judge would refuse the schema.
+    let is_name = |key: &str| NAMED.iter().any(|named| named.1 == key);
+    let keys: Vec<String> =
+        map.keys().filter(|key| (!place.is_empty() || *key != "type") && !is_name(key)).cloned().collect();
     let names: Vec<String> =
         map.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned().collect();
     match rng.u8(..8) {
-        0 if !place.is_empty() => *map = schema(rng, 0).as_object().unwrap().clone(),
+        0 if !place.is_empty() => {
+            map.retain(|key, _| is_name(key));
+            map.append(schema(rng, 0).as_object_mut().unwrap());
+        }
         1 if !names.is_empty() => {
             let (name, list) = (json!(pick(rng, &names)), map.entry("required").or_insert(json!([])));
             let list = list.as_array_mut().unwrap();
