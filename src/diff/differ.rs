@@ -11,7 +11,7 @@ use super::opaque::EvaluatedChanges;
 use super::takeovers::Declarations;
 use super::{Comparison, Delta, Holders, Side, Step, Undo};
 use crate::contract::{KeywordGroup, Schema, SchemaId, Shape, Types};
-use crate::rules::Unstated;
+use crate::rules::{Rule, Unstated};
 use crate::syntax::NodeId;
 use crate::text::FileRange;
 
@@ -84,6 +84,13 @@ impl<'c> SchemaDiffer<'c> {
         differ.report_limits();
         differ.report_evaluated();
         differ.report_new_union();
+        // What the other file allowed is not known, but it is all refused now.
+        if differ.hides[0] && differ.new.types().is_empty() && differ.found.deltas.is_empty() {
+            differ.report(
+                Delta::says(Rule::UnprovenChange, "no longer refers to another file, and allows no value")
+                    .undone_by(Undo::Layout),
+            );
+        }
         differ.found
     }
 

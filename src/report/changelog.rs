@@ -1,10 +1,12 @@
 //! Release notes.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::cards::grouped;
-use super::markdown::{code, literal, sentence};
+use super::markdown::{self, code, literal, sentence};
 use super::{Report, error_json, inert, unread_json};
 use crate::acceptance::DEFAULT_REASON;
 use crate::change::Change;
@@ -41,11 +43,16 @@ fn is_wording(change: &Change) -> bool {
         && change.severity < Severity::Breaking
 }
 
+fn distinct<'r>(names: impl Iterator<Item = &'r str>) -> Vec<&'r str> {
+    Vec::from_iter(BTreeSet::from_iter(names))
+}
+
 fn distinct_tools<'r>(changes: impl IntoIterator<Item = &'r Change>) -> Vec<&'r str> {
-    let mut tools =
-        Vec::from_iter(FxHashSet::from_iter(changes.into_iter().map(|change| change.tool.as_str())));
-    tools.sort_unstable();
-    tools
+    distinct(changes.into_iter().map(|change| change.tool.as_str()))
+}
+
+fn plural(names: &[&str]) -> &'static str {
+    if names.len() > 1 { "s" } else { "" }
 }
 
 fn names(tools: &[&str]) -> String {
@@ -53,8 +60,43 @@ fn names(tools: &[&str]) -> String {
 }
 
 fn first_sentence(text: &str) -> String {
-    let is_end = |&(at, _): &(usize, &str)| text[at + 2..].starts_with(char::is_uppercase);
-    clip(text.match_indices(". ").find(is_end).map_or(text, |(at, _)| &text[..=at]), 200)
+    let is_end = |&(at, _): &(usize, &str)| {
+        text[at + 2..].starts_with(char::is_uppercase)
+            && text[..at].matches('(').count() == text[..at].matches(')').count()
+    };
+    let first = clip(text.match_indices(". ").find(is_end).map_or(text, |(at, _)| &text[..=at]), 240);
+    if first.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')') { first + "." } else { first }
+}
+
+/// The change as a reader of release notes would have it, where a reviewer's summary would not do.
+fn phrase(change: &Change) -> Option<String> {
+    let param = code(change.param.as_ref().filter(|_| change.summary.starts_with("parameter"))?);
+    let values =
+        |all: &Value| FxHashSet::from_iter(all.as_array().into_iter().flatten().map(Value::to_string));
+    let only_in = |own: &Value, other: &Value| {
+        let known = values(other);
+        let only = Vec::from_iter(
+            own.as_array()?.iter().filter(|value| !known.contains(&value.to_string())).map(markdown::value),
+        );
+        (other.is_array() && !only.is_empty()).then(|| only.join(", "))
+    };
+    let (before, after) = (&change.before, &change.after);
+    let predicate = match change.rule {
+        Rule::ParamRemoved => return Some(format!("parameter {param}")),
+        Rule::RequiredParamAdded => return Some(format!("new required parameter {param}")),
+        Rule::TypeChanged | Rule::TypeWidened => {
+            let [was, is] =
+                [before.as_str()?, after.as_str()?].map(|types| literal(&types.replace(" | ", " or ")));
+            format!("is now {is} (was {was})")
+        }
+        Rule::EnumBroadened => format!("also takes {}", only_in(after, before)?),
+        Rule::EnumNarrowed => format!("no longer takes {}", only_in(before, after)?),
+        Rule::ConstraintTightened if before.as_object()?.is_empty() => {
+            format!("now has {}", markdown::value(after))
+        }
+        _ => return None,
+    };
+    Some(format!("parameter {param} {predicate}"))
 }
 
 impl Line<'_> {
@@ -64,14 +106,19 @@ impl Line<'_> {
 
     fn text(&self) -> String {
         let (change, tools) = (self.0[0], self.tools());
-        let (summary, named) = (sentence(change.own_summary()), names(&tools));
+        let params = distinct(self.0.iter().filter_map(|change| change.param.as_deref()));
+        let summary = match change.rule {
+            Rule::OptionalParamAdded => format!("optional parameter{} {}", plural(&params), names(&params)),
+            _ => phrase(change).unwrap_or_else(|| sentence(change.own_summary())),
+        };
+        let named = names(&tools);
         let description = change.outline.as_ref().map(|outline| first_sentence(&outline.description));
         let mut text = match (change.rule, description.filter(|text| !text.is_empty())) {
             (Rule::ToolAdded, Some(description)) => format!("Tool {named}: {}", sentence(&description)),
             (Rule::ToolAdded | Rule::ToolRemoved, _) => {
-                format!("Tool{} {named}", if tools.len() > 1 { "s" } else { "" })
+                format!("Tool{} {named}", plural(&tools))
             }
-            _ if tools.len() >= MANY_TOOLS => format!("In {} tools, {summary}: {named}", tools.len()),
+            _ if tools.len() >= MANY_TOOLS => format!("{} tools: {summary} ({named})", tools.len()),
             _ => format!("{named}: {summary}"),
         };
         if change.severity == Severity::Breaking && section(change) != "Removed" {
@@ -98,6 +145,17 @@ impl Line<'_> {
             "reason": change.accepted,
         })
     }
+}
+
+/// New optional parameters of the same tools share a line.
+fn joined(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
+    let key = |(index, line): &(usize, Line<'_>)| {
+        let change = line.0[0];
+        let is_plain = change.rule == Rule::OptionalParamAdded && change.accepted.is_none();
+        if is_plain { Ok((change.severity, line.tools().join("\n"))) } else { Err(*index) }
+    };
+    let groups = grouped(lines.into_iter().enumerate(), key).into_iter();
+    groups.map(|group| Line(group.into_iter().flat_map(|(_, line)| line.0).collect())).collect()
 }
 
 impl Report {
@@ -154,7 +212,7 @@ impl Report {
         text.extend(gaps.map(|gap| format!("\n> **Not compared:** {}\n", sentence(&gap))));
         for heading in SECTIONS {
             let lines: String =
-                self.lines(heading).iter().map(|line| format!("- {}\n", line.text())).collect();
+                joined(self.lines(heading)).iter().map(|line| format!("- {}\n", line.text())).collect();
             text.extend((!lines.is_empty()).then(|| format!("\n### {heading}\n\n{lines}")));
         }
         text.extend(self.wording().map(|wording| format!("\n{wording}\n")));

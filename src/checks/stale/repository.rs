@@ -12,7 +12,7 @@ use crate::checks::{Context, FileAnalysis, Finding};
 use crate::dialects::ToolFile;
 use crate::diff::{Delta, Side, Step, Wording, dotted};
 use crate::error::Error;
-use crate::files::Source;
+use crate::files::{Source, has_extension};
 use crate::index::{
     Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, may_hold_calls, scan, side_of, tools_in,
 };
@@ -65,6 +65,16 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
     let live = files.iter().filter(|file| !is_fixture(file.source.path()));
     let sides = Vec::from_iter(live.filter_map(|file| Some(side_of(file.tools.as_ref()?, context.new))));
     let mut living = Living::new(&sides, context);
+    // A test's copy of a tool says what the code declares. If the code still has the name, only the copy went.
+    for file in files.iter().filter(|file| !is_fixture(file.source.path())) {
+        for (symbol, _) in file.mentions.iter().filter(|(_, mention)| mention.kind == MentionKind::Code) {
+            let (index, gone) = gone[*symbol];
+            let copy = analyses[index].pair.old_file.path();
+            if is_fixture(copy) || has_extension(copy, &["snap"]) {
+                living.in_code.entry(gone.symbol.tool.clone()).or_insert(Some(file.source.path()));
+            }
+        }
+    }
     let mut found = failing_calls(analyses, &files, &searcher, &mut changed, &sides, context);
     let mut seen = FxHashSet::default();
     for (index, analysis) in analyses.iter().enumerate() {
@@ -111,7 +121,7 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
     in_code.sort();
     notes.extend(in_code.into_iter().map(|(name, path)| {
         format!(
-            "`{}` may have moved into {path}, so the places that name it are not called stale",
+            "`{}` may live on in {path}, so the places that name it are not called stale",
             clip(&name, 200)
         )
     }));

@@ -165,7 +165,12 @@ pub(in crate::dialects) fn lists_parameters(value: Node<'_>) -> bool {
         "unevaluatedProperties",
         "propertyNames",
     ];
-    let is_keyword = |(key, _): (&str, Node<'_>)| KEYWORDS.contains(&key) || key.starts_with("x-");
+    let is_annotation = |key: &str, value: Node<'_>| {
+        key == "definitions" || (matches!(key, "title" | "description") && value.is_scalar())
+    };
+    let is_keyword = |(key, value): (&str, Node<'_>)| {
+        KEYWORDS.contains(&key) || key.starts_with("x-") || key.starts_with('$') || is_annotation(key, value)
+    };
     let is_bare = || value.str("type").is_none() && !value.entries().all(is_keyword);
     (own_members(value).is_some() || is_bare())
         && Group::of(value, None)

@@ -37,7 +37,7 @@ static PADDING: WordList = WordList::new(
     "please make sure ensure need needs required require requires mandatory important critical note warning \
      first prior instead tool function parameter argument field value avoid remember strictly prefer \
      recommended optional optionally allowed permitted forbidden prohibited circumstances solely exclusively \
-     explicitly already again one more",
+     explicitly already again one more ever mutually exclusive combined together both",
 );
 
 /// Verbs of calling a tool and of filling in its arguments.

@@ -69,6 +69,25 @@ impl<'w> Words<'w, '_> {
         (is_known_verb(word) && !is_noun) || (could_be_verb && DETERMINERS.has(next))
     }
 
+    /// "You are never allowed to".
+    fn forbids_the_model(self) -> bool {
+        self.find(&["allowed", "permitted", "authorized", "supposed"]).is_some_and(|at| {
+            let has = |wanted: &[&str]| (1..6).any(|steps| wanted.contains(&self.back(at, steps)));
+            has(&["you"]) && has(&["not", "never"]) && !self.is_embedded(at)
+        })
+    }
+
+    /// "Mutually exclusive with", "cannot be combined with": a ban on sending two parameters together.
+    fn forbids_a_pair(self) -> bool {
+        (1..self.0.len()).any(|at| match (self.back(at, 1), self.at(at)) {
+            ("mutually", "exclusive") => self.back(at, 2) != "not",
+            ("be", "combined" | "used") => {
+                self.back(at, 2) == "not" && matches!(self.at(at + 1), "with" | "together")
+            }
+            _ => false,
+        })
+    }
+
     /// Whether the modal at `index` stands in a condition or a relative clause, and so orders nothing.
     fn is_embedded(self, index: usize) -> bool {
         let start = (index.saturating_sub(8)..=index).rev().find(|&at| self.0[at].follows_comma());
@@ -125,7 +144,7 @@ fn by_modal(words: Words<'_, '_>) -> Option<Mood> {
             ("need" | "needs" | "has" | "have", "to") => Force::Fact,
             ("should", "not" | "never" | "only" | "always") => Force::Hard,
             ("should", _) => Force::Should,
-            ("may", "not" | "never" | "only") if is_personal => Force::Hard,
+            ("may", "not" | "never" | "only") | ("can", "never" | "only") if is_personal => Force::Hard,
             ("may" | "can", "not" | "never" | "only") => Force::Fact,
             ("may" | "can" | "could" | "might", _) => Force::Advice,
             _ => return None,
@@ -246,6 +265,7 @@ fn by_keyword(words: Words<'_, '_>) -> Mood {
     };
     let is_stressed = |at: usize| words.0[at].is_capitals();
     let (force, sense) = match () {
+        () if words.forbids_the_model() => return order(Force::Hard, Sense::DoNot, None),
         () if words.find(&["not"]).is_some_and(|at| words.back(at, 1) == "do" && is_stressed(at - 1)) => {
             (Force::Hard, Sense::DoNot)
         }
@@ -272,6 +292,9 @@ fn by_keyword(words: Words<'_, '_>) -> Mood {
 
 pub fn mood_of(words: &[Word<'_>], setting: Setting) -> Mood {
     let words = Words(words);
+    if !setting.of_tool && words.forbids_a_pair() {
+        return Mood { force: Force::Hard, sense: Sense::DoNot, is_personal: false, verb: None };
+    }
     let first = words.skip_adverbs(0);
     // The order itself follows a leading condition.
     let commas =

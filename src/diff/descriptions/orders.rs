@@ -65,7 +65,9 @@ fn is_related(order: &Clause<'_>, other: &Clause<'_>) -> bool {
             && other.mood.force != Force::Hint
             && (other.topic.is_empty()
                 || same_sentence
-                || (is_rule && other.mood.sense == order.mood.sense));
+                || (is_rule
+                    && other.mood.sense == order.mood.sense
+                    && (other.mood.is_personal || !order.mood.is_personal)));
     }
     let shared: Vec<_> = order.topic.intersection(&other.sentence.topic).collect();
     // "Never ship livestock" is not "never ship glass".
@@ -180,9 +182,10 @@ pub fn fate_in<'p, 't>(
     let related = written.near(&order.topic).filter(|other| is_related(order, other));
     let fates =
         related.map(|other| (compare(order, other, of_tool), share(&order.topic, &other.topic), other));
-    // A looser likeness does not outweigh an exact reversal.
-    let rank = |&(fate, covered, _): &(Fate, f32, &Clause<'_>)| {
-        (fate >= Fate::Reversed && covered == 1.0, fate, (covered * 100.0) as u32)
+    // A looser likeness does not outweigh the same words, reversed or weakened.
+    let rank = |&(fate, covered, other): &(Fate, f32, &Clause<'_>)| {
+        let is_same_words = !order.topic.is_empty() && other.topic == order.topic;
+        ((fate >= Fate::Reversed || is_same_words) && covered == 1.0, fate, (covered * 100.0) as u32)
     };
     match fates.max_by_key(rank) {
         Some((fate, covered, other))
