@@ -122,7 +122,8 @@ impl Walk {
 
     /// Searches `value`, which stands under `key` and is no tool of the collection around it.
     fn visit(&mut self, key: &str, value: Node<'_>, route: Route) {
-        if let Some(reference) = is_followed(key).then(|| reference_of(value)).flatten() {
+        if let Some(reference) = (is_followed(key) && !route.in_schema).then(|| reference_of(value)).flatten()
+        {
             return self.references.push(reference);
         }
         let place = match Place::under(key, value, route.in_schema) {
@@ -147,6 +148,7 @@ impl Walk {
         let via = route.via.or(collection.is_alias().then_some(collection.id));
         let is_root = collection.parent().is_some_and(|parent| parent.parent().is_none());
         let follows = place.is_listed()
+            && !route.in_schema
             && if is_root { collection.is_list() } else { is_followed(collection.key_text()) };
         let (mut others, mut holds_tool) = (Vec::new(), false);
         for (key, value) in collection.entries().chain(collection.items().map(|item| ("", item))) {

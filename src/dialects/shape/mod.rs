@@ -67,13 +67,22 @@ pub(super) fn is_tool(key: &str, entry: Node<'_>) -> bool {
         }
 }
 
-/// Whether an entry has a name, and either a description or typed parameters.
+/// Whether an entry has a name, and either a description or what may be parameters.
 pub(super) fn may_be_tool(key: &str, entry: Node<'_>) -> bool {
     let body = json_schema::body_of(entry);
-    has_name(key, body) && (is_described(body) || Parameters::of(body).evidence() == Evidence::Typed)
+    let has_parameters = || {
+        let parameters = Parameters::of(body);
+        let holds_entries = |stray: &Node<'_>| {
+            stray.key_text().starts_with("param") && stray.entries().any(|(_, own)| own.is_map())
+        };
+        parameters.evidence() > Evidence::None || parameters.strays.iter().any(holds_entries)
+    };
+    has_name(key, body) && (is_described(body) || has_parameters())
 }
 
-/// Whether a document has a name, a description and parameters, and is no resource or GitHub action.
+/// Whether a document has a name, a description and parameters, and is no resource, GitHub action or user of tools.
 pub(super) fn is_one_tool(root: Node<'_>) -> bool {
-    is_described(root) && states_parameters(root) && !root.has("apiVersion") && !root.has("runs")
+    is_described(root)
+        && states_parameters(root)
+        && !["apiVersion", "runs", "tools"].iter().any(|key| root.has(key))
 }
