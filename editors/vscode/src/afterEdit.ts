@@ -52,7 +52,8 @@ export class AfterEdit implements vscode.Disposable {
   async run({ show, save }: FollowUp): Promise<void> {
     if (show) await vscode.window.showTextDocument(show, { preview: false });
     for (const document of save.flatMap((uri) => openDocument(uri) ?? [])) {
-      if (await document.save()) this.saved.add(document);
+      this.saved.add(document);
+      await document.save();
     }
   }
 

@@ -2,6 +2,7 @@
 // code-server and the Node that it came with.
 
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -128,6 +129,8 @@ test("Undo after Accept in a JSON file takes back the acceptance, and not the us
     assert.match(repo.read(".toolwatch.yaml"), /type-changed read_file path/);
   });
   await window.expect(window.status, [/^1 accepted$/]);
+  // The disk has the text a moment before VS Code counts it as saved.
+  await window.expect(window.page.locator(".tab.dirty"), [/^tools\.json/]);
 
   await window.page.keyboard.press("Control+z");
   await expectOnDisk(repo, ".toolwatch.yaml", "exclude: [vendor/**]\n");
@@ -267,7 +270,9 @@ test("the server stays off in a repository with no tools, until one is written",
     string,
     string,
   ];
-  fs.writeFileSync(wrapper, `#!/bin/sh\necho "$*" >>'${calls}'\nexec toolwatch "$@"\n`, { mode: 0o755 });
+  // VS Code takes its PATH from a login shell.
+  const real = execSync("command -v toolwatch", { encoding: "utf8" }).trim();
+  fs.writeFileSync(wrapper, `#!/bin/sh\necho "$*" >>'${calls}'\nexec '${real}' "$@"\n`, { mode: 0o755 });
   server.writeSettings("Machine", { "toolwatch.path": wrapper });
   const expectCalls = (pattern: RegExp) =>
     eventually(() => {

@@ -16,8 +16,8 @@ pub(super) struct Names {
     pub resources: FxHashMap<String, NodeId>,
     /// By the `$id` as it is written.
     written: FxHashMap<String, NodeId>,
-    /// For each name, the schema that has it in each resource.
-    anchors: FxHashMap<(NodeId, String), NodeId>,
+    /// For each name, the schema that has it in each resource. `None` if two do, since validators differ on that.
+    anchors: FxHashMap<(NodeId, String), Option<NodeId>>,
     /// `None` for a name that several resources have.
     sole_anchors: FxHashMap<String, Option<NodeId>>,
     /// By resource, then by name. `$recursiveAnchor` has the empty name.
@@ -87,7 +87,12 @@ impl Refs {
     }
 
     pub(super) fn anchor<'t>(&self, resource: Node<'t>, root: Node<'t>, name: &str) -> Option<Node<'t>> {
-        self.names(root).anchors.get(&(resource.id, name.to_owned())).map(|&id| root.tree.node(id))
+        self.names(root)
+            .anchors
+            .get(&(resource.id, name.to_owned()))
+            .copied()
+            .flatten()
+            .map(|id| root.tree.node(id))
     }
 
     /// The one schema that has this anchor, in whichever resource.
@@ -121,7 +126,8 @@ impl Refs {
             let dynamic = node.str("$dynamicAnchor");
             let anchors = [node.str("$anchor"), dynamic, id.map(|(_, fragment)| fragment)];
             for name in anchors.into_iter().flatten().filter(|name| !name.is_empty()) {
-                names.anchors.entry((resource, name.to_owned())).or_insert(node.id);
+                let own = names.anchors.entry((resource, name.to_owned())).or_insert(Some(node.id));
+                *own = own.filter(|&id| id == node.id);
                 let sole = names.sole_anchors.entry(name.to_owned()).or_insert(Some(node.id));
                 *sole = sole.filter(|&id| id == node.id);
             }

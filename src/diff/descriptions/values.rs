@@ -202,7 +202,10 @@ impl<'w> Reader<'w, '_> {
         let is_open = items.iter().any(|item| matches!(item.plain(), "etc" | "others" | "more"));
         let values: Vec<&str> =
             items.iter().flat_map(|item| item.lower.split(if item.is_quoted { '\0' } else { '/' })).collect();
-        if values.len() >= least && !is_open {
+        // "Not with 'a' or 'b'" names other parameters, and "(1)" numbers a part of the text.
+        let is_other = self.at(index.wrapping_sub(1)) == "with"
+            || items.first().is_some_and(|item| item.gap.ends_with('(') && item.plain() == "1");
+        if values.len() >= least && !is_open && !is_other {
             values.into_iter().for_each(|value| self.state(Kind::Choice, value, None));
         }
         items.len()
