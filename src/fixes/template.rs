@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 
 use super::plan::Plan;
 use crate::dialects::placeholders;
@@ -104,9 +104,8 @@ fn belonging(run: &[Word<'_>], names: &BTreeSet<String>) -> Vec<bool> {
 fn undo(old: Node<'_>, new: Node<'_>, names: &BTreeSet<String>) -> Vec<Edit> {
     let (was, is) = (words(old), words(new));
     let [old_texts, new_texts] = [&was, &is].map(|side| Vec::from_iter(side.iter().map(|word| word.text)));
-    let deadline = Some(Instant::now() + DIFF_TIME);
     let mut edits = Vec::new();
-    for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old_texts, &new_texts, deadline) {
+    for op in crate::text::diff(&old_texts, &new_texts, DIFF_TIME) {
         let (gone, come) = (&was[op.old_range()], &is[op.new_range()]);
         if op.tag() == DiffTag::Equal {
             continue;

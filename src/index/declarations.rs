@@ -155,10 +155,15 @@ pub fn in_descriptions(side: &Side, tool: &Tool, names: &[&str]) -> Vec<Vec<Ment
     descriptions.sort();
     descriptions.dedup();
     let mut found = vec![Vec::new(); names.len()];
-    let Ok(finder) = aho_corasick::AhoCorasick::new(names) else { return found };
+    // For a few names, building the automaton costs more than the search.
+    let finder = (names.len() > 8).then(|| aho_corasick::AhoCorasick::new(names).ok()).flatten();
     for node in descriptions.into_iter().map(|id| side.node(id).target()) {
-        let mut used: Vec<usize> =
-            finder.find_overlapping_iter(node.source()).map(|hit| hit.pattern().as_usize()).collect();
+        let mut used: Vec<usize> = match &finder {
+            Some(finder) => {
+                finder.find_overlapping_iter(node.source()).map(|hit| hit.pattern().as_usize()).collect()
+            }
+            None => (0..names.len()).filter(|&index| node.source().contains(names[index])).collect(),
+        };
         used.sort_unstable();
         used.dedup();
         for index in used {

@@ -72,6 +72,9 @@ pub(super) fn render(report: &Report) -> String {
 /// Indented JSON that does nothing to a terminal or a CI log that it is printed in.
 pub(crate) fn inert(document: &Value) -> String {
     let text = serde_json::to_string_pretty(document).unwrap_or_default();
+    if text.bytes().all(|byte| byte < 0x7f) && !text.contains("##") {
+        return text + "\n";
+    }
     let mut safe = String::with_capacity(text.len() + 1);
     for (c, is_hidden) in chars_with_hidden(&text) {
         // These stand only inside strings, where an escape means the same.

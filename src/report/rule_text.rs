@@ -5,9 +5,10 @@ use crate::rules::{Rule, Severity};
 
 fn example(rule: Rule) -> Vec<String> {
     let (before, after) = rule.example();
-    let [before, after] = [before, after].map(|text| format!("{text}\n"));
-    let diff = similar::TextDiff::from_lines(&before, &after);
-    diff.iter_all_changes().map(|line| format!("{} {}", line.tag(), line.value().trim_end())).collect()
+    let [old, new] = [before, after].map(|text| Vec::from_iter(text.lines()));
+    let ops = crate::text::diff(&old, &new, std::time::Duration::from_secs(60));
+    let changes = ops.iter().flat_map(|op| op.iter_changes(&old, &new));
+    changes.map(|line| format!("{} {}", line.tag(), line.value().trim_end())).collect()
 }
 
 fn filled(text: &str) -> String {

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::text::printable;
+use crate::text::{diff, printable};
 
 pub(super) type Word = (Style, String);
 
@@ -23,8 +23,7 @@ pub(super) fn words(style: Style, text: &str) -> Vec<Word> {
 /// Without colour, changed words stand in `[-…-]` and `{+…+}`, as in `git diff --word-diff`.
 pub(super) fn marked(before: &str, after: &str, color: bool) -> [Vec<Word>; 2] {
     let texts: [Vec<&str>; 2] = [before, after].map(|text| text.split_whitespace().collect());
-    let deadline = std::time::Instant::now() + Duration::from_millis(100);
-    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &texts[0], &texts[1], Some(deadline));
+    let ops = diff(&texts[0], &texts[1], Duration::from_millis(100));
     let marks = [(REMOVED.bold().strikethrough(), "[-", "-]"), (ADDED.bold().underline(), "{+", "+}")];
     [0, 1].map(|side| {
         let mut shown = Vec::new();

@@ -1,9 +1,11 @@
 //! Replacements in a text.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::hash::Hash;
+use std::time::{Duration, Instant};
 
-use similar::{DiffTag, TextDiff};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use super::{FileId, Span};
 
@@ -68,14 +70,28 @@ pub fn apply_edits(source: &str, edits: &[Edit]) -> Option<String> {
     Some(result)
 }
 
+/// Only one algorithm is named, since each is compiled anew for each type. Past `patience` it gets coarser.
+pub fn diff<T: Hash + Eq>(old: &[T], new: &[T], patience: Duration) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff_deadline(
+        &mut hook,
+        old,
+        0..old.len(),
+        new,
+        0..new.len(),
+        Some(Instant::now() + patience),
+    );
+    hook.into_inner().into_inner().into_ops()
+}
+
 /// Small edits, in order, that turn `from` into `to`.
 pub fn edits_between(from: &str, to: &str) -> Vec<Edit> {
-    let diff = TextDiff::configure().timeout(Duration::from_millis(200)).diff_lines(from, to);
+    let [old, new] = [from, to].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let mut edits = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
-    for op in diff.ops() {
-        let old_len: usize = op.old_range().filter_map(|line| diff.old_slice(line)).map(str::len).sum();
-        let new_len: usize = op.new_range().filter_map(|line| diff.new_slice(line)).map(str::len).sum();
+    for op in diff(&old, &new, Duration::from_millis(200)) {
+        let old_len: usize = old[op.old_range()].iter().map(|line| line.len()).sum();
+        let new_len: usize = new[op.new_range()].iter().map(|line| line.len()).sum();
         if op.tag() != DiffTag::Equal {
             edits.extend(Edit::new(old_at, old_at + old_len, &to[new_at..new_at + new_len]).minimal(from));
         }

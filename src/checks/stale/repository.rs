@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::written::OldLines;
 use super::{Declared, Stale, target};
-use crate::calls::{Call, Replay};
+use crate::calls::{Call, Replay, is_cassette};
 use crate::checks::recorded_calls::{ChangedTools, may_break_calls};
 use crate::checks::{Context, FileAnalysis, Finding};
 use crate::dialects::ToolFile;
@@ -47,8 +47,13 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
     let searcher = Searcher::new(gone.iter().map(|(_, gone)| gone.symbol.clone()).chain(called).collect());
     let settings = &context.policy.settings;
     let wanted = |path: &str| (!gone.is_empty() || may_hold_calls(path)) && is_searched(path, settings);
+    let compared = FxHashMap::from_iter(analyses.iter().map(|own| (own.pair.file, &own.pair.new)));
     let (files, unread) = scan(context.new, &searcher, &wanted, &|source| {
-        let (tools, mut has_calls) = (tools_in(source, settings), false);
+        // A file that was compared is parsed already.
+        let own = compared.get(&source.file).filter(|own| own.tree.text() == source.text());
+        let source = &own.map_or_else(|| source.clone(), |own| Arc::new(Source::of_tree(&own.tree)));
+        let known = own.filter(|own| !is_cassette(&own.tree)).map(|&own| own.clone());
+        let (tools, mut has_calls) = (known.or_else(|| tools_in(source, settings)), false);
         let mut mentions = searcher.mentions(source, tools.as_deref(), &mut |_, _| has_calls = true);
         mentions.retain(|(symbol, _)| *symbol < gone.len());
         (tools.is_some() || has_calls || !mentions.is_empty()).then(|| Naming {

@@ -3,6 +3,8 @@
 use tower_lsp::lsp_types::*;
 
 use super::Request;
+use crate::files::Source;
+use crate::git::read_file;
 use crate::text::{FileId, SourceChange, apply_edits};
 
 impl Request {
@@ -21,6 +23,18 @@ impl Request {
         })
     }
 
+    /// A closed file has no version for the client to check, and in a large repository the analysis may be behind the disk.
+    fn is_on_disk(&self, file: FileId, analysed: Option<&Source>) -> bool {
+        let stored = self
+            .analysis
+            .state
+            .git
+            .as_ref()
+            .ok()
+            .map(|(repo, _)| read_file(&repo.root.join(file.path()), file.path()));
+        matches!(stored, Some(Ok(stored)) if stored.as_ref().map(Source::text) == analysed.map(Source::text))
+    }
+
     /// `None` if the client cannot make it, or if a file's text is not the one that it was made for.
     pub(super) fn workspace_edit(&self, change: &SourceChange) -> Option<WorkspaceEdit> {
         let (capabilities, mut operations) = (self.session.capabilities(), Vec::new());
@@ -28,6 +42,8 @@ impl Request {
             let (source, uri) = (self.results.workspace.source(file), self.analysis.uri(file));
             // An editor decodes a closed file in its own way, and would write back what it guessed.
             (self.analysis.is_exact(file) && source.as_ref().is_none_or(|source| source.defect().is_none()))
+                .then_some(())?;
+            (self.analysis.document(file).is_some() || self.is_on_disk(file, source.as_deref()))
                 .then_some(())?;
             if change.deleted.contains(&file)
                 && capabilities.deletes_files

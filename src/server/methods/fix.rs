@@ -125,7 +125,7 @@ impl Backend {
         &self,
         Params { uri, action, id, reason }: Params,
     ) -> Result<Option<WorkspaceEdit>> {
-        self.answer(&uri, Freshness::Cheap, move |request| {
+        self.answer(&uri, Freshness::Exact, move |request| {
             let about = match id.filter(|_| action != Action::RevertAll) {
                 Some(id) => Some(request.findings().find(|(_, finding)| id_of(finding) == id)?),
                 None => None,

@@ -84,7 +84,7 @@ impl Backend {
         let search = move |request: &Request| {
             Some(request.references_at(position)?.and_then(|found| work(request, found)))
         };
-        with_progress(&self.0, self.answer(&text_document.uri, Freshness::Cheap, search)).await?.transpose()
+        with_progress(&self.0, self.answer(&text_document.uri, Freshness::Exact, search)).await?.transpose()
     }
 
     pub(super) async fn find_references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {

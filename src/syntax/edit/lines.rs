@@ -4,7 +4,9 @@
 //! slot now. What matches stays as it is; what went with an entry comes back with it.
 
 use rustc_hash::FxHashSet;
-use similar::{Algorithm, DiffTag};
+use std::time::Duration;
+
+use similar::DiffTag;
 
 use super::gaps::{extent, gap_after, gap_before, is_comment, is_marker, line_tail, lines_end, lines_in};
 use super::slots::Slot;
@@ -279,7 +281,7 @@ fn merge<'t>(old: Vec<Line<'t>>, new: Vec<Line<'t>>, column: usize) -> Vec<Line<
         [&old, &new].map(|lines| lines.iter().map(|line| line.key).collect::<Vec<_>>());
     let (mut old, mut new) = (old.into_iter(), new.into_iter());
     let mut merged = Vec::new();
-    for op in similar::capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys) {
+    for op in crate::text::diff(&old_keys, &new_keys, Duration::from_secs(1)) {
         let was: Vec<_> = old.by_ref().take(op.old_range().len()).collect();
         let mut is: Vec<_> = new.by_ref().take(op.new_range().len()).collect();
         if op.tag() == DiffTag::Equal {
