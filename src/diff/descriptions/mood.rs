@@ -65,6 +65,8 @@ impl<'w> Words<'w, '_> {
         // "Format is JSON" and "Limit of rows" open with a noun.
         let is_noun =
             matches!(next, "is" | "are" | "of" | "must" | "should" | "will" | "can" | "may" | "has" | "");
+        // "Check runs are jobs" does too.
+        let is_noun = is_noun || (self.at(index + 2) == "are" && !FUNCTION_WORDS.has(next));
         let could_be_verb = is_base_form(word) && !FUNCTION_WORDS.has(word) && !STATES.has(word);
         (is_known_verb(word) && !is_noun) || (could_be_verb && DETERMINERS.has(next))
     }
@@ -97,6 +99,7 @@ impl<'w> Words<'w, '_> {
             "whether" | "where" | "what" | "how" | "why" => true,
             "that" => at > start && !matches!(self.back(at, 1), "note" | "sure" | "ensure" | "remember"),
             "which" => at > start,
+            "case" => self.back(at, 1) == "in",
             "if" | "when" | "whenever" | "unless" => index - at <= 2 || (at > start && !is_personal),
             // "The score a row must reach".
             "a" | "an" | "the" | "each" => {
