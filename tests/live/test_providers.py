@@ -88,7 +88,9 @@ MCP = [
 def by_node(judge: str) -> Callable[[list[Schema]], list[bool]]:
     def refused(schemas: list[Schema]) -> list[bool]:
         command = ["node", f"{os.environ['TOOLWATCH_NODE_MODULES']}/../judge.mjs", judge]
-        verdicts: list[bool] = json.loads(subprocess.check_output(command, input=json.dumps(schemas), text=True))
+        verdicts: list[bool] = json.loads(
+            subprocess.check_output(command, input=json.dumps(schemas), text=True)
+        )
         return verdicts
 
     return refused
