@@ -53,10 +53,25 @@ fn pairs() -> Vec<Pair> {
     pairs
 }
 
-/// The labels do not tell a rename from a removal, and leave out stale names.
+const UNLABELLED: [&str; 11] = [
+    "stale-reference",
+    "tool-moved",
+    "access-narrowed",
+    "strict-disabled",
+    "provider-rejects",
+    "invalid-schema",
+    "suspect-schema",
+    "imperative-removed",
+    "imperative-added",
+    "stated-value-changed",
+    "hidden-text-added",
+];
+
+/// The labels do not tell a rename from a removal, and speak only of what a tool takes and gives.
 fn comparable(lines: impl Iterator<Item = String>) -> Vec<String> {
     let is_labelled = |line: &String| {
-        (line.starts_with("breaking") || line.starts_with("risky")) && !line.contains("stale-reference")
+        (line.starts_with("breaking") || line.starts_with("risky"))
+            && !UNLABELLED.iter().any(|rule| line.contains(rule))
     };
     sorted(lines.filter(is_labelled).map(|line| line.replacen("-renamed", "-removed", 1)))
 }

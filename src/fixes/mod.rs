@@ -2,6 +2,7 @@
 //! result, and one that does not hold is not offered.
 
 mod accept;
+mod block_text;
 mod compatible;
 mod context;
 mod deprecate;

@@ -46,6 +46,8 @@ pub(super) struct Plan<'b, 't> {
     pub known: Vec<(NodeId, NodeId)>,
     /// The roots that the tool's `$ref`s start from, old and new.
     roots: [Option<Node<'t>>; 2],
+    /// The mappings that hold the tool's description and parameters, old and new.
+    bodies: Option<[NodeId; 2]>,
     /// For an old entry and the collection that it goes into: the nodes inside it that are wanted.
     pub grafts: BTreeMap<(NodeId, NodeId), Vec<Node<'t>>>,
     /// New collections that may be left with nothing to say, and whether the old side has them.
@@ -71,6 +73,7 @@ impl<'b, 't> Plan<'b, 't> {
             placeholders: Default::default(),
             known: Default::default(),
             roots: Default::default(),
+            bodies: None,
             grafts: Default::default(),
             thinned: Default::default(),
             released: Default::default(),
@@ -95,6 +98,7 @@ impl<'b, 't> Plan<'b, 't> {
         self.known.clear();
         self.tools.extend(difference.new_tool.map(|tool| tool.entry));
         self.roots = difference.path.first().map_or([None; 2], stated);
+        self.bodies = difference.old_tool.zip(difference.new_tool).map(|(was, is)| [was.body, is.body]);
         if let Some((was, is)) = difference.old_tool.zip(difference.new_tool) {
             self.know(old.node(was.entry), new.node(is.entry));
             self.know(old.node(was.body), new.node(is.body));
@@ -105,7 +109,13 @@ impl<'b, 't> Plan<'b, 't> {
     }
 
     pub fn know(&mut self, old: Node<'t>, new: Node<'t>) {
-        self.known.push((old.id, new.id));
+        // A tool that has lost its schema is read from its body, which does not stand for that schema.
+        let is_emptied = |[was, is]: [NodeId; 2]| {
+            new.id == is && old.ancestors().any(|outer| outer.id == was) && !new.has("properties")
+        };
+        if !self.bodies.is_some_and(is_emptied) {
+            self.known.push((old.id, new.id));
+        }
     }
 
     /// What stands now where this old node stood.

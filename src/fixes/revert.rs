@@ -58,7 +58,11 @@ impl SideEffects {
         let cleared =
             shift.also_cleared(&|own| plan.respells || addresses.contains(&std::ptr::from_ref(own)));
         let is_lost = |own: &&&Finding| {
+            // One step that gives a tool back a rule of its own, such as a branch of `anyOf`, undoes one edit.
+            let is_same_edit =
+                plan.steps == 1 && own.rule() == Rule::ConstraintRelaxed && own.target.param.is_none();
             plan.steps > 0
+                && !is_same_edit
                 && own.rule().default_severity() < Severity::Risky
                 && !params.contains(&own.target.param)
         };

@@ -197,7 +197,11 @@ impl<'t> Plan<'_, 't> {
     pub(super) fn undo_templates(&mut self) {
         for ((old, new), names) in std::mem::take(&mut self.templates) {
             let (old, new) = (self.old().node(old), self.new_side().node(new));
-            self.splices.extend(undo(old, new, &names).into_iter().map(|edit| (new, edit)));
+            if words(new).is_empty() {
+                self.replace(old, new);
+            } else {
+                self.splices.extend(undo(old, new, &names).into_iter().map(|edit| (new, edit)));
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::block_text;
 use super::plan::{Plan, Scope};
 use crate::checks::{Cause, Finding};
 use crate::dialects::Tool;
@@ -159,8 +160,14 @@ impl<'t> Plan<'_, 't> {
                 gained.iter().for_each(|&id| self.remove(new.node(id)));
             }
             (Undo::Text { node, value }, ..) => {
-                let key = new.node(*node).key().map(|key| key.text());
-                self.script.replacements.insert(*node, Content::made(key, value.as_str()));
+                let node = new.node(*node);
+                match block_text::splice(node, value).filter(|_| self.scope == Scope::Generous) {
+                    Some(edit) => self.splice(node, edit),
+                    None => {
+                        let content = Content::made(node.key().map(|key| key.text()), value.as_str());
+                        self.script.replacements.insert(node.id, content);
+                    }
+                }
             }
             (Undo::Layout, ..) => self.undo_schema(difference, 0, false),
             (Undo::Param { edit, old, new, shapes }, ..) => {
@@ -172,7 +179,12 @@ impl<'t> Plan<'_, 't> {
                 self.move_within_file(old.node(was.entry), new.node(is.entry))
             }
             (Undo::Reference { old: was, new: is }, ..) => self.undo_reference(*was, *is),
-            (Undo::ToolName, Some(was), Some(is)) => self.replace(old.node(was.name), new.node(is.name)),
+            (Undo::ToolName, Some(was), Some(is)) => {
+                let (name, body, now) = (old.node(was.name), old.node(was.body), new.node(is.name));
+                // Under a misspelled wrapper, such as `spec`, a body reads as a tool that its key names.
+                let is_wrapper = now.is_key() && !name.is_key() && !name.is_inside(body);
+                self.replace(body.key().filter(|_| is_wrapper).unwrap_or(name), now)
+            }
             _ => {}
         }
     }

@@ -53,6 +53,7 @@ def serving() -> Iterator[GitHub]:
     class Handler(BaseHTTPRequestHandler):
         def respond(self) -> None:
             sent = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+            answer: object
             status, answer = 401, {}
             if self.headers["Authorization"] == f"Bearer {TOKEN}":
                 status, answer = github.answer(self.command, self.path, sent.get("body", ""))

@@ -36,8 +36,10 @@ fn without(value: &Value, names: &[&str]) -> Option<Value> {
 
 /// What a fix of this change may touch: its tool, or with `by_parameter` only its parameter and the definitions.
 fn subjects(change: &Change, by_parameter: bool) -> Vec<&str> {
-    let new_name =
-        change.after.as_str().filter(|_| matches!(change.rule, Rule::ToolRenamed | Rule::ParamRenamed));
+    let new_name = change
+        .after
+        .as_str()
+        .filter(|_| matches!(change.rule, Rule::ToolRenamed | Rule::ParamRenamed | Rule::ToolMoved));
     let names = match change.param.as_deref().filter(|_| by_parameter) {
         Some(path) if path.starts_with('*') => vec!["additionalProperties", "$defs"],
         Some(path) => vec![path.split(['.', '[']).next().unwrap(), "$defs"],

@@ -11,10 +11,18 @@ use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::clip;
 
+/// How many new names are tried as misspellings.
+const MAX_STRAYS: usize = 16;
+
 fn members<'t>(toolset: &NameList<'t>) -> Vec<&'t str> {
     let mut names = Vec::from_iter(toolset.list.items().map(Node::text));
     names.sort_unstable();
     names
+}
+
+fn is_near(a: Node<'_>, b: Node<'_>) -> bool {
+    let (a, b) = (a.text(), b.text());
+    (5..200).contains(&a.len()) && b.len() < 200 && strsim::damerau_levenshtein(a, b) <= 2
 }
 
 impl Comparison {
@@ -30,13 +38,17 @@ impl Comparison {
         let added = is.iter().filter(|toolset| !old_names.contains(toolset.name.text()));
         let mut added: FxHashMap<Vec<&str>, Node<'_>> =
             added.map(|toolset| (members(toolset), toolset.name)).collect();
-        // A tool that is removed has its own finding.
+        // A tool that is removed or renamed has its own finding.
         let kept: FxHashMap<&str, &(Tool, Tool)> =
             pairing.pairs.iter().map(|pair| (self.old.name_of(&pair.0), pair)).collect();
-        let removals =
-            found.iter().enumerate().filter(|(_, own)| matches!(own.delta.undo[..], [Undo::ToolGone]));
-        let removals: FxHashMap<&str, usize> =
-            removals.filter_map(|(index, own)| Some((self.old.name_of(&own.old_tool?), index))).collect();
+        let positions = |is_wanted: fn(&[Undo]) -> bool| -> FxHashMap<&str, usize> {
+            let wanted = found.iter().enumerate().filter(|(_, own)| is_wanted(&own.delta.undo));
+            wanted.filter_map(|(index, own)| Some((self.old.name_of(&own.old_tool?), index))).collect()
+        };
+        let removals = positions(|undo| matches!(undo, [Undo::ToolGone]));
+        let renames = positions(|undo| matches!(undo, [Undo::ToolName]));
+        let declared: FxHashSet<&str> =
+            self.new.file.tools.iter().map(|tool| self.new.name_of(tool)).collect();
         for old in &was {
             // It comes back to its toolsets too.
             for (item, &index) in old.list.items().filter_map(|item| Some((item, removals.get(item.text())?)))
@@ -47,26 +59,40 @@ impl Comparison {
                 old.list.items().filter_map(|item| Some((item, *kept.get(item.text())?)));
             let Some(new) = by_name.get(old.name.text()) else {
                 let first = still_declared.next().map(|(_, pair)| pair.0);
-                found.extend(
-                    first.map(|tool| {
-                        self.toolset_gone(tool, old.entry, old.name, added.remove(&members(old)))
-                    }),
-                );
+                let respelled = || {
+                    let names =
+                        is.iter().map(|toolset| toolset.name).filter(|own| !old_names.contains(own.text()));
+                    names.take(MAX_STRAYS).find(|own| is_near(*own, old.name))
+                };
+                let successor = added.remove(&members(old)).or_else(respelled);
+                found.extend(first.map(|tool| self.toolset_gone(tool, old.entry, old.name, successor)));
                 continue;
             };
-            let listed: FxHashSet<&str> = new.list.items().map(Node::text).collect();
+            let listed: FxHashMap<&str, Node<'_>> =
+                new.list.items().map(|item| (item.text(), item)).collect();
+            let old_members = members(old);
+            let is_stray = |name: &str| !declared.contains(name) && old_members.binary_search(&name).is_err();
+            let strays =
+                Vec::from_iter(new.list.items().filter(|item| is_stray(item.text())).take(MAX_STRAYS));
             for (item, &(was, is)) in still_declared {
-                if listed.contains(item.text()) || listed.contains(self.new.name_of(&is)) {
+                if listed.contains_key(item.text()) {
                     continue;
                 }
+                if let Some(&renamed) = listed.get(self.new.name_of(&is)) {
+                    if let Some(&index) = renames.get(item.text()) {
+                        Arc::make_mut(&mut found[index].delta).undo.push(restore(Some(item), Some(renamed)));
+                    }
+                    continue;
+                }
+                let mistyped = strays.iter().find(|own| is_near(**own, item));
+                let undo = match mistyped {
+                    Some(&mistyped) => restore(Some(item), Some(mistyped)),
+                    None => Undo::Items { lost: vec![item.id], gained: Vec::new(), into: Some(new.list.id) },
+                };
                 let delta =
                     Delta::says(Rule::ToolMoved, format!("left the toolset `{}`", clip(old.name.text(), 60)))
                         .values(old.name.text(), ())
-                        .undone_by(Undo::Items {
-                            lost: vec![item.id],
-                            gained: Vec::new(),
-                            into: Some(new.list.id),
-                        });
+                        .undone_by(undo);
                 found.push(Difference::of_tool(
                     Some(was),
                     Some(is),

@@ -117,7 +117,7 @@ impl<'t> Verifier<'_, 't> {
             return before.same_meaning(after);
         }
         let words = |text: &str| text.replace('\r', "").trim().to_owned();
-        (before.kind(), before.tag()) == (after.kind(), after.tag())
+        (before.kind(), before.tag(), before.style()) == (after.kind(), after.tag(), after.style())
             && apply_edits(before.source(), &inside).is_some_and(|text| words(&text) == words(after.source()))
     }
 
