@@ -11,7 +11,7 @@ use crate::{Target, in_turns, row};
 fn repeating_server(count: usize) -> Repo {
     let folder = Repo::folder();
     let tools: Vec<Value> =
-        (0..count).map(|n| json!({"name": format!("tool_{n}"), "inputSchema": {}})).collect();
+        (0..count).map(|n| json!({"name": format!("tool_{n}"), "inputSchema": {"type": "object"}})).collect();
     let server = json!({"name": "many", "version": "1"});
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": server});
     folder.write("hello.result", hello.to_string());

@@ -6,7 +6,7 @@ use crate::syntax::Node;
 
 pub(super) static K8S: Dialect = Dialect {
     name: "k8s",
-    signs: &[&["kind:", "tool", "spec:"]],
+    signs: &[&["kind:", "tool$", "spec:"]],
     sure_signs: &[&["kind: tool", "type:"]],
     wrappers: &[],
     provider: |_, _| None,

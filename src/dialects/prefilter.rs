@@ -1,8 +1,9 @@
 //! What the bare text says about whether a file holds tools: to skip the parse of the many files
 //! that cannot, and to tell a broken tool file from other YAML that does not parse.
 //!
-//! A sign's term has alternatives between `|`. Each is a word, or a key if it ends in `:`. In a sure
-//! sign, words are whole, several may follow each other, and `^` asks for a key of the root.
+//! A sign's term has alternatives between `|`. Each is a word, or a key if it ends in `:`; after one
+//! that ends in `$`, no other word follows. In a sure sign, words are whole, several may follow each other, and `^`
+//! asks for a key of the root.
 
 use rustc_hash::FxHashMap;
 
@@ -121,9 +122,12 @@ impl Words {
         let (text, is_strict) = (&self.text, self.is_strict);
         *self.known.entry(term).or_insert_with(|| {
             let phrase = term.trim_start_matches('^');
-            let first = phrase.split(' ').next().unwrap_or(phrase).trim_end_matches(':');
+            let first = phrase.split(' ').next().unwrap_or(phrase).trim_end_matches([':', '$']);
             memchr::memmem::find_iter(text.as_bytes(), first).any(|at| match is_strict {
                 true => is_phrase(text, at, term),
+                false if term.ends_with('$') => {
+                    !text[at + first.len()..].trim_start_matches(' ').starts_with(char::is_alphabetic)
+                }
                 false => !term.ends_with(':') || may_be_key(text, at, at + first.len()),
             })
         })

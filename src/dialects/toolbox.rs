@@ -10,7 +10,7 @@ use crate::syntax::{Kind, Node};
 
 pub(super) static TOOLBOX: Dialect = Dialect {
     name: "toolbox",
-    signs: &[&["kind:", "tool"]],
+    signs: &[&["kind:", "tool$|tools$"]],
     sure_signs: &[&["kind: tool|kind: tools", "type:"], &["^tools:", "source:", "sources:"]],
     wrappers: &[],
     provider: |_, _| None,

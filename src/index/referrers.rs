@@ -7,7 +7,6 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use aho_corasick::AhoCorasick;
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::files::{Content, Entry, FileTree, is_data_file};
@@ -15,7 +14,7 @@ use crate::files::{Content, Entry, FileTree, is_data_file};
 /// The key of a name that is written with escapes, and so may be any.
 const ANY: &str = "";
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Referrers {
     /// The paths that hold a reference, by the key of each file name in them.
     by_name: FxHashMap<String, BTreeSet<String>>,

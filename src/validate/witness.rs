@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::sampler::Sampler;
 use super::validator::{Blame, CallValidator};
 use super::variety;
-use crate::contract::Shape;
+use crate::contract::{SchemaId, Shape};
 use crate::diff::{Comparison, Difference, Step};
 use crate::rules::Proof;
 use crate::syntax::NodeId;
@@ -20,6 +20,9 @@ const ATTEMPTS: u64 = 12;
 const MAX_WITNESS_BYTES: usize = 8192;
 /// The nodes that may be handed to the validator for one file, so that its cost stays bounded.
 const BUDGET: usize = 1_000_000;
+/// Each call is tried against every branch and every required name, so schemas with more than this share a budget.
+const WIDE: usize = 64;
+const WIDTH_BUDGET: usize = 50_000;
 
 pub struct Witnesses<'c> {
     comparison: &'c Comparison,
@@ -27,12 +30,21 @@ pub struct Witnesses<'c> {
     validators: FxHashMap<(NodeId, NodeId), Option<Rc<CallValidator>>>,
     samplers: Vec<Sampler<'c>>,
     budget: usize,
+    widths: FxHashMap<SchemaId, usize>,
+    width_left: usize,
 }
 
 impl<'c> Witnesses<'c> {
     pub fn new(comparison: &'c Comparison) -> Self {
         let samplers = (0..ATTEMPTS).map(|attempt| Sampler::new(&comparison.old, attempt)).collect();
-        Self { comparison, validators: FxHashMap::default(), samplers, budget: BUDGET }
+        Self {
+            comparison,
+            validators: FxHashMap::default(),
+            samplers,
+            budget: BUDGET,
+            widths: FxHashMap::default(),
+            width_left: WIDTH_BUDGET,
+        }
     }
 
     /// Arguments that the old input accepts, and that fail now because of this difference.
@@ -55,6 +67,8 @@ impl<'c> Witnesses<'c> {
             Proof::Inside => Blame::Inside,
             Proof::None => return None,
         };
+        let width = difference.path.iter().map(|segment| self.excess_width(segment.new)).sum();
+        self.width_left = self.width_left.checked_sub(width)?;
         let validator = self.validator(difference)?;
         let mut accepted_any = 0;
         for sampler in &self.samplers {
@@ -78,6 +92,13 @@ impl<'c> Witnesses<'c> {
             }
         }
         None
+    }
+
+    fn excess_width(&mut self, id: SchemaId) -> usize {
+        let shapes = &self.comparison.new.schemas.get(id).shapes;
+        let required =
+            || shapes.iter().flat_map(|shape| &shape.properties).filter(|own| own.required).count();
+        self.widths.entry(id).or_insert_with(|| shapes.len() + required()).saturating_sub(WIDE)
     }
 
     fn validator(&mut self, difference: &Difference) -> Option<Rc<CallValidator>> {

@@ -16,7 +16,7 @@ def test_the_hook_stops_only_a_breaking_commit(
     monkeypatch.setenv("PRE_COMMIT_HOME", os.fspath(tmp_path / "cache"))
     if hook == "toolwatch-system":
         monkeypatch.setenv("PATH", os.fspath(BINARY.parent), prepend=os.pathsep)
-    config = documented_yaml(containing="repos:")
+    config = documented_yaml(containing="repos:", page="ci")
     config["repos"][0].update(repo=published.path.as_uri(), rev=published.head())
     config["repos"][0]["hooks"] = [{"id": hook}]
     project.commit({".pre-commit-config.yaml": yaml.safe_dump(config)})

@@ -35,9 +35,8 @@ impl Comparison {
         let by_name: FxHashMap<&str, &NameList<'_>> =
             is.iter().map(|toolset| (toolset.name.text(), toolset)).collect();
         let old_names: FxHashSet<&str> = was.iter().map(|toolset| toolset.name.text()).collect();
-        let added = is.iter().filter(|toolset| !old_names.contains(toolset.name.text()));
-        let mut added: FxHashMap<Vec<&str>, Node<'_>> =
-            added.map(|toolset| (members(toolset), toolset.name)).collect();
+        let added = Vec::from_iter(is.iter().filter(|toolset| !old_names.contains(toolset.name.text())));
+        let mut by_members = FxHashMap::from_iter(added.iter().map(|&toolset| (members(toolset), toolset)));
         // A tool that is removed or renamed has its own finding.
         let kept: FxHashMap<&str, &(Tool, Tool)> =
             pairing.pairs.iter().map(|pair| (self.old.name_of(&pair.0), pair)).collect();
@@ -55,19 +54,17 @@ impl Comparison {
             {
                 Arc::make_mut(&mut found[index].delta).undo.push(restore(Some(item), None));
             }
-            let mut still_declared =
-                old.list.items().filter_map(|item| Some((item, *kept.get(item.text())?)));
-            let Some(new) = by_name.get(old.name.text()) else {
-                let first = still_declared.next().map(|(_, pair)| pair.0);
-                let respelled = || {
-                    let names =
-                        is.iter().map(|toolset| toolset.name).filter(|own| !old_names.contains(own.text()));
-                    names.take(MAX_STRAYS).find(|own| is_near(*own, old.name))
-                };
-                let successor = added.remove(&members(old)).or_else(respelled);
-                found.extend(first.map(|tool| self.toolset_gone(tool, old.entry, old.name, successor)));
-                continue;
-            };
+            let still_declared = old.list.items().filter_map(|item| Some((item, *kept.get(item.text())?)));
+            let mut still_declared = still_declared.peekable();
+            let new = by_name.get(old.name.text()).copied().or_else(|| {
+                let respelled =
+                    || added.iter().take(MAX_STRAYS).find(|own| is_near(own.name, old.name)).copied();
+                let successor = by_members.remove(&members(old)).or_else(respelled);
+                let (first, name) = (still_declared.peek()?.1.0, successor.map(|own| own.name));
+                found.push(self.toolset_gone(first, old.entry, old.name, name));
+                successor
+            });
+            let Some(new) = new else { continue };
             let listed: FxHashMap<&str, Node<'_>> =
                 new.list.items().map(|item| (item.text(), item)).collect();
             let old_members = members(old);
