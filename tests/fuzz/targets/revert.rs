@@ -14,8 +14,10 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((old, new)) = input.split_once('\0') else { return };
     let baseline = Baseline::new("tools.yaml", old);
     let Ok(Some(review)) = baseline.review(new) else { return };
-    // serde_yaml follows YAML 1.1, in which the key of `{?a: 1}` is `a`.
-    let were_valid = !input.contains('?') && is_valid(old) && is_valid(new);
+    // serde_yaml follows YAML 1.1, in which the key of `{?a: 1}` is `a`, and a colon ends an anchor's name.
+    let has_odd_anchor =
+        input.split_whitespace().any(|word| word.split_once('&').is_some_and(|own| own.1.contains(':')));
+    let were_valid = !input.contains('?') && !has_odd_anchor && is_valid(old) && is_valid(new);
     let fixes = (0..review.count().min(4))
         .flat_map(|at| [review.revert(at), review.compatible(at), review.accept(at)]);
     let all = review.revert_all();
