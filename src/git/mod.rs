@@ -34,6 +34,7 @@ pub struct Repo {
     git_dirs: [PathBuf; 2],
     /// By the ids of their blobs.
     sources: sources::Sources<String>,
+    folders: objects::Folders,
 }
 
 fn failure(message: impl Into<String>) -> Error {
@@ -73,6 +74,7 @@ impl Repo {
             library: None,
             git_dirs: Default::default(),
             sources: Default::default(),
+            folders: Default::default(),
         };
         match git2::Repository::open(root) {
             Ok(library) => {

@@ -1,8 +1,10 @@
 //! Files as commits and the index hold them.
 
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use git2::{ErrorCode, Oid};
+use rustc_hash::FxHashMap;
 
 use super::Repo;
 use crate::error::Error;
@@ -43,9 +45,46 @@ impl Object {
     }
 }
 
+/// The mode and id of each name in a folder.
+type Listing = FxHashMap<Vec<u8>, (i32, Oid)>;
+
+/// By commit and path. git2 caches only small trees, and would parse a large one again for each file in it.
+#[derive(Default)]
+pub(super) struct Folders(Mutex<FxHashMap<(String, String), Listing>>);
+
+const MAX_FOLDERS: usize = 256;
+
 impl Repo {
+    /// What [`Self::object`] gives, if git2 can list the folder.
+    fn listed_object(&self, commit: &str, path: &str) -> Option<Option<Object>> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let key = (commit.to_owned(), folder.to_owned());
+        let mut folders = self.folders.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !folders.contains_key(&key) {
+            let listing = self.ask(|library| {
+                let mut tree = library.find_commit(Oid::from_str(commit)?)?.tree()?;
+                if !folder.is_empty() {
+                    tree = library.find_tree(tree.get_path(Path::new(folder))?.id())?;
+                }
+                Ok(tree.iter().map(|own| (own.name_bytes().to_vec(), (own.filemode(), own.id()))).collect())
+            })?;
+            if folders.len() == MAX_FOLDERS {
+                folders.clear();
+            }
+            folders.insert(key.clone(), listing);
+        }
+        Some(
+            folders[&key]
+                .get(name.as_bytes())
+                .and_then(|(mode, id)| Object::new(*mode as u32, id.to_string())),
+        )
+    }
+
     pub(super) fn object(&self, commit: Option<&str>, path: &str) -> Result<Option<Object>, Error> {
         let Some(commit) = commit.filter(|_| !path.is_empty()) else { return Ok(None) };
+        if let Some(object) = self.listed_object(commit, path) {
+            return Ok(object);
+        }
         let known = self.ask(|library| {
             match library.find_commit(Oid::from_str(commit)?)?.tree()?.get_path(Path::new(path)) {
                 Ok(entry) => Ok(Object::new(entry.filemode() as u32, entry.id().to_string())),
