@@ -40,21 +40,22 @@ pub fn read_file(path: &Path, name: &str) -> Result<Option<Source>, Error> {
     read().or_else(|error| if is_absent(&error) { Ok(None) } else { Err(cannot_read(&error)) })
 }
 
+/// The regular files that `walk` finds, outside `.git` and `node_modules`.
+fn files_of(walk: &mut ignore::WalkBuilder) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+    walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
+    walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+}
+
 /// The wanted files under `folder` that git does not ignore, in order.
 pub fn files_under(folder: &Path, is_wanted: fn(&str) -> bool) -> impl Iterator<Item = PathBuf> + use<> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.hidden(false).ignore(false).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
-    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    let files =
+        files_of(ignore::WalkBuilder::new(folder).hidden(false).ignore(false).sort_by_file_name(Ord::cmp));
     files.map(ignore::DirEntry::into_path).filter(move |path| is_wanted(&path.to_string_lossy()))
 }
 
 /// Every file under `start`, or that file itself. `name` is what reports call `start`.
 pub fn logs_under(start: &Path, name: &str) -> Vec<Log> {
-    let mut walk = ignore::WalkBuilder::new(start);
-    walk.standard_filters(false)
-        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
-    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    let files = files_of(ignore::WalkBuilder::new(start).standard_filters(false));
     let log = |entry: ignore::DirEntry| {
         let parts = entry.path().strip_prefix(start).ok()?.iter().map(|part| part.to_string_lossy());
         let parts = Vec::from_iter(
