@@ -8,7 +8,7 @@ use crate::syntax::Node;
 
 pub(super) static DOCKER: Dialect = Dialect {
     name: "docker",
-    signs: &[&["arguments:|annotations:", "description:", "name:"]],
+    signs: &[&["arguments:|hint:", "description:", "name:"]],
     sure_signs: &[&["arguments: name:", "description:", "desc:"]],
     wrappers: &[],
     provider: |_, _| None,

@@ -16,7 +16,9 @@ const JSON_EDITS: [(&str, &str); 6] = [
     ("ools", "\\u006Fols"),
     ("{", "{\"openapi\": \"specs/api.yaml\", "),
 ];
-const YAML_EDITS: [(&str, &str); 5] = [
+const YAML_EDITS: [(&str, &str); 7] = [
+    ("tools:", "key: &key tools\n*key :"),
+    ("tools:", "key: &key tools\n*key:"),
     (": ", " : "),
     ("name:", "'name':"),
     ("tools:", "\"t\\x6fols\":"),
