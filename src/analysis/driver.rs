@@ -132,10 +132,10 @@ impl Workspace {
 
     /// Searches the repository at the first call for a baseline.
     pub fn referrers(&self) -> &Result<Referrers, Error> {
-        self.0
-            .old
-            .referrers
-            .get_or_init(|| Referrers::of_baseline(&*self.0.old.files, &*self.0.new, &self.0.paths))
+        let old = &self.0.old;
+        old.referrers.get_or_init(|| {
+            Referrers::of_baseline(&*old.files, &*self.0.new, &self.0.paths, old.store.as_deref())
+        })
     }
 
     /// An unchanged file, if it has tools.

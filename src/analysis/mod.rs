@@ -21,7 +21,7 @@ use crate::contract::Links;
 use crate::dialects::{ParseOutcome, ToolFile};
 use crate::error::{Error, ErrorKind};
 use crate::files::{Content, FileTree, Overlay, Source, is_prose_file};
-use crate::index::Referrers;
+use crate::index::{ReferrerStore, Referrers};
 use crate::settings::Policy;
 use crate::text::FileId;
 
@@ -30,13 +30,22 @@ pub struct OldTree {
     pub files: Arc<dyn FileTree>,
     /// What errors call it.
     pub label: String,
-    /// Found when an edit first needs it, unless it was kept from an earlier run.
+    /// Found when an edit first needs it.
     pub referrers: OnceLock<Result<Referrers, Error>>,
+    store: Option<Box<dyn ReferrerStore>>,
 }
 
 impl OldTree {
     pub fn new(files: Arc<dyn FileTree>, label: &str) -> Arc<Self> {
-        Arc::new(Self { files, label: label.to_owned(), referrers: OnceLock::new() })
+        Self::with_store(files, label, None)
+    }
+
+    pub fn with_store(
+        files: Arc<dyn FileTree>,
+        label: &str,
+        store: Option<Box<dyn ReferrerStore>>,
+    ) -> Arc<Self> {
+        Arc::new(Self { files, label: label.to_owned(), referrers: OnceLock::new(), store })
     }
 }
 

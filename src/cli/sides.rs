@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::{OldTree, Workspace};
+use crate::analysis::Workspace;
 use crate::error::{Error, ErrorKind};
 use crate::files::{Log, LogContent};
 use crate::git::{self, Baseline, Compared, CurrentTree, Repo, real_path};
@@ -196,10 +196,7 @@ impl Sides {
     }
 
     pub fn workspace(self) -> Workspace {
-        let old = OldTree::new(
-            Arc::new(self.repo.commit_tree(self.baseline.commit.as_deref())),
-            &self.baseline.label,
-        );
+        let old = self.repo.old_tree(&self.baseline);
         let paths = self.current.changed_paths();
         Workspace::new(old, Arc::new(self.current), paths, self.policy)
     }

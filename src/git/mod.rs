@@ -5,6 +5,7 @@ mod baseline;
 mod disk;
 mod objects;
 mod program;
+mod referrers;
 mod scan;
 mod settings;
 mod sources;

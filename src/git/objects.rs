@@ -1,9 +1,10 @@
 //! Files as commits and the index hold them.
 
+use std::collections::hash_map::Entry as Slot;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use git2::{ErrorCode, Oid};
+use git2::{ObjectType, Oid};
 use rustc_hash::FxHashMap;
 
 use super::Repo;
@@ -55,50 +56,37 @@ pub(super) struct Folders(Mutex<FxHashMap<(String, String), Listing>>);
 const MAX_FOLDERS: usize = 256;
 
 impl Repo {
+    /// Empty where the commit has no such folder.
+    fn list_folder(&self, commit: &str, folder: &str) -> Option<Listing> {
+        self.ask(|library| {
+            let mut tree = library.find_commit(Oid::from_str(commit)?)?.tree()?;
+            for name in folder.split_terminator('/') {
+                let inner = tree.get_name(name).filter(|inner| inner.kind() == Some(ObjectType::Tree));
+                let Some(id) = inner.map(|inner| inner.id()) else { return Ok(Listing::default()) };
+                tree = library.find_tree(id)?;
+            }
+            Ok(tree.iter().map(|own| (own.name_bytes().to_vec(), (own.filemode(), own.id()))).collect())
+        })
+    }
+
     /// What [`Self::object`] gives, if git2 can list the folder.
     fn listed_object(&self, commit: &str, path: &str) -> Option<Option<Object>> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let key = (commit.to_owned(), folder.to_owned());
         let mut folders = self.folders.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !folders.contains_key(&key) {
-            let listing = self.ask(|library| {
-                let mut tree = library.find_commit(Oid::from_str(commit)?)?.tree()?;
-                if !folder.is_empty() {
-                    tree = library.find_tree(tree.get_path(Path::new(folder))?.id())?;
-                }
-                Ok(tree.iter().map(|own| (own.name_bytes().to_vec(), (own.filemode(), own.id()))).collect())
-            })?;
-            if folders.len() == MAX_FOLDERS {
-                folders.clear();
-            }
-            folders.insert(key.clone(), listing);
+        if folders.len() > MAX_FOLDERS {
+            folders.clear();
         }
-        Some(
-            folders[&key]
-                .get(name.as_bytes())
-                .and_then(|(mode, id)| Object::new(*mode as u32, id.to_string())),
-        )
+        let listing = match folders.entry((commit.to_owned(), folder.to_owned())) {
+            Slot::Occupied(known) => known.into_mut(),
+            Slot::Vacant(slot) => slot.insert(self.list_folder(commit, folder)?),
+        };
+        Some(listing.get(name.as_bytes()).and_then(|(mode, id)| Object::new(*mode as u32, id.to_string())))
     }
 
     pub(super) fn object(&self, commit: Option<&str>, path: &str) -> Result<Option<Object>, Error> {
         let Some(commit) = commit.filter(|_| !path.is_empty()) else { return Ok(None) };
         if let Some(object) = self.listed_object(commit, path) {
             return Ok(object);
-        }
-        let known = self.ask(|library| {
-            match library.find_commit(Oid::from_str(commit)?)?.tree()?.get_path(Path::new(path)) {
-                Ok(entry) => Ok(Object::new(entry.filemode() as u32, entry.id().to_string())),
-                // A tree that was not fetched is "not found" too, but by the object database.
-                Err(error)
-                    if error.code() == ErrorCode::NotFound && error.class() == git2::ErrorClass::Tree =>
-                {
-                    Ok(None)
-                }
-                Err(error) => Err(error),
-            }
-        });
-        if let Some(entry) = known {
-            return Ok(entry);
         }
         let listed = self.git_text(&["ls-tree", "-z", commit, "--", path])?;
         let mut fields = listed.split([' ', '\t']);

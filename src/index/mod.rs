@@ -20,7 +20,7 @@ pub use literals::definitions;
 pub use mentions::Searcher;
 pub use paths::{is_fixture, is_source_code, may_hold_calls};
 pub use references::{Query, References, side_of};
-pub use referrers::Referrers;
+pub use referrers::{ReferrerStore, Referrers};
 pub use rename::{keeps_structure, replace_mentions};
 pub use search::{is_searched, scan, tools_in};
 pub use words::is_word_char;

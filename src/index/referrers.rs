@@ -7,6 +7,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use aho_corasick::AhoCorasick;
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::files::{Content, Entry, FileTree, is_data_file};
@@ -14,7 +15,7 @@ use crate::files::{Content, Entry, FileTree, is_data_file};
 /// The key of a name that is written with escapes, and so may be any.
 const ANY: &str = "";
 
-#[derive(Clone, Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Referrers {
     /// The paths that hold a reference, by the key of each file name in them.
     by_name: FxHashMap<String, BTreeSet<String>>,
@@ -22,6 +23,13 @@ pub struct Referrers {
     pub searched: usize,
     /// The files that could not be read.
     pub unsearched: Vec<String>,
+}
+
+/// Where the referrers of a baseline are kept between runs.
+pub trait ReferrerStore: Send + Sync {
+    /// Those of a version close to the baseline, and the paths at which the two differ.
+    fn load(&self) -> Option<(Referrers, Vec<String>)>;
+    fn save(&self, referrers: &Referrers);
 }
 
 /// The plain characters at the end of a name without its extension.
@@ -56,7 +64,12 @@ impl Referrers {
         old: &dyn FileTree,
         new: &dyn FileTree,
         changed: &BTreeSet<String>,
+        store: Option<&dyn ReferrerStore>,
     ) -> Result<Self, Error> {
+        if let Some((mut index, since)) = store.and_then(ReferrerStore::load) {
+            index.read(old, since.iter().map(String::as_str));
+            return Ok(index);
+        }
         let index = Mutex::new(Self::default());
         let unsearched =
             new.scan(&|path| is_data_file(path) && !changed.contains(path), &|path, content| {
@@ -65,11 +78,12 @@ impl Referrers {
             })?;
         let mut index = Self { unsearched, ..index.into_inner().unwrap_or_else(PoisonError::into_inner) };
         index.read(old, changed.iter().map(String::as_str));
+        store.inspect(|store| store.save(&index));
         Ok(index)
     }
 
     /// Adds what these files refer to.
-    pub fn read<'a>(&mut self, files: &dyn FileTree, paths: impl IntoIterator<Item = &'a str>) {
+    fn read<'a>(&mut self, files: &dyn FileTree, paths: impl IntoIterator<Item = &'a str>) {
         for path in paths.into_iter().filter(|path| is_data_file(path)) {
             match files.entry(path) {
                 Ok(Entry::File(source)) => {

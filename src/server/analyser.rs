@@ -49,26 +49,12 @@ pub(super) struct Analyser {
     basis: Option<Basis>,
 }
 
-/// Keeps the old tree while the commit stays, and what is known of its references when it moves.
+/// Keeps the old tree while the commit stays.
 fn old_tree(state: &RepoState, earlier: Option<&Basis>) -> Result<Arc<OldTree>, Error> {
     let (repo, baseline) = state.git.as_ref().map_err(Error::clone)?;
     let earlier = earlier.and_then(|basis| Some((basis.state.baseline()?, basis.workspace.old())));
-    if let Some((_, old)) =
-        earlier.filter(|(then, _)| (&then.commit, &then.label) == (&baseline.commit, &baseline.label))
-    {
-        return Ok(old.clone());
-    }
-    let tree = OldTree::new(Arc::new(repo.commit_tree(baseline.commit.as_deref())), &baseline.label);
-    if let Some((then, old)) = earlier
-        && let (Some(Ok(referrers)), Some(from), Some(to)) =
-            (old.referrers.get(), &then.commit, &baseline.commit)
-        && let Ok(changed) = repo.changed_between(from, to)
-    {
-        let mut referrers = referrers.clone();
-        referrers.read(&*tree.files, changed.iter().map(String::as_str));
-        tree.referrers.get_or_init(|| Ok(referrers));
-    }
-    Ok(tree)
+    let kept = earlier.filter(|(then, _)| (&then.commit, &then.label) == (&baseline.commit, &baseline.label));
+    Ok(kept.map_or_else(|| repo.old_tree(baseline), |(_, old)| old.clone()))
 }
 
 /// How many findings a file that has just been saved could change: a tool that came or went, a reference to nothing.

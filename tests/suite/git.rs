@@ -165,3 +165,35 @@ fn a_damaged_repository_is_told_and_is_no_new_file() {
         assert_eq!(repo.run("check").status, 2);
     }
 }
+
+#[test]
+fn the_kept_index_of_references_follows_the_baseline() {
+    const KEPT: &str = ".git/toolwatch-referrers.json";
+    let tool = |name: &str| format!("tools: [{{name: {name}, input_schema: {{$ref: order.json}}}}]\n");
+    let schema =
+        |kind: &str| format!(r#"{{"type": "object", "properties": {{"id": {{"type": "{kind}"}}}}}}"#);
+    let repo = Repo::with(&[("a.yaml", &tool("refund")), ("order.json", &schema("string"))]);
+    (0..1000).for_each(|n| repo.write(&format!("data/{n}.yaml"), "a: 1\n"));
+    repo.commit();
+    let retyped = || {
+        repo.write("order.json", schema("integer"));
+        let findings = repo.run("check -f json").findings();
+        repo.write("order.json", schema("string"));
+        findings
+    };
+    assert_eq!(retyped(), ["breaking type-changed refund id"]);
+    let kept = repo.read(KEPT);
+
+    repo.write("b.yaml", tool("cancel"));
+    repo.commit();
+    let both = ["breaking type-changed cancel id", "breaking type-changed refund id"];
+    assert_eq!(retyped(), both);
+    assert_eq!(repo.read(KEPT), kept);
+
+    let commit = serde_json::from_str::<serde_json::Value>(&kept).unwrap()["commit"].to_string();
+    for spoiled in [&kept[..20], &kept.replace(&commit, &format!("{:?}", "1".repeat(40)))] {
+        repo.write(KEPT, spoiled);
+        assert_eq!(retyped(), both);
+        assert_ne!(repo.read(KEPT), spoiled);
+    }
+}
