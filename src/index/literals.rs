@@ -1,6 +1,6 @@
 //! The string literals and comments of source code, by the rules that most languages share.
 
-use super::words::{before, could_be_a_word, whole_word};
+use super::words::{before, could_be_a_word, is_word_char, whole_word};
 use crate::files::has_extension;
 use crate::text::{Span, line_end};
 
@@ -80,31 +80,60 @@ impl Lexed {
         self.strings.binary_search(&span).is_ok()
     }
 
-    fn is_code(&self, offset: usize) -> bool {
-        let holds = |spans: &[Span]| {
-            spans.get(spans.partition_point(|s| s.end <= offset)).is_some_and(|s| s.contains(offset))
-        };
-        !holds(&self.strings) && !holds(&self.comments)
+    /// Whether a string tells its reader to use this word, as a prompt does: "call the `find_user` tool".
+    pub fn is_in_instruction(&self, text: &str, word: Span) -> bool {
+        let lead = before(text, word.start, 40).trim_end_matches(['`', '\'', '"', '\\']).to_lowercase();
+        let mut words = lead.split(|c: char| !is_word_char(c)).rev().skip(1);
+        holds(&self.strings, word.start)
+            && lead.ends_with(' ')
+            && words
+                .find(|word| !matches!(*word, "the" | "tool"))
+                .is_some_and(|verb| matches!(verb, "use" | "call"))
+            && !words.next().is_some_and(|word| matches!(word, "to" | "not" | "tool" | "a" | "the"))
     }
+
+    fn is_code(&self, offset: usize) -> bool {
+        !holds(&self.strings, offset) && !holds(&self.comments, offset)
+    }
+}
+
+fn holds(spans: &[Span], offset: usize) -> bool {
+    spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|span| span.contains(offset))
+}
+
+/// Each place where source code has `name` as a string or an identifier, with whether it is a string.
+fn occurrences(text: &str, path: &str, name: &str) -> Vec<(Span, bool)> {
+    let spans = text.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
+    let mut spans = spans.filter(|&span| whole_word(text, span) == Some(span)).peekable();
+    let Some(lexed) = spans.peek().map(|_| Lexed::new(text, path)) else { return Vec::new() };
+    let spans = spans.map(|span| (span, lexed.is_literal(span)));
+    spans.filter(|&(span, is_string)| is_string || lexed.is_code(span.start)).collect()
 }
 
 /// How often source code has `name` as a string or an identifier. An ordinary word counts only
 /// where it names something that is being defined.
 pub fn definitions(text: &str, path: &str, name: &str) -> usize {
-    let spans = text.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
-    let mut spans = spans.filter(|&span| whole_word(text, span) == Some(span)).peekable();
-    let Some(lexed) = spans.peek().map(|_| Lexed::new(text, path)) else { return 0 };
-    let is_defined = |span: Span| {
+    let is_defined = |&(span, is_string): &(Span, bool)| {
         let lead = before(text, span.start, 40)
             .trim_end_matches([' ', '"', '\'', '`', ':', '=', '('])
             .to_lowercase();
-        match lexed.is_literal(span) {
+        match is_string {
             true => lead.ends_with("name") || lead.ends_with("tool"),
             false => lead.ends_with("def") && before(text, span.start, 200).contains("tool"),
         }
     };
-    let counts = |&span: &Span| {
-        (lexed.is_literal(span) || lexed.is_code(span.start)) && (!could_be_a_word(name) || is_defined(span))
-    };
-    spans.filter(counts).count()
+    occurrences(text, path, name).iter().filter(|own| !could_be_a_word(name) || is_defined(own)).count()
+}
+
+/// Whether source code may offer a tool of this name: it has the string, or marks a function of that name as a
+/// tool, with `@mcp.tool`, `#[tool]` or `add_tool(…)`.
+pub fn may_offer_tool(text: &str, path: &str, name: &str) -> bool {
+    occurrences(text, path, name).into_iter().any(|(span, is_string)| {
+        let lead = before(text, span.start, 1000).to_lowercase();
+        let mut paragraph = lead.lines().rev().map(str::trim).take_while(|line| !line.is_empty());
+        is_string
+            || lead.ends_with("tool(")
+            || paragraph
+                .any(|line| line.trim_start_matches('#').starts_with(['@', '[']) && line.contains("tool"))
+    })
 }

@@ -79,6 +79,14 @@ impl Searcher {
         hits
     }
 
+    /// The positions of the tools whose names the text has as whole words, whether or not as mentions.
+    pub fn tools_named(&self, text: &str) -> Vec<usize> {
+        let names = FxHashSet::from_iter(self.hits(text).into_iter().map(|hit| hit.tool));
+        let symbols =
+            names.into_iter().flat_map(|name| self.symbols_of(name).filter(move |(_, s)| s.tool == name));
+        symbols.filter(|(_, symbol)| symbol.path.is_empty()).map(|(index, _)| index).collect()
+    }
+
     fn symbols_of(&self, tool: &str) -> impl Iterator<Item = (usize, &Symbol)> {
         self.by_tool.get(tool).into_iter().flatten().map(|&index| (index, &self.symbols[index]))
     }
@@ -100,12 +108,13 @@ impl Searcher {
         if tools.is_none() && (paths::is_source_code(path) || is_script) {
             let mut hits = hits.iter().filter(|hit| hit.is_distinctive(text)).peekable();
             let Some(lexed) = hits.peek().map(|_| Lexed::new(text, path)) else { return found };
-            for hit in hits.filter(|hit| lexed.is_literal(hit.word)) {
-                self.add_tool(
-                    hit.tool,
-                    Mention::new(source.file.range(hit.name), MentionKind::Code),
-                    &mut found,
-                );
+            for hit in hits {
+                let kind = match lexed.is_literal(hit.word) {
+                    true => MentionKind::Code,
+                    false if lexed.is_in_instruction(text, hit.word) => MentionKind::Prose,
+                    false => continue,
+                };
+                self.add_tool(hit.tool, Mention::new(source.file.range(hit.name), kind), &mut found);
             }
             return found;
         }

@@ -35,6 +35,18 @@ pub fn is_fixture(path: &str) -> bool {
         || ["_test.", ".test.", ".spec.", ".fixture."].iter().any(|mark| name.contains(mark))
 }
 
+/// The folder of the example or demo that a file is in, and the end of it that names it: `examples/shop/`.
+pub fn example_folder(path: &str) -> Option<(&str, &str)> {
+    let holds_examples = |part: &str| {
+        let name = part.strip_suffix('/').unwrap_or_default().to_ascii_lowercase();
+        matches!(name.as_str(), "examples" | "demos" | "samples")
+    };
+    let start: usize = path.split_inclusive('/').take_while(|part| !holds_examples(part)).map(str::len).sum();
+    let folders = path[start..].split_inclusive('/').take(2).filter(|part| part.ends_with('/'));
+    let end = start + folders.map(str::len).sum::<usize>();
+    (end > start).then(|| (&path[..end], &path[start..end]))
+}
+
 /// A changelog, release notes or a migration guide, where old names belong.
 pub(super) fn is_history(path: &str) -> bool {
     let path = path.to_lowercase();

@@ -55,13 +55,13 @@ fn a_compound_name_counts_as_a_whole_word() {
 }
 
 #[test]
-fn in_source_code_only_a_whole_literal_counts() {
+fn in_source_code_only_a_whole_literal_or_an_instruction_counts() {
     assert_mentions(
         &Symbol::tool("void_label"),
         &[
             (
                 "a.py",
-                "a = 4 // 2, '«void_label'  # \"void_label\"\n\"\"\"\n'void_label'\n\"\"\"\nb = \"use 'void_label'\"",
+                "a = 4 // 2, '«void_label'  # \"void_label\"\n\"\"\"\n'void_label'\n\"\"\"\nb = \"not 'void_label', use '«void_label'\"",
             ),
             (
                 "a.ts",

@@ -1,5 +1,7 @@
 //! `stale-reference`: names that a change took away and that prompts, lists, code or recorded calls still use.
 
+mod copies;
+mod namesakes;
 mod repository;
 mod written;
 

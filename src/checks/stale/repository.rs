@@ -4,17 +4,19 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::copies::{self, InCode};
 use super::written::OldLines;
-use super::{Declared, Stale, target};
+use super::{Declared, Stale, namesakes, target};
 use crate::calls::{Call, Replay, is_cassette};
 use crate::checks::recorded_calls::{ChangedTools, may_break_calls};
 use crate::checks::{Context, FileAnalysis, Finding};
 use crate::dialects::ToolFile;
 use crate::diff::{Delta, Side, Step, Wording, dotted};
 use crate::error::Error;
-use crate::files::{Source, has_extension};
+use crate::files::Source;
 use crate::index::{
-    Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, may_hold_calls, scan, side_of, tools_in,
+    Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, is_source_code, may_hold_calls, scan,
+    side_of, tools_in,
 };
 use crate::rules::Rule;
 use crate::text::{Span, clip, count};
@@ -25,6 +27,8 @@ struct Naming {
     tools: Option<Arc<ToolFile>>,
     mentions: Vec<(usize, Mention)>,
     has_calls: bool,
+    /// The tools that it names in any way, if it is source code and no test.
+    in_code: Vec<usize>,
 }
 
 /// Each finding, with the position of its analysis.
@@ -56,11 +60,14 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         let (tools, mut has_calls) = (known.or_else(|| tools_in(source, settings)), false);
         let mut mentions = searcher.mentions(source, tools.as_deref(), &mut |_, _| has_calls = true);
         mentions.retain(|(symbol, _)| *symbol < gone.len());
-        (tools.is_some() || has_calls || !mentions.is_empty()).then(|| Naming {
+        let is_code = is_source_code(source.path()) && !is_fixture(source.path());
+        let in_code = if is_code { searcher.tools_named(source.text()) } else { Vec::new() };
+        (tools.is_some() || has_calls || !mentions.is_empty() || !in_code.is_empty()).then(|| Naming {
             source: source.clone(),
             tools,
             mentions,
             has_calls,
+            in_code,
         })
     })?;
     let mut notes = Vec::from_iter(unread.first().map(|first| {
@@ -70,16 +77,17 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
     let live = files.iter().filter(|file| !is_fixture(file.source.path()));
     let sides = Vec::from_iter(live.filter_map(|file| Some(side_of(file.tools.as_ref()?, context.new))));
     let mut living = Living::new(&sides, context);
-    // A test's copy of a tool says what the code declares. If the code still has the name, only the copy went.
-    for file in files.iter().filter(|file| !is_fixture(file.source.path())) {
-        for (symbol, _) in file.mentions.iter().filter(|(_, mention)| mention.kind == MentionKind::Code) {
-            let (index, gone) = gone[*symbol];
-            let copy = analyses[index].pair.old_file.path();
-            if is_fixture(copy) || has_extension(copy, &["snap"]) {
-                living.in_code.entry(gone.symbol.tool.clone()).or_insert(Some(file.source.path()));
-            }
-        }
-    }
+    let in_code = files.iter().flat_map(|file| {
+        let strings = file.mentions.iter().filter(|(_, mention)| mention.kind == MentionKind::Code);
+        let strings = FxHashSet::from_iter(strings.map(|(symbol, _)| symbol));
+        let gone = &gone;
+        file.in_code.iter().map(move |symbol| {
+            let (analysis, gone) = gone[*symbol];
+            InCode { code: &file.source, analysis, gone, is_string: strings.contains(symbol) }
+        })
+    });
+    let copied = copies::living(&Vec::from_iter(in_code), analyses);
+    living.in_code.extend(copied.into_iter().map(|(name, path)| (name, Some(path))));
     let mut found = failing_calls(analyses, &files, &searcher, &mut changed, &sides, context);
     let mut seen = FxHashSet::default();
     for (index, analysis) in analyses.iter().enumerate() {
@@ -92,12 +100,19 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         );
     }
     for file in &files {
-        for &(symbol, mention) in &file.mentions {
+        let declared =
+            file.mentions.iter().filter(|(_, own)| namesakes::is_declared_by_test(&file.source, own));
+        let declared = FxHashSet::from_iter(declared.map(|(symbol, _)| symbol));
+        let mut is_outside = FxHashMap::default();
+        for &(symbol, mention) in file.mentions.iter().filter(|(symbol, _)| !declared.contains(symbol)) {
             let (index, gone) = gone[symbol];
             let analysis = &analyses[index];
             let is_namesakes = file.tools.as_ref().is_some_and(|own| own.has_tool(&gone.symbol.tool));
             if file.source.file != analysis.pair.file
                 && !is_namesakes
+                && !*is_outside.entry(index).or_insert_with(|| {
+                    namesakes::is_outside_example(analysis.pair.old_file.path(), &file.source)
+                })
                 && !living.has(&gone.symbol, mention.kind)
                 && !living.old_lines.wrote(gone, &mention, file.source.text(), None)
             {
