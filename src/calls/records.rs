@@ -228,7 +228,7 @@ impl JsonReader<'_> {
                 let value = &ahead[..values.byte_offset()];
                 let length = value.len();
                 if !finder.may_skip() || may_matter(value) {
-                    let value = String::from_utf8_lossy(value);
+                    let (value, _) = encoding_rs::UTF_8.decode_without_bom_handling(value);
                     let lead = self.keys.last().map(|key| format!("{{\"{key}\":"));
                     let text = lead.as_ref().map_or(value.clone(), |lead| format!("{lead}{value}}}").into());
                     let record = Record::new(&text, lead.map_or(0, |lead| lead.len()), offset, line);

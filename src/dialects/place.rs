@@ -18,6 +18,7 @@ pub(super) enum Place {
     Marked(&'static Marker),
 }
 
+#[inline]
 fn ends_with(key: &str, word: &str) -> bool {
     key.as_bytes().rchunks(word.len()).next().is_some_and(|end| end.eq_ignore_ascii_case(word.as_bytes()))
 }
@@ -28,6 +29,7 @@ pub(super) fn is_tools_key(key: &str) -> bool {
 }
 
 /// Whether some dialect loads a list of tools from under this key. `search_tool` is as often one tool's name.
+#[inline]
 pub fn lists_tools(key: &str) -> bool {
     key == "tool"
         || (key.ends_with(['s', 'S'])

@@ -19,17 +19,21 @@ pub struct Tool {
     pub via: NodeId,
     /// What the rest of its file says about how to read it.
     pub convention: Convention,
+    /// The provider that its wrapper names, as the settings spell it.
+    pub provider: Option<&'static str>,
 }
 
 impl Tool {
     pub fn new(dialect: &'static Dialect, entry: Node<'_>, body: Node<'_>, name: Node<'_>) -> Self {
-        let convention = Convention::default();
-        Self { dialect, entry: entry.id, body: body.target().id, name: name.id, via: entry.id, convention }
-    }
-
-    /// The provider that its wrapper names, as the settings spell it. `body` is the node of [`Self::body`].
-    pub fn provider(&self, body: Node<'_>) -> Option<&'static str> {
-        DIALECTS.iter().find_map(|dialect| (dialect.provider)(body.tree.node(self.entry), body))
+        Self {
+            dialect,
+            entry: entry.id,
+            body: body.target().id,
+            name: name.id,
+            via: entry.id,
+            convention: Convention::default(),
+            provider: DIALECTS.iter().find_map(|dialect| (dialect.provider)(entry, body.target())),
+        }
     }
 
     /// Its `strict` flag, true or false, in its body or on its wrapper.

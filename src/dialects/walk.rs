@@ -156,7 +156,7 @@ impl Walk {
                 self.references.push(reference);
                 continue;
             }
-            if (value.is_scalar() && !is_followed(key))
+            if (value.is_scalar() && !is_reference(value))
                 || self.claimed.contains(&value.id)
                 || place::is_barred(collection, key, value)
             {

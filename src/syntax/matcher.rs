@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -84,7 +85,7 @@ fn identity(child: Node<'_>) -> Option<String> {
             .iter()
             .find_map(|key| holder.get(key).filter(|v| v.is_scalar()))
     })?;
-    Some(format!("{}:{}", child.str("kind").unwrap_or("").trim_end_matches('s'), name.text()))
+    Some([child.str("kind").unwrap_or("").trim_end_matches('s'), ":", name.text()].concat())
 }
 
 fn align(from: Node<'_>, to: Node<'_>) -> Alignment {
@@ -98,31 +99,32 @@ fn align(from: Node<'_>, to: Node<'_>) -> Alignment {
         return Alignment::from_iter([(a.id, b.id)]);
     }
     let mut alignment = Alignment::default();
-    let mut pair_by = |key: &dyn Fn(Node<'_>) -> Option<String>| {
+    let mut pair_by = |sides: &[Vec<(Node<'_>, Option<String>)>; 2]| {
         let taken: rustc_hash::FxHashSet<NodeId> = alignment.values().copied().collect();
-        let mut free: FxHashMap<String, VecDeque<NodeId>> = FxHashMap::default();
-        for child in to.children().filter(|child| !taken.contains(&child.id)) {
-            key(child).into_iter().for_each(|key| free.entry(key).or_default().push_back(child.id));
+        let mut free: FxHashMap<&String, VecDeque<NodeId>> = FxHashMap::default();
+        for (child, key) in sides[1].iter().filter(|(child, _)| !taken.contains(&child.id)) {
+            key.iter().for_each(|key| free.entry(key).or_default().push_back(child.id));
         }
-        for child in from.children() {
-            if !free.is_empty()
-                && !alignment.contains_key(&child.id)
-                && let Some(counterpart) = key(child).and_then(|key| free.get_mut(&key)?.pop_front())
+        for (child, key) in &sides[0] {
+            if let Entry::Vacant(slot) = alignment.entry(child.id)
+                && let Some(counterpart) = key.as_ref().and_then(|key| free.get_mut(key)?.pop_front())
             {
-                alignment.insert(child.id, counterpart);
+                slot.insert(counterpart);
             }
         }
     };
-    pair_by(&identity);
-    if from.is_map() {
-        return alignment;
-    }
+    let mut sides =
+        [from, to].map(|side| Vec::from_iter(side.children().map(|child| (child, identity(child)))));
+    pair_by(&sides);
     // Nameless items: equal ones first, and the rest in order if as many are left on each side.
-    let nameless = |child: Node<'_>| identity(child).is_none();
-    pair_by(&|child| nameless(child).then(|| canonical(&child.to_value())));
-    let count = |list: Node<'_>| list.children().filter(|&child| nameless(child)).count();
-    if count(from) == count(to) {
-        pair_by(&|child| nameless(child).then(String::new));
+    sides.iter_mut().for_each(|side| side.retain(|(_, key)| key.is_none()));
+    if !sides.iter().any(Vec::is_empty) {
+        sides.iter_mut().flatten().for_each(|(child, key)| *key = Some(canonical(&child.to_value())));
+        pair_by(&sides);
+    }
+    if sides[0].len() == sides[1].len() {
+        sides.iter_mut().flatten().for_each(|(_, key)| *key = Some(String::new()));
+        pair_by(&sides);
     }
     alignment
 }

@@ -19,23 +19,28 @@ impl PartialEq for Node<'_> {
 }
 
 impl<'t> Node<'t> {
+    #[inline]
     pub(super) fn data(self) -> &'t NodeData {
         &self.tree.nodes[self.id.index as usize]
     }
 
+    #[inline]
     fn at(self, index: u32) -> Node<'t> {
         self.tree.at(index)
     }
 
+    #[inline]
     pub fn is_alias(self) -> bool {
         self.data().style == Style::Alias
     }
 
     /// The anchored node for an alias, else the node itself.
+    #[inline]
     pub fn target(self) -> Node<'t> {
         if self.is_alias() { self.at(self.data().from) } else { self }
     }
 
+    #[inline]
     pub fn kind(self) -> Kind {
         self.data().kind
     }
@@ -44,18 +49,22 @@ impl<'t> Node<'t> {
         self.data().style
     }
 
+    #[inline]
     pub fn is_map(self) -> bool {
         self.kind() == Kind::Map
     }
 
+    #[inline]
     pub fn is_list(self) -> bool {
         self.kind() == Kind::List
     }
 
+    #[inline]
     pub fn is_null(self) -> bool {
         self.kind() == Kind::Null
     }
 
+    #[inline]
     pub fn is_scalar(self) -> bool {
         !matches!(self.kind(), Kind::Map | Kind::List | Kind::Stream)
     }
@@ -68,6 +77,7 @@ impl<'t> Node<'t> {
         self.data().flags & flag::ANCHORED != 0
     }
 
+    #[inline]
     pub fn has_custom_tag(self) -> bool {
         self.target().data().flags & flag::CUSTOM_TAG != 0
     }
@@ -83,6 +93,7 @@ impl<'t> Node<'t> {
     }
 
     /// The node's own text, without its anchor, tag or comments around it.
+    #[inline]
     pub fn span(self) -> Span {
         Span::new(self.data().start as usize, self.data().end as usize)
     }
@@ -110,6 +121,7 @@ impl<'t> Node<'t> {
         store.get(data.from as usize..data.to as usize).unwrap_or("")
     }
 
+    #[inline]
     pub fn as_str(self) -> Option<&'t str> {
         (self.kind() == Kind::String).then(|| self.text())
     }
@@ -118,6 +130,7 @@ impl<'t> Node<'t> {
         (self.kind() == Kind::Bool).then(|| self.text().starts_with(['t', 'T']))
     }
 
+    #[inline]
     fn own_slice(self) -> &'t [u32] {
         if self.is_scalar() {
             return &[];
@@ -126,18 +139,23 @@ impl<'t> Node<'t> {
         &self.tree.children[data.from as usize..data.to as usize]
     }
 
+    #[inline(always)]
     fn pairs(self) -> &'t [[u32; 2]] {
         let map = self.target();
         match map.kind() {
-            Kind::Map if map.data().flags & flag::MERGES != 0 => {
-                self.tree.children[self.tree.merged[&map.id.index].clone()].as_chunks().0
-            }
-            Kind::Map => map.own_slice().as_chunks().0,
+            Kind::Map if map.data().flags & flag::MERGES != 0 => map.merged_pairs(),
+            Kind::Map => self.tree.children[map.data().from as usize..map.data().to as usize].as_chunks().0,
             _ => &[],
         }
     }
 
+    #[cold]
+    fn merged_pairs(self) -> &'t [[u32; 2]] {
+        self.tree.children[self.tree.merged[&self.id.index].clone()].as_chunks().0
+    }
+
     /// A mapping's keys and values, merged ones too.
+    #[inline]
     pub fn entries(self) -> impl DoubleEndedIterator<Item = (&'t str, Node<'t>)> + ExactSizeIterator {
         self.pairs().iter().map(move |&[key, value]| (self.at(key).text(), self.at(value)))
     }
@@ -234,6 +252,7 @@ impl<'t> Node<'t> {
         self.items().chain((!self.is_list()).then_some(self))
     }
 
+    #[inline]
     pub fn parent(self) -> Option<Node<'t>> {
         (self.id.index != 0).then(|| self.at(self.data().parent))
     }

@@ -56,6 +56,10 @@ fn is_needed(run: &str, before: char, after: char, has_right_to_left: bool) -> b
 
 /// Each run of characters that show as nothing and that no emoji or script needs there.
 pub fn hidden_runs(text: &str) -> Vec<Span> {
+    // With no early exit, this is compiled to vector instructions.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~' | b'\n')) {
+        return Vec::new();
+    }
     let has_right_to_left = std::cell::LazyCell::new(|| text.contains(is_right_to_left));
     let (mut runs, mut end) = (Vec::new(), 0);
     while let Some(offset) = text[end..].find(is_invisible) {

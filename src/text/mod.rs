@@ -27,14 +27,17 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(start: usize, end: usize) -> Self {
         Self { start, end: end.max(start) }
     }
 
+    #[inline]
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
 
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or("")
     }

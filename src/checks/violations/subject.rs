@@ -47,7 +47,7 @@ fn json_schema_key(body: Node<'_>) -> Option<Node<'_>> {
 impl InForce {
     pub fn of(side: &Side, tool: &Tool, settings: &FileSettings) -> Self {
         let (entry, body) = (side.node(tool.entry), side.node(tool.body));
-        let wrapper = tool.provider(body).and_then(|id| id.parse().ok());
+        let wrapper = tool.provider.and_then(|id| id.parse().ok());
         let mut own = Self { is_contributed: wrapper == Some(Provider::VsCode), ..Self::default() };
         let by_key = |provider| match provider {
             Provider::Gemini if json_schema_key(body).is_some() => Provider::GeminiJson,
@@ -74,7 +74,7 @@ impl InForce {
         }
         own.has_private_api = own.is_contributed
             && (entry.document().items_of("enabledApiProposals"))
-                .any(|proposal| proposal.text().split('@').next() == Some("chatParticipantPrivate"));
+                .any(|proposal| proposal.text().starts_with("chatParticipantPrivate"));
         own
     }
 

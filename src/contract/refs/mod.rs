@@ -55,6 +55,7 @@ impl Scoped {
 }
 
 /// Whether a scalar stands for the content of another file.
+#[inline]
 pub fn is_reference(node: Node<'_>) -> bool {
     node.as_str().is_some_and(|text| text.starts_with("file://") || node.has_custom_tag())
 }

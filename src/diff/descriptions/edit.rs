@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clauses::{Clause, Stems, clauses};
 use super::orders::{Pool, share};
-use super::sentences::{Sentence, is_unspaced, sentences};
+use super::sentences::{Sentence, SentenceKey, is_unspaced, sentences};
 use crate::text::{Edit, apply_edits};
 
 /// How far back to look for a sentence that shows where a deleted one stood.
@@ -79,8 +79,8 @@ impl<'t> TextEdit<'t> {
     pub fn new(before: &'t str, after: &'t str, of_tool: bool) -> Self {
         let (old, new) = (sentences(before), sentences(after));
         let [old_keys, new_keys] = [&old, &new].map(|all| all.iter().map(Sentence::key).collect::<Vec<_>>());
-        let version = |text, sentences, own: &[String], other: &[String]| {
-            let positions: FxHashMap<&String, usize> = other.iter().zip(0..).collect();
+        let version = |text, sentences, own: &[SentenceKey<'t>], other: &[SentenceKey<'t>]| {
+            let positions: FxHashMap<_, usize> = other.iter().zip(0..).collect();
             let twins = own.iter().map(|key| positions.get(key).copied()).collect();
             let version = Version { text, sentences, twins, changed: Pool::new(Vec::new()), of_tool };
             Version { changed: Pool::new(version.clauses(false)), ..version }

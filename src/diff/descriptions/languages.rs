@@ -1,5 +1,9 @@
 //! The plain words for must, never and only in six languages besides English.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
 use super::clauses::{Force, Sense};
 use super::sentences::{Word, is_unspaced};
 
@@ -103,12 +107,23 @@ const LANGUAGES: [Language; 6] = [
     },
 ];
 
+/// Every phrase that can give a clause a force. Most clauses are English, and hold none.
+static PHRASES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    let fields =
+        |own: &Language| [own.need_not, own.may, own.must, own.must_not, own.never, own.only, own.always];
+    let phrases = LANGUAGES.iter().flat_map(fields).flat_map(|phrases| phrases.split('|'));
+    AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(phrases).ok()
+});
+
 /// The force and sense of a clause that has one of these languages' words, and that language.
 pub fn read(words: &[Word<'_>]) -> Option<(Force, Sense, &'static str)> {
     let mut text = " ".to_owned();
     for word in words {
         text += word.plain();
         text.extend((!word.lower.starts_with(is_unspaced)).then_some(' '));
+    }
+    if PHRASES.as_ref().is_some_and(|phrases| !phrases.is_match(&text)) {
+        return None;
     }
     let position = |phrases: &str| {
         let found = phrases.split('|').filter_map(|phrase| {

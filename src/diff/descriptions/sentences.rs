@@ -2,11 +2,15 @@
 //!
 //! Unicode's sentence rules end one at every line break, so they cannot read wrapped text.
 
+use memchr::memchr3_iter;
+
 use super::lexicon::{ABBREVIATIONS, FUNCTION_WORDS};
 use crate::text::Span;
 
 /// A longer quotation is read as running text.
 const MAX_QUOTED_BYTES: usize = 120;
+/// What may stand between a full stop and the white space after it.
+const CLOSERS: [char; 5] = [')', '"', '\'', '*', '”'];
 
 #[derive(Clone, Copy)]
 pub struct Sentence<'t> {
@@ -14,16 +18,46 @@ pub struct Sentence<'t> {
     pub text: &'t str,
 }
 
-impl Sentence<'_> {
+impl<'t> Sentence<'t> {
     /// Whether it is an item of a list.
     pub fn is_item(&self) -> bool {
         after_bullet(self.text).is_some()
     }
 
-    /// Equal for sentences that differ only in white space, in their bullet or in their full stop.
-    pub fn key(&self) -> String {
-        let text = after_bullet(self.text).unwrap_or(self.text);
-        text.trim_end_matches(['.', '。']).split_whitespace().collect()
+    pub fn key(&self) -> SentenceKey<'t> {
+        let text = after_bullet(self.text).unwrap_or(self.text).trim_end_matches(['.', '。']);
+        // A sum, which the compiler does many bytes at a time.
+        let add =
+            |hash: u16, c: u16| hash.wrapping_add(if c > 32 { c.wrapping_mul(c).wrapping_mul(c) } else { 0 });
+        let hash = match text.is_ascii() {
+            true => text.bytes().map(u16::from).fold(0, add),
+            false => unspaced(text).map(|c| c as u16).fold(0, add),
+        };
+        SentenceKey { text, hash }
+    }
+}
+
+/// Equal for sentences that differ only in white space, in their bullet or in their full stop.
+pub struct SentenceKey<'t> {
+    text: &'t str,
+    hash: u16,
+}
+
+fn unspaced(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| !c.is_whitespace())
+}
+
+impl PartialEq for SentenceKey<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && (self.text == other.text || unspaced(self.text).eq(unspaced(other.text)))
+    }
+}
+
+impl Eq for SentenceKey<'_> {}
+
+impl std::hash::Hash for SentenceKey<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u16(self.hash);
     }
 }
 
@@ -44,12 +78,13 @@ pub fn is_unspaced(c: char) -> bool {
 
 /// Whether a sentence ends at the white space `gap`.
 fn ends_at(so_far: &str, gap: &str, rest: &str) -> bool {
-    let last = so_far.rsplit(char::is_whitespace).next().unwrap_or("");
-    let bare = last.trim_end_matches([')', '"', '\'', '*', '”']);
-    let word = || bare.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    if gap.matches('\n').count() > 1 {
+    let line_breaks = gap.bytes().filter(|&byte| byte == b'\n').count();
+    if line_breaks > 1 {
         return true;
     }
+    let last = &so_far[so_far.trim_end_matches(|c: char| !c.is_whitespace()).len()..];
+    let bare = last.trim_end_matches(CLOSERS);
+    let word = || bare.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     if bare.ends_with(['.', '!', '?']) {
         let continues = bare != last || bare.ends_with("..") || bare.ends_with("etc.");
         return !(after_bullet(so_far) == Some("")
@@ -61,7 +96,7 @@ fn ends_at(so_far: &str, gap: &str, rest: &str) -> bool {
             || last.ends_with(',')
             || FUNCTION_WORDS.has(&last.to_lowercase())
     };
-    gap.contains('\n') && (after_bullet(rest).is_some() || !is_wrapped())
+    line_breaks == 1 && (after_bullet(rest).is_some() || !is_wrapped())
 }
 
 pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
@@ -74,10 +109,22 @@ pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
     let is_stop = |c: char| matches!(c, '。' | '！' | '？');
     let mut start = skip_space(0);
     let mut at = start;
-    while let Some((offset, c)) = text[at..].char_indices().find(|&(_, c)| c.is_whitespace() || is_stop(c)) {
-        let end = at + offset + if is_stop(c) { c.len_utf8() } else { 0 };
+    // The last two are the first bytes of the stops of Chinese and Japanese.
+    let mut marks = Vec::from_iter(memchr3_iter(b'.', b'\n', b'?', text.as_bytes()));
+    marks.extend(memchr3_iter(b'!', 0xe3, 0xef, text.as_bytes()));
+    marks.sort();
+    for mark in marks {
+        if mark < at {
+            continue;
+        }
+        let mut rest = text[mark..].chars();
+        let c = rest.next().unwrap_or(' ');
+        let end = match c {
+            '.' | '!' | '?' => text.len() - rest.as_str().trim_start_matches(CLOSERS).len(),
+            _ => text[..mark + c.len_utf8()].trim_end().len(),
+        };
         at = skip_space(end);
-        if is_stop(c) || ends_at(&text[start..end], &text[end..at], &text[at..]) {
+        if is_stop(c) || (at > end && ends_at(&text[start..end], &text[end..at], &text[at..])) {
             close(start, end);
             start = at;
         }
