@@ -77,9 +77,20 @@ pub fn check() {
     repo.commit();
     // Git reads again every file that is as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(2));
+    let git = |arguments: &str| {
+        let mut command = isolated("git", &repo.root);
+        command.args(arguments.split(' '));
+        running(command, 0)
+    };
+    let (mut status, mut grep) = (git("status"), git("grep -n job_25"));
+    write(inputs::config(50).replacen("minimum: 1", "minimum: 0", 1));
+    let times = in_turns(21, [&mut running(repo.command("check"), 0), &mut status]);
+    row(
+        "`check`, 3 files with a harmless edit among 50,000, against `git status`",
+        times,
+        Target::AtMost(2.0),
+    );
     write(inputs::edited(50));
-    let mut status = isolated("git", &repo.root);
-    status.arg("status");
-    let times = in_turns(21, [&mut running(repo.command("check"), 1), &mut running(status, 0)]);
-    row("`check`, 3 changed files among 50,000, against `git status`", times, Target::AtMost(2.0));
+    let times = in_turns(11, [&mut running(repo.command("check"), 1), &mut || (status(), grep()).0]);
+    row("the same with a renamed parameter, against `git status` and `git grep`", times, Target::AtMost(1.5));
 }
