@@ -82,6 +82,18 @@ pub fn tools_and_signs(name: &str, text: &str) -> (bool, bool) {
     (file.is_ok_and(|file| !file.tools.is_empty() || file.doubtful.is_some()), may_hold_tools(text, name))
 }
 
+/// Whether `new` could be parsed in part after `old`. Checks that this gives the tree of a whole parse.
+pub fn reparse_checked(name: &str, old: &str, new: &str) -> bool {
+    let text = Arc::new(new.to_owned());
+    let Some(tree) = crate::syntax::parse(old.to_owned(), name).ok().and_then(|old| old.reparse(&text, name))
+    else {
+        return false;
+    };
+    let whole = crate::syntax::parse_shared(text, name);
+    assert!(whole.is_ok_and(|whole| whole.is_same_as(&tree)), "{old:?} to {new:?}");
+    true
+}
+
 /// The data of each document. Checks on the way that every span is whole and inside its parent's.
 pub fn read_checked(name: &str, text: &str) -> Result<Vec<serde_json::Value>, Error> {
     let tree = crate::syntax::parse(text.to_owned(), name)?;

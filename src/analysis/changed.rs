@@ -66,7 +66,14 @@ pub(super) struct ChangedFile {
     state: Arc<OnceLock<Option<State>>>,
 }
 
-fn side(files: &dyn FileTree, path: &str, settings: &Settings) -> Side {
+fn tools_of(side: &Side) -> Option<&ToolFile> {
+    match &side.as_ref().ok()?.as_ref()?.outcome {
+        ParseOutcome::Tools(file) => Some(file),
+        _ => None,
+    }
+}
+
+fn side(files: &dyn FileTree, path: &str, settings: &Settings, earlier: Option<&ToolFile>) -> Side {
     let source = match files.lookup(path, &mut Vec::new())? {
         Lookup::File(source) if source.path() == path => source,
         Lookup::File(source) => Arc::new(source.seen_at(path)),
@@ -77,18 +84,23 @@ fn side(files: &dyn FileTree, path: &str, settings: &Settings) -> Side {
         Lookup::Absent(_) | Lookup::Outside => return Ok(None),
     };
     let is_included = settings.includes(path);
-    let outcome = ParseOutcome::of(&source, is_included);
+    let outcome = match earlier {
+        Some(earlier) => ParseOutcome::after(earlier, &source, is_included),
+        None => ParseOutcome::of(&source, is_included),
+    };
     Ok(Some(Arc::new(Version { source, outcome, is_included, parsed: OnceLock::new() })))
 }
 
 impl ChangedFile {
     pub fn load(old: &OldTree, new: &dyn FileTree, settings: &Settings, path: &str) -> Self {
-        Self::over(side(&*old.files, path, settings), new, settings, path)
+        Self::over(side(&*old.files, path, settings, None), &Ok(None), new, settings, path)
     }
 
-    fn over(old: Side, new: &dyn FileTree, settings: &Settings, path: &str) -> Self {
-        let (file, current) = (FileId::new(path), side(new, path, settings));
+    /// `previous` is the new side before the last edit.
+    fn over(old: Side, previous: &Side, new: &dyn FileTree, settings: &Settings, path: &str) -> Self {
         let holds_tools = |side: &Side| matches!(side, Ok(Some(version)) if version.is_tool_file());
+        let (file, current) =
+            (FileId::new(path), side(new, path, settings, tools_of(previous).or(tools_of(&old))));
         let is_filtered = holds_tools(&current)
             && matches!(old, Ok(Some(_)))
             && !holds_tools(&old)
@@ -210,7 +222,7 @@ impl ChangedFiles {
             let known = self.files.get(path).filter(|known| matches!(known.old, Ok(Some(_)))).cloned();
             let entries = [&*old.files, new].map(|files| files.entry(path).ok());
             let file = match known {
-                Some(known) => ChangedFile::over(known.old.clone(), new, settings, path),
+                Some(known) => ChangedFile::over(known.old.clone(), &known.new, new, settings, path),
                 None => ChangedFile::load(old, new, settings, path),
             };
             self.keep(file, &old.label, is_typing);

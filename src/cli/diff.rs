@@ -14,6 +14,7 @@ use crate::git::{DiskTree, cannot_read, read_from, real_path, root_of};
 use crate::limits::STACK_BYTES;
 use crate::report::Report;
 use crate::settings::Policy;
+use crate::syntax::is_local_edit;
 
 /// Compare two tool files
 #[derive(clap::Args)]
@@ -122,6 +123,17 @@ pub(super) fn compare(
     compare_inputs(gate, &old, &new)
 }
 
+/// A source keeps its tree or its error, and without a thread it is parsed when that is needed.
+fn parse_both(old: &Source, new: &Source) {
+    if is_local_edit(old.text(), new.text()) {
+        return old.tree().iter().for_each(|tree| new.parse_after(tree));
+    }
+    std::thread::scope(|scope| {
+        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || old.tree());
+        let _ = new.tree();
+    });
+}
+
 fn compare_inputs(gate: &Gate, old: &Input, new: &Input) -> (Report, Result<(), Error>) {
     let short = |input: &Input| file_name(&input.shown.replace('\\', "/")).to_owned();
     let labels = Some((short(old), short(new))).filter(|(old, new)| old != new);
@@ -130,12 +142,7 @@ fn compare_inputs(gate: &Gate, old: &Input, new: &Input) -> (Report, Result<(), 
     let path = new.source.path();
     let mut fill = || {
         let policy = Arc::new(gate.local_policy(&settings_root(), path)?);
-        // Each on a core of its own. A source keeps its tree, and without a thread it is parsed when that is needed.
-        std::thread::scope(|scope| {
-            let _ =
-                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || old.source.tree());
-            let _ = new.source.tree();
-        });
+        parse_both(&old.source, &new.source);
         let sides = (Some(Ok(old.parse(&policy)?)), Some(new.parse(&policy)?));
         let pair = FilePair::new([old.source.file, new.source.file], sides.0, sides.1);
         let workspace = Workspace::of_pair(old.tree(), new.tree(), pair, policy)

@@ -48,6 +48,15 @@ impl ParseOutcome {
             _ => Self::NoTools,
         }
     }
+
+    /// As [`Self::of`], for a later version of a tool file, which the prefilter is unlikely to rule out.
+    pub fn after(earlier: &ToolFile, source: &Source, is_included: bool) -> Self {
+        source.parse_after(&earlier.tree);
+        match ToolFile::read(source, is_included) {
+            Ok(file) if !file.tools.is_empty() => Self::Tools(Arc::new(file)),
+            _ => Self::of(source, is_included),
+        }
+    }
 }
 
 impl ToolFile {

@@ -14,7 +14,7 @@ const IS_FILTERED: &str =
 
 pub struct Source {
     pub file: FileId,
-    text: String,
+    text: Arc<String>,
     /// Why `text` is not the file's whole content.
     defect: Option<Error>,
     tree: OnceLock<Result<Arc<Tree>, Error>>,
@@ -23,7 +23,7 @@ pub struct Source {
 impl Source {
     pub fn new(text: String, path: &str) -> Self {
         let defect = (text.len() > limits::MAX_FILE_BYTES).then(limits::too_large);
-        Self { file: FileId::new(path), text, defect, tree: OnceLock::new() }
+        Self { file: FileId::new(path), text: Arc::new(text), defect, tree: OnceLock::new() }
     }
 
     /// UTF-8, or UTF-16 with a BOM.
@@ -44,7 +44,7 @@ impl Source {
 
     /// A file that is already parsed.
     pub fn of_tree(tree: &Arc<Tree>) -> Self {
-        Self { file: tree.file(), text: tree.text().to_owned(), defect: None, tree: Ok(tree.clone()).into() }
+        Self { file: tree.file(), text: tree.shared_text(), defect: None, tree: Ok(tree.clone()).into() }
     }
 
     pub fn unreadable(error: Error, path: &str) -> Self {
@@ -67,14 +67,26 @@ impl Source {
     pub fn tree(&self) -> Result<Arc<Tree>, Error> {
         let parse = || match &self.defect {
             Some(defect) => Err(defect.clone()),
-            None => syntax::parse(self.text.clone(), self.path()).map(Arc::new),
+            None => syntax::parse_shared(self.text.clone(), self.path()).map(Arc::new),
         };
         self.tree.get_or_init(parse).clone()
     }
 
+    /// Parses only what differs from `earlier`, where that gives the same tree.
+    pub fn parse_after(&self, earlier: &Tree) {
+        let is_open = self.defect.is_none() && self.tree.get().is_none();
+        if let Some(tree) = is_open.then(|| earlier.reparse(&self.text, self.path())).flatten() {
+            debug_assert!(
+                syntax::parse_shared(self.text.clone(), self.path())
+                    .is_ok_and(|whole| whole.is_same_as(&tree))
+            );
+            self.tree.get_or_init(|| Ok(Arc::new(tree)));
+        }
+    }
+
     /// The same content under another path, as a link gives it.
     pub fn seen_at(&self, path: &str) -> Self {
-        Self { defect: self.defect.clone(), ..Self::new(self.text.clone(), path) }
+        Self { defect: self.defect.clone(), text: self.text.clone(), ..Self::new(String::new(), path) }
     }
 
     /// A file with a defect is like no other, since not all of it is known.

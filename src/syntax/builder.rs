@@ -24,18 +24,21 @@ impl<'s> Builder<'s> {
         let expected = source.len() / 16;
         let nodes = Vec::with_capacity(expected);
         let tree = Tree { format, nodes, children: Vec::with_capacity(expected), ..Tree::default() };
-        let mut builder = Self { source, tree, open: Vec::new(), pending: Vec::new(), expanded: 0 };
+        let (open, pending) = (Vec::with_capacity(16), Vec::with_capacity(64));
+        let mut builder = Self { source, tree, open, pending, expanded: 0 };
         builder.tree.nodes.push(blank(Kind::Stream, Style::Block, 0, Span::new(0, source.len())));
         builder.open.push((0, 0));
         builder
     }
 
     /// The innermost open collection, and how many children it has so far.
+    #[inline]
     pub fn parent(&self) -> (&NodeData, usize) {
         let (id, first) = self.open.last().copied().unwrap_or_default();
         (&self.tree.nodes[id as usize], self.pending.len() - first)
     }
 
+    #[inline]
     pub fn awaits_key(&self) -> bool {
         let (parent, siblings) = self.parent();
         parent.kind == Kind::Map && siblings % 2 == 0
@@ -75,14 +78,11 @@ impl<'s> Builder<'s> {
         if style == Style::Block {
             node.flags |= flag::REACHES_OUT;
         }
-        if matches!(value, "$ref" | "$dynamicRef" | "$recursiveRef")
-            || value.starts_with("file://")
-            || value.starts_with("#/")
-        {
-            node.flags |= flag::HOLDS_REF;
-        }
-        if value.starts_with('{') {
-            self.tree.braced.push(self.tree.nodes.len() as u32);
+        match value.as_bytes() {
+            b"$ref" | b"$dynamicRef" | b"$recursiveRef" | [b'#', b'/', ..] => node.flags |= flag::HOLDS_REF,
+            [b'f', ..] if value.starts_with("file://") => node.flags |= flag::HOLDS_REF,
+            [b'{', ..] => self.tree.braced.push(self.tree.nodes.len() as u32),
+            _ => {}
         }
         self.push(node)
     }
@@ -120,14 +120,7 @@ impl<'s> Builder<'s> {
     pub fn close(&mut self, end: Option<usize>) {
         let Some((id, first)) = self.open.pop() else { return };
         let mut node = self.tree.nodes[id as usize];
-        for &child in &self.pending[first..] {
-            let child = &self.tree.nodes[child as usize];
-            node.flags |= child.flags & (flag::HOLDS_REF | flag::REACHES_OUT);
-            node.depth = node.depth.max(child.depth);
-            node.size += child.size;
-            node.end = node.end.max(child.end);
-        }
-        node.depth += 1;
+        node.sum_up(self.pending[first..].iter().map(|&child| &self.tree.nodes[child as usize]));
         node.end = end.map_or(node.end, |end| end as u32);
         node.from = self.tree.children.len() as u32;
         self.tree.children.extend(self.pending.drain(first..));
@@ -162,6 +155,7 @@ impl<'s> Builder<'s> {
         folds
     }
 
+    #[inline]
     fn key_text(&self, key: u32) -> Option<&str> {
         let node = self.tree.at(key);
         let data = node.target().data();
@@ -201,6 +195,7 @@ impl<'s> Builder<'s> {
         }
     }
 
+    #[inline]
     fn is_merge(&self, [key, value]: [u32; 2]) -> bool {
         self.tree.nodes[key as usize].style == Style::Plain
             && self.key_text(key) == Some("<<")
@@ -229,6 +224,7 @@ impl<'s> Builder<'s> {
     }
 }
 
+#[inline]
 fn blank(kind: Kind, style: Style, lead: usize, span: Span) -> NodeData {
     let (lead, start, end) = (lead as u32, span.start as u32, span.end as u32);
     NodeData { kind, style, flags: 0, depth: 0, lead, start, end, parent: 0, from: 0, to: 0, size: 1 }

@@ -65,9 +65,8 @@ fn offsets(host: Node<'_>) -> Option<Vec<u32>> {
 }
 
 impl Tree {
-    /// `hosts` are the strings that open with `{`, in order.
-    pub(super) fn embed(&mut self, hosts: Vec<u32>) {
-        for host in hosts {
+    pub(super) fn embed(&mut self) {
+        for host in std::mem::take(&mut self.braced) {
             let node = self.at(host);
             let key = node.key_text().to_ascii_lowercase();
             if !["schema", "param", "input"].iter().any(|word| key.contains(word)) {
@@ -75,7 +74,7 @@ impl Tree {
             }
             let inner = json::parse(node.text()).ok().filter(|inner| inner.duplicates.is_empty());
             if let Some((inner, offsets)) = inner.zip(offsets(node)) {
-                self.append(host, Tree { text: node.text().to_owned(), ..inner }, &offsets);
+                self.append(host, Tree { text: node.text().to_owned().into(), ..inner }, &offsets);
             }
         }
     }

@@ -9,15 +9,20 @@ mod layout;
 mod matcher;
 mod meaning;
 mod node;
+mod reparse;
 mod tree;
 mod value;
 mod yaml;
 
 pub use matcher::NodeMatcher;
 pub use node::Node;
+#[cfg(feature = "cli")]
+pub use reparse::is_local_edit;
 pub use tree::{Format, Kind, NodeId, Style, Tree};
 pub use value::{canonical, number, scalar_text};
 pub use yaml::reads_as_string;
+
+use std::sync::Arc;
 
 use crate::error::Error;
 use crate::limits;
@@ -26,6 +31,11 @@ use crate::text::FileId;
 /// Parses `text` as what its content shows it to be. `name` is its path. It only settles whether text that opens
 /// like JSON, and is not, gets a second try as YAML: half-typed JSON is often valid YAML.
 pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
+    parse_shared(Arc::new(text), name)
+}
+
+/// As [`parse`], with no copy of the text.
+pub fn parse_shared(text: Arc<String>, name: &str) -> Result<Tree, Error> {
     if text.len() > limits::MAX_FILE_BYTES {
         return Err(limits::too_large());
     }
@@ -42,8 +52,7 @@ pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
     match parsed {
         Ok(tree) => {
             let mut tree = Tree { text, file: FileId::new(name), ..tree };
-            let hosts = std::mem::take(&mut tree.braced);
-            tree.embed(hosts);
+            tree.embed();
             Ok(tree)
         }
         Err(error) => Err(causes::explain(&text, name, error)),
@@ -55,7 +64,7 @@ pub fn parse_json(text: &str) -> Result<Tree, Error> {
     if text.len() > limits::MAX_FILE_BYTES {
         return Err(limits::too_large());
     }
-    Ok(Tree { text: text.to_owned(), ..json::parse(text)? })
+    Ok(Tree { text: Arc::new(text.to_owned()), ..json::parse(text)? })
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The storage of a parsed file. [`Node`] is the way to read it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -55,7 +56,7 @@ pub(super) mod flag {
     pub const REACHES_OUT: u8 = 64;
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct NodeData {
     pub kind: Kind,
     pub style: Style,
@@ -73,10 +74,25 @@ pub(super) struct NodeData {
     pub size: u32,
 }
 
+impl NodeData {
+    /// Sets what a collection has from its children. It ends no earlier than they do.
+    #[inline]
+    pub fn sum_up<'n>(&mut self, children: impl Iterator<Item = &'n NodeData>) {
+        const INHERITED: u8 = flag::HOLDS_REF | flag::REACHES_OUT;
+        (self.flags, self.depth, self.size) = (self.flags & !INHERITED, 1, 1);
+        for child in children {
+            self.flags |= child.flags & INHERITED;
+            self.depth = self.depth.max(child.depth + 1);
+            self.size += child.size;
+            self.end = self.end.max(child.end);
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Tree {
     pub(super) file: FileId,
-    pub(super) text: String,
+    pub(super) text: Arc<String>,
     pub(super) format: Format,
     pub(super) nodes: Vec<NodeData>,
     /// Items, or keys and values in turn.
@@ -106,6 +122,10 @@ impl Tree {
         &self.text
     }
 
+    pub fn shared_text(&self) -> Arc<String> {
+        self.text.clone()
+    }
+
     pub fn is_blank(&self) -> bool {
         self.text.trim_start_matches(crate::text::BOM).trim().is_empty()
     }
@@ -114,11 +134,13 @@ impl Tree {
         self.format
     }
 
+    #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         debug_assert_eq!(id.file, self.file);
         Node { tree: self, id }
     }
 
+    #[inline]
     pub(super) fn at(&self, index: u32) -> Node<'_> {
         Node { tree: self, id: NodeId { file: self.file, index } }
     }

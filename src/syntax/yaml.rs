@@ -46,6 +46,10 @@ pub(super) fn parse(text: &str) -> Result<Tree, Error> {
     }
 }
 
+pub(super) fn parse_unrepaired(text: &str) -> Option<Tree> {
+    Adapter::new(text).read(text).ok()
+}
+
 /// Common loaders take `"x"# c` and `[+, -]`. Masking them keeps every offset.
 fn repair(input: &str, error: &ScanError) -> Option<String> {
     let at = offset(error.marker());
