@@ -72,21 +72,22 @@ impl Repo {
         Ok((listing.split('\0').filter_map(read).collect(), unstaged.map(str::to_owned).collect()))
     }
 
+    /// By the program where there is one: git2 also reads the folders that are the same in both.
     pub fn changed_between(&self, old: &str, new: &str) -> Result<Vec<String>, Error> {
-        let known = self.ask(|library| {
+        if old == new {
+            return Ok(Vec::new());
+        }
+        let by_library = |library: &git2::Repository| {
             let tree = |commit| library.find_commit(Oid::from_str(commit)?)?.tree();
             let diff = library.diff_tree_to_tree(Some(&tree(old)?), Some(&tree(new)?), None)?;
             let paths = diff.deltas().filter_map(|delta| delta.new_file().path_bytes());
             Ok(paths.map(|path| String::from_utf8_lossy(path).into_owned()).collect())
-        });
-        known.map_or_else(
-            || {
-                let listing =
-                    self.git_text(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new])?;
-                Ok(listing.split_terminator('\0').map(str::to_owned).collect())
-            },
-            Ok,
-        )
+        };
+        let arguments =
+            ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", old, new];
+        let listed =
+            self.git_text(&arguments).map(|paths| paths.split_terminator('\0').map(str::to_owned).collect());
+        listed.or_else(|error| self.ask(by_library).ok_or(error))
     }
 }
 
