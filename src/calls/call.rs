@@ -27,10 +27,6 @@ impl<'a> Record<'a> {
         Self { text, lead, offset, line, cursor: Cell::new((lead, line)) }
     }
 
-    pub fn text(&self) -> &'a str {
-        self.text
-    }
-
     fn place(&self, span: Span) -> Place {
         let start = span.start.max(self.lead);
         let (from, line) =

@@ -1,6 +1,7 @@
 //! Recorded tool calls: found by their shape in logs, traces and evaluations, and replayed against
 //! the old and the new schema.
 
+mod batches;
 mod call;
 mod finder;
 mod records;

@@ -6,6 +6,7 @@ use memchr::{memchr, memchr_iter, memchr3};
 use serde::de::IgnoredAny;
 
 use super::Finder;
+use super::batches::{Batches, Piece};
 use super::call::Record;
 use crate::files::has_extension;
 use crate::{limits, syntax};
@@ -21,8 +22,8 @@ pub struct Unreadable {
 }
 
 impl Unreadable {
-    fn add(&mut self, line: usize, lines: usize) {
-        self.first = if self.lines == 0 { line } else { self.first };
+    pub(super) fn add(&mut self, line: usize, lines: usize) {
+        self.first = if self.lines == 0 { line } else { self.first.min(line) };
         self.lines += lines;
     }
 }
@@ -48,8 +49,8 @@ pub fn read_log(
     } else {
         let window =
             Window { input: &mut input, bytes: Vec::new(), at: 0, offset: 0, line: 1, is_last: false };
-        JsonReader { window, keys: Vec::new(), unreadable: Unreadable::default(), retries: (0, 0) }
-            .read(may_matter, &mut finder)?
+        JsonReader { window, keys: Vec::new(), batches: Batches::new(&mut finder), retries: (0, 0) }
+            .read(may_matter)?
     };
     Ok((finder.finish(), unreadable))
 }
@@ -157,21 +158,21 @@ impl Window<'_> {
 }
 
 /// Reads one JSON value after another, whether or not each has a line of its own.
-struct JsonReader<'r> {
+struct JsonReader<'r, 'f, 'v> {
     window: Window<'r>,
     /// For each long collection that is open, the key that its next entry stands under.
     keys: Vec<String>,
-    unreadable: Unreadable,
+    batches: Batches<'f, 'v>,
     /// The line of the last syntax error, and how many values have run into it.
     retries: (usize, usize),
 }
 
-impl JsonReader<'_> {
-    fn read(mut self, may_matter: Prefilter<'_>, finder: &mut Finder<'_>) -> io::Result<Unreadable> {
+impl JsonReader<'_, '_, '_> {
+    fn read(mut self, may_matter: Prefilter<'_>) -> io::Result<Unreadable> {
         while let Some(&byte) = self.window.ahead()?.first() {
             match byte {
                 b' ' | b'\t' | b'\r' | b'\n' | b',' => self.window.advance(1),
-                b'{' | b'[' => self.collection(may_matter, finder)?,
+                b'{' | b'[' => self.collection(may_matter)?,
                 _ if self.keys.is_empty() => self.skip_line()?,
                 b'}' | b']' => {
                     self.keys.pop();
@@ -188,17 +189,17 @@ impl JsonReader<'_> {
             }
         }
         if !self.keys.is_empty() {
-            self.unreadable.add(self.window.line, 1);
+            self.batches.unreadable.add(self.window.line, 1);
         }
-        Ok(self.unreadable)
+        Ok(self.batches.finish())
     }
 
     fn skip_line(&mut self) -> io::Result<()> {
-        self.unreadable.add(self.window.line, 1);
+        self.batches.unreadable.add(self.window.line, 1);
         self.window.skip_line()
     }
 
-    fn collection(&mut self, may_matter: Prefilter<'_>, finder: &mut Finder<'_>) -> io::Result<()> {
+    fn collection(&mut self, may_matter: Prefilter<'_>) -> io::Result<()> {
         let (offset, line) = (self.window.offset, self.window.line);
         let ahead = self.window.ahead()?;
         let mut values = serde_json::Deserializer::from_slice(ahead).into_iter::<IgnoredAny>();
@@ -227,16 +228,13 @@ impl JsonReader<'_> {
             _ => {
                 let value = &ahead[..values.byte_offset()];
                 let length = value.len();
-                if !finder.may_skip() || may_matter(value) {
-                    let (value, _) = encoding_rs::UTF_8.decode_without_bom_handling(value);
-                    let lead = self.keys.last().map(|key| format!("{{\"{key}\":"));
-                    let text = lead.as_ref().map_or(value.clone(), |lead| format!("{lead}{value}}}").into());
-                    let record = Record::new(&text, lead.map_or(0, |lead| lead.len()), offset, line);
-                    match syntax::parse_json(record.text()) {
-                        Ok(tree) => finder.read(&tree, &record),
-                        Err(_) => self.unreadable.add(line, 1),
-                    }
-                }
+                let may_matter = may_matter(value);
+                let (value, _) = encoding_rs::UTF_8.decode_without_bom_handling(value);
+                let (lead, text) = match self.keys.last().map(|key| format!("{{\"{key}\":")) {
+                    Some(lead) => (lead.len(), format!("{lead}{value}}}")),
+                    None => (0, value.into_owned()),
+                };
+                self.batches.push(Piece { text: text.into(), lead, offset, line, may_matter, tree: None });
                 self.window.advance(length);
             }
         }

@@ -61,10 +61,14 @@ pub fn parse_shared(text: Arc<String>, name: &str) -> Result<Tree, Error> {
 
 /// Parses JSON that is part of a file: a line of a log, or the value of a string.
 pub fn parse_json(text: &str) -> Result<Tree, Error> {
+    parse_shared_json(Arc::new(text.to_owned()))
+}
+
+pub fn parse_shared_json(text: Arc<String>) -> Result<Tree, Error> {
     if text.len() > limits::MAX_FILE_BYTES {
         return Err(limits::too_large());
     }
-    Ok(Tree { text: Arc::new(text.to_owned()), ..json::parse(text)? })
+    json::parse(&text).map(|tree| Tree { text, ..tree })
 }
 
 #[cfg(test)]
