@@ -83,6 +83,7 @@ impl<'t> Node<'t> {
     }
 
     /// Whether a key such as `$ref`, a `#/` pointer or a `file://` stands anywhere inside.
+    #[inline]
     pub fn holds_ref(self) -> bool {
         self.data().flags & flag::HOLDS_REF != 0
     }

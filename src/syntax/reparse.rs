@@ -23,8 +23,9 @@ fn edited_span(old: &[u8], new: &[u8]) -> Span {
     let (old, new) = (&old[start..], &new[start..]);
     let blocks = old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK));
     let shared = BLOCK * blocks.take_while(|(old, new)| old == new).count();
-    let bytes = old.iter().rev().zip(new.iter().rev()).skip(shared);
-    Span::new(start, start + old.len() - shared - bytes.take_while(|(old, new)| old == new).count())
+    let (old, new) = (&old[..old.len() - shared], &new[..new.len() - shared]);
+    let bytes = old.iter().rev().zip(new.iter().rev());
+    Span::new(start, start + old.len() - bytes.take_while(|(old, new)| old == new).count())
 }
 
 /// Whether the two differ in so short a stretch that [`Tree::reparse`] is likely to have a result.

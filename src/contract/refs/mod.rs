@@ -57,7 +57,8 @@ impl Scoped {
 /// Whether a scalar stands for the content of another file.
 #[inline]
 pub fn is_reference(node: Node<'_>) -> bool {
-    node.as_str().is_some_and(|text| text.starts_with("file://") || node.has_custom_tag())
+    (node.holds_ref() || node.has_custom_tag())
+        && node.as_str().is_some_and(|text| text.starts_with("file://") || node.has_custom_tag())
 }
 
 /// Calls `visit` with the value of every `$ref` or its like, and with every `file://`, inside `node`.
