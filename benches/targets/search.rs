@@ -60,7 +60,7 @@ pub fn calls() {
         let lines = BufReader::new(std::fs::File::open(repo.path("calls.jsonl")).unwrap()).lines();
         lines.for_each(|line| assert!(serde_json::from_str::<Value>(&line.unwrap()).unwrap().is_object()));
     };
-    let times = in_turns(1, [&mut running(repo.command(CHECK), 1), &mut parse]);
+    let times = in_turns(3, [&mut running(repo.command(CHECK), 1), &mut parse]);
     row(
         "`check` with 1 GB of calls to changed tools, against a parse by serde_json",
         times,

@@ -1,6 +1,7 @@
 //! The records of a JSON log in batches, so that one is parsed on a second thread while the one before is searched.
 
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::Finder;
 use super::call::Record;
@@ -9,7 +10,7 @@ use crate::limits::STACK_BYTES;
 use crate::syntax::{self, Tree};
 
 /// Small enough for its trees to stay in the processor's cache.
-const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 512 << 10 };
+const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 256 << 10 };
 
 /// A record, with the arguments of [`Record::new`].
 pub(super) struct Piece {
@@ -29,23 +30,36 @@ impl Piece {
     }
 }
 
+/// A batch to parse, and one that has been searched. The thread that made a tree drops it, or the two threads
+/// would wait for each other's allocator.
+type Job = (Vec<Piece>, Vec<Piece>);
+
+fn start_parser() -> Option<(Sender<Job>, Receiver<Job>)> {
+    let ((jobs, inbox), (outbox, results)) = (channel::<Job>(), channel());
+    let work = move || {
+        for (mut fresh, mut searched) in inbox {
+            searched.iter_mut().for_each(|piece| piece.tree = None);
+            fresh.iter_mut().filter(|piece| piece.may_matter).for_each(Piece::parse);
+            _ = outbox.send((fresh, searched));
+        }
+    };
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).ok().map(|_| (jobs, results))
+}
+
 pub(super) struct Batches<'f, 'v> {
     finder: &'f mut Finder<'v>,
     pub unreadable: Unreadable,
-    parsed: Vec<Piece>,
+    /// Started for the first full batch. From then on it has one in hand.
+    parser: Option<(Sender<Job>, Receiver<Job>)>,
     open: Vec<Piece>,
     open_bytes: usize,
+    searched: Vec<Piece>,
 }
 
 impl<'f, 'v> Batches<'f, 'v> {
     pub fn new(finder: &'f mut Finder<'v>) -> Self {
-        Self {
-            finder,
-            unreadable: Unreadable::default(),
-            parsed: Vec::new(),
-            open: Vec::new(),
-            open_bytes: 0,
-        }
+        let unreadable = Unreadable::default();
+        Self { finder, unreadable, parser: None, open: Vec::new(), open_bytes: 0, searched: Vec::new() }
     }
 
     pub fn push(&mut self, piece: Piece) {
@@ -54,18 +68,22 @@ impl<'f, 'v> Batches<'f, 'v> {
         if self.open_bytes < BATCH_BYTES {
             return;
         }
-        let (parsed, mut full) = (std::mem::take(&mut self.parsed), std::mem::take(&mut self.open));
-        std::thread::scope(|scope| {
-            // Without a thread, each is parsed when it is searched.
-            let parse = || full.iter_mut().filter(|piece| piece.may_matter).for_each(Piece::parse);
-            let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse);
-            self.search(parsed);
-        });
-        (self.parsed, self.open_bytes) = (full, 0);
+        let (parsed, full) = (self.parsed(), std::mem::take(&mut self.open));
+        self.open_bytes = 0;
+        self.parser = self.parser.take().or_else(start_parser);
+        let Some((jobs, _)) = &self.parser else { return self.search(full) };
+        _ = jobs.send((full, std::mem::take(&mut self.searched)));
+        self.search(parsed);
     }
 
-    fn search(&mut self, batch: Vec<Piece>) {
-        for mut piece in batch {
+    /// Waits for the batch that the parser has in hand.
+    fn parsed(&self) -> Vec<Piece> {
+        let results = self.parser.as_ref().map(|(_, results)| results);
+        results.map_or_else(Vec::new, |results| results.recv().expect("the parser answers each job").0)
+    }
+
+    fn search(&mut self, mut batch: Vec<Piece>) {
+        for piece in &mut batch {
             if !piece.may_matter && self.finder.may_skip() {
                 continue;
             }
@@ -77,10 +95,11 @@ impl<'f, 'v> Batches<'f, 'v> {
                 None => self.unreadable.add(piece.line, 1),
             }
         }
+        self.searched = batch;
     }
 
     pub fn finish(mut self) -> Unreadable {
-        for batch in [std::mem::take(&mut self.parsed), std::mem::take(&mut self.open)] {
+        for batch in [self.parsed(), std::mem::take(&mut self.open)] {
             self.search(batch);
         }
         self.unreadable
