@@ -38,6 +38,8 @@ test("the lens opens the card, a row jumps, and a commit made outside clears the
   const window = await open(repo);
   await window.expect(window.rows, RENAMED);
 
+  // VS Code drops a pending request for lenses when the editor loses the focus, and asks again when it is back.
+  await window.run("View: Focus Active Editor Group");
   const lenses = window.editor.locator(".codelens-decoration a");
   await window.expect(lenses, [/^1 breaking$/]);
   await lenses.click();
