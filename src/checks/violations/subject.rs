@@ -74,7 +74,7 @@ impl InForce {
         }
         own.has_private_api = own.is_contributed
             && (entry.document().items_of("enabledApiProposals"))
-                .any(|proposal| proposal.text().starts_with("chatParticipantPrivate"));
+                .any(|proposal| proposal.text().split('@').next() == Some("chatParticipantPrivate"));
         own
     }
 
