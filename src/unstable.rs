@@ -89,7 +89,7 @@ pub fn reparse_checked(name: &str, old: &str, new: &str) -> bool {
     else {
         return false;
     };
-    let whole = crate::syntax::parse_shared(text, name);
+    let whole = crate::syntax::parse(text, name);
     assert!(whole.is_ok_and(|whole| whole.is_same_as(&tree)), "{old:?} to {new:?}");
     true
 }

@@ -11,6 +11,12 @@ pub fn running(mut command: Command, status: i32) -> impl FnMut() {
     move || assert_eq!(command.status().unwrap().code(), Some(status))
 }
 
+pub fn running_git(repo: &Repo, arguments: &str) -> impl FnMut() + use<> {
+    let mut command = isolated("git", &repo.root);
+    command.args(arguments.split(' '));
+    running(command, 0)
+}
+
 pub fn folder_with([old, new]: [String; 2]) -> Repo {
     let folder = Repo::folder();
     folder.write("old.yaml", old);
@@ -77,12 +83,7 @@ pub fn check() {
     repo.commit();
     // Git reads again every file that is as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(2));
-    let git = |arguments: &str| {
-        let mut command = isolated("git", &repo.root);
-        command.args(arguments.split(' '));
-        running(command, 0)
-    };
-    let (mut status, mut grep) = (git("status"), git("grep -n job_25"));
+    let (mut status, mut grep) = (running_git(&repo, "status"), running_git(&repo, "grep -n job_25"));
     write(inputs::config(50).replacen("minimum: 1", "minimum: 0", 1));
     let times = in_turns(21, [&mut running(repo.command("check"), 0), &mut status]);
     row(

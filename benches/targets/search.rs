@@ -4,8 +4,7 @@ use std::io::{BufRead, BufReader, BufWriter, Write};
 
 use serde_json::{Value, json};
 
-use crate::commands::{peak_kilobytes, running};
-use crate::support::isolated;
+use crate::commands::{peak_kilobytes, running, running_git};
 use crate::support::repo::Repo;
 use crate::{Target, in_turns, inputs, print_row, row};
 
@@ -26,12 +25,7 @@ pub fn names() {
     repo.commit();
     // Git reads again every file that is as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(2));
-    let git = |arguments: &str| {
-        let mut command = isolated("git", &repo.root);
-        command.args(arguments.split(' '));
-        running(command, 0)
-    };
-    let (mut grep, mut status) = (git("grep -n job_49"), git("status"));
+    let (mut grep, mut status) = (running_git(&repo, "grep -n job_49"), running_git(&repo, "status"));
     let times = in_turns(11, [&mut running(repo.command("references job_49"), 0), &mut grep]);
     row("`references` in 20,000 files, against `git grep`", times, Target::AtMost(1.5));
     repo.write("tools.yaml", inputs::config(49));

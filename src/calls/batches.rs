@@ -26,7 +26,7 @@ pub(super) struct Piece {
 
 impl Piece {
     fn parse(&mut self) {
-        self.tree = self.tree.take().or_else(|| syntax::parse_shared_json(self.text.clone()).ok());
+        self.tree = self.tree.take().or_else(|| syntax::parse_json(self.text.clone()).ok());
     }
 }
 

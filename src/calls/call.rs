@@ -192,7 +192,7 @@ impl<'a> Call<'a> {
             keys.into_iter().map(place).collect::<Vec<_>>()
         };
         let find_in_text = |text: &str, layer: Option<&Layer<'_>>| {
-            let Ok(tree) = syntax::parse_json(text) else { return Vec::new() };
+            let Ok(tree) = syntax::parse_json(text.to_string()) else { return Vec::new() };
             tree.stream().items().flat_map(|root| find(root, layer)).collect()
         };
         match (&self.arguments, &self.origin) {

@@ -166,7 +166,7 @@ impl<'v> Finder<'v> {
         key: &str,
         context: Context<'_>,
     ) {
-        if let Ok(tree) = syntax::parse_json(json) {
+        if let Ok(tree) = syntax::parse_json(json.to_owned()) {
             let layer = Layer::Embedded { holder, decoded, start, outer: context.layer };
             let context = Context { layer: &layer, depth: context.depth + 1, is_history: context.is_history };
             self.walk(tree.stream(), key, context);

@@ -85,7 +85,7 @@ fn each_shape_is_one_call_whose_names_can_be_found_in_the_file() {
             let param = call.places_of(&[Step::Name("cups".to_owned())])[0];
             names.extend([without_prefix(call.place().span.of(&text)), param.span.of(&text)]);
         };
-        Finder::new(&mut visit).search(&crate::syntax::parse_json(&text).unwrap());
+        Finder::new(&mut visit).search(&crate::syntax::parse_json(text.clone()).unwrap());
         assert_eq!(names, ["brew", "cups"], "{text}");
     }
 }

@@ -67,7 +67,7 @@ impl Source {
     pub fn tree(&self) -> Result<Arc<Tree>, Error> {
         let parse = || match &self.defect {
             Some(defect) => Err(defect.clone()),
-            None => syntax::parse_shared(self.text.clone(), self.path()).map(Arc::new),
+            None => syntax::parse(self.text.clone(), self.path()).map(Arc::new),
         };
         self.tree.get_or_init(parse).clone()
     }
@@ -77,8 +77,7 @@ impl Source {
         let is_open = self.defect.is_none() && self.tree.get().is_none();
         if let Some(tree) = is_open.then(|| earlier.reparse(&self.text, self.path())).flatten() {
             debug_assert!(
-                syntax::parse_shared(self.text.clone(), self.path())
-                    .is_ok_and(|whole| whole.is_same_as(&tree))
+                syntax::parse(self.text.clone(), self.path()).is_ok_and(|whole| whole.is_same_as(&tree))
             );
             self.tree.get_or_init(|| Ok(Arc::new(tree)));
         }

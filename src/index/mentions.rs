@@ -82,18 +82,21 @@ impl Searcher {
     /// The positions of the tools whose names the text has as whole words, whether or not as mentions.
     pub fn tools_named(&self, text: &str) -> Vec<usize> {
         let names = FxHashSet::from_iter(self.hits(text).into_iter().map(|hit| hit.tool));
-        let symbols =
-            names.into_iter().flat_map(|name| self.symbols_of(name).filter(move |(_, s)| s.tool == name));
-        symbols.filter(|(_, symbol)| symbol.path.is_empty()).map(|(index, _)| index).collect()
+        names.into_iter().flat_map(|name| self.tools_called(name)).collect()
     }
 
     fn symbols_of(&self, tool: &str) -> impl Iterator<Item = (usize, &Symbol)> {
         self.by_tool.get(tool).into_iter().flatten().map(|&index| (index, &self.symbols[index]))
     }
 
+    /// The positions of the symbols that are this tool itself, and not its parameters.
+    fn tools_called(&self, tool: &str) -> impl Iterator<Item = usize> {
+        let is_tool = move |symbol: &Symbol| symbol.path.is_empty() && symbol.tool == tool;
+        self.symbols_of(tool).filter(move |(_, symbol)| is_tool(symbol)).map(|(index, _)| index)
+    }
+
     fn add_tool(&self, tool: &str, mention: Mention, found: &mut Found) {
-        let named = self.symbols_of(tool).filter(|(_, symbol)| symbol.path.is_empty() && symbol.tool == tool);
-        found.extend(named.map(|(index, _)| (index, mention)));
+        found.extend(self.tools_called(tool).map(|index| (index, mention)));
     }
 
     /// `tools` are those that the file declares. `on_call` sees each recorded call of a tool that is

@@ -30,12 +30,8 @@ use crate::text::FileId;
 
 /// Parses `text` as what its content shows it to be. `name` is its path. It only settles whether text that opens
 /// like JSON, and is not, gets a second try as YAML: half-typed JSON is often valid YAML.
-pub fn parse(text: String, name: &str) -> Result<Tree, Error> {
-    parse_shared(Arc::new(text), name)
-}
-
-/// As [`parse`], with no copy of the text.
-pub fn parse_shared(text: Arc<String>, name: &str) -> Result<Tree, Error> {
+pub fn parse(text: impl Into<Arc<String>>, name: &str) -> Result<Tree, Error> {
+    let text = text.into();
     if text.len() > limits::MAX_FILE_BYTES {
         return Err(limits::too_large());
     }
@@ -60,11 +56,8 @@ pub fn parse_shared(text: Arc<String>, name: &str) -> Result<Tree, Error> {
 }
 
 /// Parses JSON that is part of a file: a line of a log, or the value of a string.
-pub fn parse_json(text: &str) -> Result<Tree, Error> {
-    parse_shared_json(Arc::new(text.to_owned()))
-}
-
-pub fn parse_shared_json(text: Arc<String>) -> Result<Tree, Error> {
+pub fn parse_json(text: impl Into<Arc<String>>) -> Result<Tree, Error> {
+    let text = text.into();
     if text.len() > limits::MAX_FILE_BYTES {
         return Err(limits::too_large());
     }

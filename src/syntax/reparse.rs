@@ -10,22 +10,12 @@ use super::layout::skip_trivia;
 use super::tree::{Format, Kind, NodeData, Style, Tree, flag};
 use super::{Node, json, yaml};
 use crate::limits;
-use crate::text::{FileId, Span, line_start};
-
-/// Comparing this many bytes at a time is one call of `memcmp`.
-const BLOCK: usize = 256;
+use crate::text::{FileId, Span, common_prefix, common_suffix, line_start};
 
 /// The bytes of `old` between what the two texts share at their starts and at their ends.
 fn edited_span(old: &[u8], new: &[u8]) -> Span {
-    let blocks = old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK));
-    let start = BLOCK * blocks.take_while(|(old, new)| old == new).count();
-    let start = start + old[start..].iter().zip(&new[start..]).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[start..], &new[start..]);
-    let blocks = old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK));
-    let shared = BLOCK * blocks.take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[..old.len() - shared], &new[..new.len() - shared]);
-    let bytes = old.iter().rev().zip(new.iter().rev());
-    Span::new(start, start + old.len() - bytes.take_while(|(old, new)| old == new).count())
+    let start = common_prefix(old, new);
+    Span::new(start, old.len() - common_suffix(&old[start..], &new[start..]))
 }
 
 /// Whether the two differ in so short a stretch that [`Tree::reparse`] is likely to have a result.

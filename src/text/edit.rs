@@ -30,17 +30,35 @@ impl Edit {
         let splits = |text: &str, at: usize| {
             !text.is_char_boundary(at) || (text[..at].ends_with('\r') && text[at..].starts_with('\n'))
         };
-        let mut head = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+        let mut head = common_prefix(old.as_bytes(), new.as_bytes());
         while splits(old, head) || splits(new, head) {
             head -= 1;
         }
         let (old, new) = (&old[head..], &new[head..]);
-        let mut tail = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+        let mut tail = common_suffix(old.as_bytes(), new.as_bytes());
         while splits(old, old.len() - tail) || splits(new, new.len() - tail) {
             tail -= 1;
         }
         Some(Edit::new(self.span.start + head, self.span.end - tail, &new[..new.len() - tail]))
     }
+}
+
+/// Comparing this many bytes at a time is one call of `memcmp`.
+const BLOCK: usize = 256;
+
+/// How many bytes the two share at their starts.
+pub fn common_prefix(old: &[u8], new: &[u8]) -> usize {
+    let blocks = old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK));
+    let length = BLOCK * blocks.take_while(|(a, b)| a == b).count();
+    length + old[length..].iter().zip(&new[length..]).take_while(|(a, b)| a == b).count()
+}
+
+/// How many bytes the two share at their ends.
+pub fn common_suffix(old: &[u8], new: &[u8]) -> usize {
+    let blocks = old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK));
+    let length = BLOCK * blocks.take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[..old.len() - length], &new[..new.len() - length]);
+    length + old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count()
 }
 
 /// Edits to several files, which are made together or not at all.
