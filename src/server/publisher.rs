@@ -160,6 +160,7 @@ impl Publisher {
                 !documents.is_empty() && was.documents == is.documents && was.files != is.files
             });
             let mut unsent = earlier.map(|earlier| earlier.sent).unwrap_or_default();
+            let start = news.diagnostics.len();
             let closed =
                 (documents.is_empty() && !diagnostics.is_empty()).then(|| (analysis.uri(file), None));
             for (uri, buffer) in
@@ -183,9 +184,10 @@ impl Publisher {
                     .and_then(|own| own.home())
                     .is_some_and(|home| home.0.root != project.root)
             };
-            news.diagnostics.extend(
-                unsent.into_keys().filter(|uri| !is_anothers(uri)).map(|uri| (uri, Vec::new(), None)),
-            );
+            // First, since an editor takes two spellings of a URI for one file, and keeps what came last.
+            let cleared =
+                unsent.into_keys().filter(|uri| !is_anothers(uri)).map(|uri| (uri, Vec::new(), None));
+            news.diagnostics.splice(start..start, cleared);
             if !shown.sent.is_empty() || !bearing.is_empty() {
                 self.shown.insert(file, shown);
             }

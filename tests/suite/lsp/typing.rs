@@ -102,6 +102,23 @@ fn the_clients_own_uri_is_echoed() {
 }
 
 #[test]
+fn a_finding_on_disk_stays_when_its_file_is_opened_and_closed_under_another_spelling() {
+    let path = "é@home/tools.yaml";
+    let repo = Repo::with(&[(path, TOOLS)]);
+    repo.write(path, renamed());
+    let (mut editor, uri) = (Editor::in_repo(&repo), repo.uri("%c3%a9%40home/tools.yaml"));
+    let next_count = |editor: &mut Editor| {
+        let message = editor.wait_for(|message| message["method"] == "textDocument/publishDiagnostics");
+        message["params"]["diagnostics"].as_array().unwrap().len()
+    };
+    assert_eq!(next_count(&mut editor), 1);
+    editor.send_open(&uri, &renamed());
+    assert_eq!([next_count(&mut editor), next_count(&mut editor)], [0, 1]);
+    editor.close(&uri);
+    assert_eq!([next_count(&mut editor), next_count(&mut editor)], [0, 1]);
+}
+
+#[test]
 fn closing_a_document_clears_its_diagnostics() {
     let (_repo, mut editor, uri) = opened();
     editor.type_over(&uri, "database", "db");
