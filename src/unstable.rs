@@ -12,7 +12,6 @@ use crate::{Change, Error};
 
 pub use crate::limits::STACK_BYTES;
 pub use crate::report::rule_text::{page as rules_page, provider_tables};
-pub use crate::settings::json_schema as settings_schema;
 
 /// A committed file, parsed at most once.
 pub struct Baseline {

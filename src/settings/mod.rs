@@ -4,6 +4,8 @@ mod overrides;
 mod patterns;
 mod provider;
 mod scalars;
+#[cfg(test)]
+mod schema;
 mod servers;
 mod stored;
 
@@ -14,7 +16,6 @@ use overrides::{Override, Severities};
 pub use patterns::Patterns;
 pub use provider::Provider;
 pub use servers::Server;
-pub use stored::json_schema;
 
 use crate::acceptance::Acceptance;
 use crate::error::Error;

@@ -1,14 +1,11 @@
 //! The values that are written as one scalar. Each is checked while it is read, so that its error has a line.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
 use globset::{Glob, GlobBuilder};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
-use serde_json::json;
 
 use super::Provider;
 use crate::acceptance::{Acceptance, split_word};
@@ -24,15 +21,11 @@ pub(super) struct InnerPath(pub String);
 
 pub(super) trait Scalar: Sized {
     const EXPECTED: &str;
-    fn schema() -> Schema;
     fn read(text: &str) -> Result<Self, String>;
 }
 
 impl Scalar for Rule {
     const EXPECTED: &str = "a rule";
-    fn schema() -> Schema {
-        json_schema!({"enum": Vec::from_iter(Self::ALL.iter().map(|rule| rule.id()))})
-    }
     fn read(text: &str) -> Result<Self, String> {
         text.parse().map_err(|error: Error| error.message)
     }
@@ -40,9 +33,6 @@ impl Scalar for Rule {
 
 impl Scalar for Provider {
     const EXPECTED: &str = "a provider";
-    fn schema() -> Schema {
-        json_schema!({"enum": Vec::from_iter(Self::ALL.iter().map(|provider| provider.id()))})
-    }
     fn read(text: &str) -> Result<Self, String> {
         text.parse().map_err(|error: Error| error.message)
     }
@@ -50,9 +40,6 @@ impl Scalar for Provider {
 
 impl Scalar for InnerPath {
     const EXPECTED: &str = "a path inside the repository";
-    fn schema() -> Schema {
-        json_schema!({"type": "string", "not": {"pattern": r"^[/\\~]|:|(^|[/\\])(\.\.|\.git)($|[/\\])"}})
-    }
     fn read(text: &str) -> Result<Self, String> {
         let parts = Vec::from_iter(text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")));
         let leaves = |part: &&str| *part == ".." || part.eq_ignore_ascii_case(".git");
@@ -65,10 +52,6 @@ impl Scalar for InnerPath {
 
 impl Scalar for Option<Severity> {
     const EXPECTED: &str = "a severity or `off`";
-    fn schema() -> Schema {
-        let ids = Severity::ALL.iter().map(|severity| json!(severity.id()));
-        json_schema!({"enum": Vec::from_iter(ids.chain([json!("off"), json!(false)]))})
-    }
     fn read(text: &str) -> Result<Self, String> {
         // A YAML 1.1 formatter rewrites `off` as `false`.
         if matches!(text, "off" | "false") {
@@ -83,9 +66,6 @@ impl Scalar for Option<Severity> {
 
 impl Scalar for f64 {
     const EXPECTED: &str = "a number from 0 to 1";
-    fn schema() -> Schema {
-        json_schema!({"type": "number", "minimum": 0, "maximum": 1})
-    }
     fn read(text: &str) -> Result<Self, String> {
         let number = text.parse().ok().filter(|number| (0.0..=1.0).contains(number));
         number.ok_or_else(|| format!("`{}` is not {}", clip(text, 60), Self::EXPECTED))
@@ -94,9 +74,6 @@ impl Scalar for f64 {
 
 impl Scalar for Glob {
     const EXPECTED: &str = "a path pattern";
-    fn schema() -> Schema {
-        json_schema!({"type": "string"})
-    }
     /// As in `.gitignore`, a pattern without a `/` matches at any depth.
     fn read(text: &str) -> Result<Self, String> {
         let pattern = text.trim_end_matches('/');
@@ -111,10 +88,6 @@ impl Scalar for Glob {
 
 impl Scalar for (String, Acceptance) {
     const EXPECTED: &str = "`FILE RULE TOOL [PARAM] -- reason` as one string (quote it if it holds `: `)";
-    fn schema() -> Schema {
-        let ids = Vec::from_iter(Rule::ALL.iter().map(|rule| rule.id())).join("|");
-        json_schema!({"type": "string", "pattern": format!(r"\S\s+({ids})\s+\S")})
-    }
     fn read(text: &str) -> Result<Self, String> {
         let (path, words) = split_word(text).ok_or_else(|| format!("expected {}", Self::EXPECTED))?;
         if path.parse::<Rule>().is_ok() {
@@ -137,20 +110,6 @@ impl<'de, T: Scalar> Deserialize<'de> for Checked<T> {
             }
         }
         deserializer.deserialize_str(Reader(PhantomData)).map(Checked)
-    }
-}
-
-impl<T: Scalar> JsonSchema for Checked<T> {
-    fn schema_name() -> Cow<'static, str> {
-        T::EXPECTED.into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        T::schema()
     }
 }
 

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
-use serde_json::json;
 
 use super::scalars::{Checked, InnerPath};
 
@@ -33,16 +31,17 @@ pub enum Server {
 }
 
 /// An MCP server, or a client's config that lists some.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(rename = "server", extend("oneOf" = [
-    json!({"required": ["command", "snapshot"], "propertyNames": {"enum": ["command", "env", "snapshot"]}}),
-    json!({"required": ["url", "snapshot"], "propertyNames": {"enum": ["url", "headers", "snapshot"]}}),
-    json!({"required": ["from", "into"], "propertyNames": {"enum": ["from", "into", "skip"]}}),
-]))]
+#[cfg_attr(test, schemars(rename = "server", extend("oneOf" = [
+    {"required": ["command", "snapshot"], "propertyNames": {"enum": ["command", "env", "snapshot"]}},
+    {"required": ["url", "snapshot"], "propertyNames": {"enum": ["url", "headers", "snapshot"]}},
+    {"required": ["from", "into"], "propertyNames": {"enum": ["from", "into", "skip"]}},
+])))]
 pub(super) struct StoredServer {
     /// The program and its arguments.
-    #[schemars(length(min = 1))]
+    #[cfg_attr(test, schemars(length(min = 1)))]
     command: Option<Vec<String>>,
     /// Further environment variables for `command`.
     env: Option<BTreeMap<String, String>>,

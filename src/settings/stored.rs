@@ -1,17 +1,12 @@
-//! The settings file's own form, and its JSON Schema. The comments on fields are what an editor shows.
+//! The settings file's own form. The comments on fields go into its JSON Schema, and are what an editor shows.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use globset::Glob;
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 
 use super::overrides::{Override, Severities};
-use super::scalars::{Checked, Scalar, unknown};
-use super::servers::StoredServer;
+use super::scalars::{Checked, unknown};
 use super::{DEFAULT_RENAME_CONFIDENCE, Patterns, Provider, Server, Settings};
 use crate::acceptance::Acceptance;
 use crate::error::{Error, ErrorKind};
@@ -21,10 +16,11 @@ use crate::text::{BOM, line_number};
 const MAX_BYTES: usize = 1024 * 1024;
 
 /// .toolwatch.yaml, at the root of a repository.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a mapping of settings")]
-#[schemars(title = "toolwatch settings", extend("type" = ["object", "null"]))]
-struct Stored {
+#[cfg_attr(test, schemars(title = "toolwatch settings", extend("type" = ["object", "null"])))]
+pub(super) struct Stored {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
     /// Compare with the merge base of this revision and HEAD, such as origin/main.
@@ -40,20 +36,21 @@ struct Stored {
     /// Other rules or providers for some paths. Later entries win.
     overrides: Option<Vec<StoredOverride>>,
     /// The confidence at which a removed and an added parameter are one rename.
-    #[schemars(extend("default" = DEFAULT_RENAME_CONFIDENCE))]
+    #[cfg_attr(test, schemars(extend("default" = DEFAULT_RENAME_CONFIDENCE)))]
     rename_confidence: Option<Checked<f64>>,
     /// Files of recorded calls to replay, also those that git ignores.
     calls: Option<Vec<Checked<Glob>>>,
     /// The servers of `toolwatch snapshot --all`.
-    #[schemars(with = "Option<Vec<StoredServer>>")]
+    #[cfg_attr(test, schemars(with = "Option<Vec<super::servers::StoredServer>>"))]
     servers: Option<Vec<Server>>,
     /// Intended changes, each as `FILE RULE TOOL [PARAM] -- reason`.
     accept: Option<Vec<Checked<(String, Acceptance)>>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a mapping with `paths`, and `rules` or `providers`")]
-#[schemars(rename = "override")]
+#[cfg_attr(test, schemars(rename = "override"))]
 struct StoredOverride {
     /// Files and folders, as patterns in the style of .gitignore.
     paths: Vec<Checked<Glob>>,
@@ -65,27 +62,7 @@ struct StoredOverride {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct StoredRules(BTreeMap<Checked<Rule>, Checked<Option<Severity>>>);
-
-impl JsonSchema for StoredRules {
-    fn schema_name() -> Cow<'static, str> {
-        "rules".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        generator.definitions_mut().insert("level".to_owned(), Option::<Severity>::schema().into());
-        let properties = Map::from_iter(Rule::ALL.iter().map(|rule| {
-            let description = format!("{} Default: {}.", rule.description(), rule.default_severity());
-            (rule.id().to_owned(), json!({"description": description, "$ref": "#/definitions/level"}))
-        }));
-        json_schema!({"type": "object", "additionalProperties": false, "properties": properties})
-    }
-}
-
-/// What `schemas/toolwatch.schema.json` holds.
-pub fn json_schema() -> Value {
-    SchemaSettings::draft07().into_generator().into_root_schema_for::<Stored>().into()
-}
+pub(super) struct StoredRules(BTreeMap<Checked<Rule>, Checked<Option<Severity>>>);
 
 fn explain(text: &str, error: &serde_yaml::Error) -> Error {
     let message = error.to_string();

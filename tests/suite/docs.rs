@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use toolwatch::Settings;
-use toolwatch::unstable::settings_schema;
 
 use crate::support::assert_none;
 
@@ -37,13 +36,9 @@ fn the_providers_page_is_current() {
 }
 
 #[test]
-fn the_settings_schema_is_current() {
-    assert_current("schemas/toolwatch.schema.json", &format!("{:#}\n", settings_schema()));
-}
-
-#[test]
 fn the_settings_schema_and_the_reader_agree() {
-    let schema = jsonschema::validator_for(&settings_schema()).unwrap();
+    let schema = serde_json::from_str(include_str!("../../schemas/toolwatch.schema.json")).unwrap();
+    let schema = jsonschema::validator_for(&schema).unwrap();
     for (text, is_valid) in [
         (include_str!("../stored/settings-1.yaml"), true),
         ("", true),
