@@ -3,7 +3,7 @@
 //! JSON Schema is exported from the file's own text, not from the normal form, so that a mistake
 //! in the normal form cannot vouch for itself.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
 use crate::contract::{Measure, SchemaId, Scoped, Shape, Types, is_reference};
@@ -52,6 +52,30 @@ pub(super) fn export(side: &Side, tool: &Tool, unknown: UnknownPolicy, budget: &
     };
     *budget -= allowed - exporter.nodes_left;
     schema.filter(|_| !(exporter.has_unknown && exporter.has_negation))
+}
+
+/// `None` if a value that was copied from the file is one that JSON Schema does not allow.
+fn well_formed(schema: Value) -> Option<Value> {
+    let is_names = |value: &Value| {
+        let mut seen = FxHashSet::default();
+        let is_new_name = |name: &_| Value::as_str(name).is_some_and(|name| seen.insert(name.to_owned()));
+        value.as_array().is_some_and(|names| names.iter().all(is_new_name))
+    };
+    let is_allowed = |(keyword, value): (&String, &Value)| match keyword.as_str() {
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
+        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties"
+        | "minContains" | "maxContains" => {
+            value.as_f64().is_some_and(|count| count >= 0.0 && count.fract() == 0.0)
+        }
+        "multipleOf" => value.as_f64().is_some_and(|step| step > 0.0),
+        "uniqueItems" => value.is_boolean(),
+        "pattern" | "format" => value.is_string(),
+        "type" => value.get(0).is_some(),
+        "required" => is_names(value),
+        "dependentRequired" => value.as_object().is_some_and(|lists| lists.values().all(is_names)),
+        _ => true,
+    };
+    schema.as_object()?.iter().all(is_allowed).then_some(schema)
 }
 
 impl Exporter<'_> {
@@ -161,7 +185,8 @@ impl Exporter<'_> {
                     let mut entries = Map::new();
                     for (name, inner) in value.entries() {
                         if inner.is_list() && keyword == "dependencies" {
-                            entries.insert(name.to_owned(), json!({"required": inner.to_value()}));
+                            entries
+                                .insert(name.to_owned(), well_formed(json!({"required": inner.to_value()}))?);
                         } else if inner.is_map() || inner.as_bool().is_some() || is_reference(inner) {
                             entries.insert(name.to_owned(), self.written(inner, root)?);
                         }
@@ -205,7 +230,7 @@ impl Exporter<'_> {
         {
             values.push(Value::Null);
         }
-        Some(schema.into())
+        well_formed(schema.into())
     }
 
     fn each(&mut self, list: Node<'_>, root: Node<'_>) -> Option<Value> {
@@ -261,6 +286,33 @@ impl Exporter<'_> {
         if !shape.prefix.is_empty() {
             set("prefixItems", shape.prefix.iter().map(|&id| self.normal(id, depth)).collect::<Option<_>>()?);
         }
-        Some(schema.into())
+        well_formed(schema.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn an_odd_keyword_value_costs_the_witness_only_if_it_is_invalid() {
+        let keywords = "minimum multipleOf minLength maxItems minContains uniqueItems pattern format type \
+            dependentRequired dependencies";
+        let values =
+            json!([-1, 0, 2, 2.0, 0.5, true, "a", [], ["a"], {"a": ["b"]}, {"a": ["b", "b"]}, {"a": [1]}]);
+        let mut counts = [0, 0];
+        for keyword in keywords.split(' ') {
+            for value in values.as_array().unwrap() {
+                let old = json!({"properties": {"odd": {keyword: value}, "gone": {}}});
+                let new = json!({"properties": {"odd": {keyword: value}}});
+                // `compile` asserts that what it is given is valid.
+                let report = crate::compare_schemas("tool", &old, &new).unwrap();
+                let removal = report.changes.iter().find(|change| change.rule == crate::Rule::ParamRemoved);
+                let has_witness = removal.unwrap().witness.is_some();
+                assert!(has_witness || !jsonschema::meta::is_valid(&old), "{old}");
+                counts[usize::from(has_witness)] += 1;
+            }
+        }
+        assert!(counts[0] > 0 && counts[1] > 0, "{counts:?}");
     }
 }

@@ -7,7 +7,7 @@ mod validator;
 mod variety;
 mod witness;
 
-pub use validator::lenient_validator;
 #[cfg(feature = "cli")]
 pub use validator::warm_up;
+pub use validator::{compile, lenient_validator};
 pub use witness::Witnesses;

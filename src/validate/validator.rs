@@ -1,7 +1,9 @@
 //! The jsonschema crate's verdict on a call, before and after.
 
+use std::cell::OnceCell;
+
 use jsonschema::error::ValidationErrorKind as Violation;
-use jsonschema::{ValidationError, Validator};
+use jsonschema::{Draft, Registry, ValidationError, Validator};
 use serde_json::Value;
 
 use super::export::{UnknownPolicy, export};
@@ -21,7 +23,9 @@ pub(super) enum Blame<'a> {
 
 pub(super) struct CallValidator {
     old: Validator,
-    new: Validator,
+    new_schema: Value,
+    /// A removed or renamed parameter needs only `old`.
+    new: OnceCell<Option<Validator>>,
     /// A schema that names its draft is also held to that draft, as it is written.
     as_written: [Option<Validator>; 2],
 }
@@ -29,16 +33,24 @@ pub(super) struct CallValidator {
 /// The validator's first use takes as long as reading a few dozen tools. This starts it early, on a spare thread.
 #[cfg(feature = "cli")]
 pub fn warm_up() {
-    let first_use =
-        || jsonschema::draft202012::options().offline().build(&serde_json::json!({"type": "object"}));
-    let _ = std::thread::Builder::new().spawn(move || drop(first_use()));
+    let _ = std::thread::Builder::new().spawn(|| drop(compile(&true.into(), false)));
+}
+
+/// For a valid 2020-12 schema. jsonschema holds the root to its meta-schema, and 2020-12's is slow to compile and
+/// to apply, so the root is a draft 4 reference to the schema.
+pub fn compile(schema: &Value, asserts_formats: bool) -> Option<Validator> {
+    const URI: &str = "json-schema:///tool";
+    debug_assert!(jsonschema::draft202012::meta::is_valid(schema), "{schema}");
+    let resource = Draft::Draft202012.create_resource_ref(schema);
+    let registry = Registry::new().add(URI, resource).ok()?.prepare().ok()?;
+    let options = jsonschema::draft4::options().offline().with_registry(&registry);
+    options.should_validate_formats(asserts_formats).build(&serde_json::json!({"$ref": URI})).ok()
 }
 
 /// Takes every call that the tool may take: parts that are not known, and formats, refuse nothing.
 pub fn lenient_validator(side: &Side, tool: &Tool) -> Option<Validator> {
     let mut budget = usize::MAX;
-    let schema = export(side, tool, UnknownPolicy::Accepts, &mut budget)?;
-    jsonschema::draft202012::options().offline().should_validate_formats(false).build(&schema).ok()
+    compile(&export(side, tool, UnknownPolicy::Accepts, &mut budget)?, false)
 }
 
 fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
@@ -49,16 +61,11 @@ fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
 
 impl CallValidator {
     pub fn new(comparison: &Comparison, [old, new]: [&Tool; 2], budget: &mut usize) -> Option<Self> {
-        // Validators differ on formats, so a witness has to hold for both kinds.
-        let mut build = |side, tool, unknown| {
-            let options = jsonschema::draft202012::options()
-                .offline()
-                .should_validate_formats(unknown == UnknownPolicy::Rejects);
-            options.build(&export(side, tool, unknown, budget)?).ok()
-        };
         Some(Self {
-            old: build(&comparison.old, old, UnknownPolicy::Rejects)?,
-            new: build(&comparison.new, new, UnknownPolicy::Accepts)?,
+            // Validators differ on formats, so a witness has to hold for both kinds.
+            old: compile(&export(&comparison.old, old, UnknownPolicy::Rejects, budget)?, true)?,
+            new_schema: export(&comparison.new, new, UnknownPolicy::Accepts, budget)?,
+            new: OnceCell::new(),
             as_written: [as_written(&comparison.old, old), as_written(&comparison.new, new)],
         })
     }
@@ -72,8 +79,9 @@ impl CallValidator {
         if let Blame::Undeclared = blame {
             return true;
         }
-        !self.new.is_valid(call)
-            && self.new.iter_errors(call).any(|error| is_to_blame(&error, pointer, blame))
+        let Some(new) = self.new.get_or_init(|| compile(&self.new_schema, false)) else { return false };
+        !new.is_valid(call)
+            && new.iter_errors(call).any(|error| is_to_blame(&error, pointer, blame))
             && self.as_written[1].as_ref().is_none_or(|new| !new.is_valid(call))
     }
 }

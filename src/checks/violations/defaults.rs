@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::fault::quoted;
 use crate::contract::{Measure, SchemaId, Schemas, Shape, Types};
 use crate::syntax::canonical;
+use crate::validate::compile;
 
 /// Unions inside unions multiply. A value that takes more shapes than this to judge passes.
 const MAX_SHAPES: usize = 10_000;
@@ -62,10 +63,8 @@ impl Check<'_> {
             }
             Value::String(_) => {
                 let refuses = |pattern: &&String| {
-                    let validator = jsonschema::draft202012::options()
-                        .offline()
-                        .build(&serde_json::json!({"pattern": pattern}));
-                    validator.is_ok_and(|validator| !validator.is_valid(value))
+                    let validator = compile(&serde_json::json!({"pattern": pattern}), false);
+                    validator.is_some_and(|validator| !validator.is_valid(value))
                 };
                 shape
                     .limits
