@@ -15,7 +15,6 @@ use crate::fixes;
 use crate::rules::Rule;
 use crate::text::{SourceChange, count, printable};
 
-/// Write an acceptance for each breaking and risky change, or delete the old ones
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolwatch accept --reason 'replaced by search_issues' --rule tool-removed

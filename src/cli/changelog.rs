@@ -22,7 +22,6 @@ enum FormatName {
     Json,
 }
 
-/// Write release notes for the tools, and say which version bump they call for
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolwatch changelog v1.0.0..HEAD > notes.md

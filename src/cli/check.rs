@@ -15,7 +15,6 @@ use crate::git::{Compared, Repo, real_path, root_of};
 use crate::report::Report;
 use crate::settings::FILE_NAME;
 
-/// Compare the work tree, the index or a commit with HEAD or another revision
 #[derive(clap::Args, Default)]
 #[command(after_help = "Examples:
   toolwatch check                                      Every changed tool file, against HEAD

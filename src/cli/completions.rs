@@ -5,7 +5,6 @@ use clap::CommandFactory;
 use super::{Cli, Status, output};
 use crate::error::Error;
 
-/// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   source <(toolwatch completions bash)

@@ -24,7 +24,6 @@ const EDITS: [(&str, &str); 6] = [
     ("parcel_id: {type: string}", "parcel_id: {type: string}\n        language: {type: string}"),
 ];
 
-/// Make a scratch repository with a breaking edit in it, and show the findings
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A new or empty folder [default: a temporary one]

@@ -16,7 +16,6 @@ use crate::report::Report;
 use crate::settings::Policy;
 use crate::syntax::is_local_edit;
 
-/// Compare two tool files
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolwatch diff v1.yaml v2.yaml --fail-on risky

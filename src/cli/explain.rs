@@ -4,7 +4,6 @@ use super::{Status, output};
 use crate::error::Error;
 use crate::report::rule_text;
 
-/// Explain one rule, or list them all
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A rule, such as param-renamed

@@ -21,7 +21,6 @@ enum Format {
     Json,
 }
 
-/// Show the tools that are recognised, to find out why a file is quiet
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files or folders [default: the current folder]

@@ -9,7 +9,6 @@ use super::{Status, output};
 use crate::error::{Error, ErrorKind};
 use crate::server;
 
-/// Run the language server on standard input and output
 #[derive(clap::Args)]
 #[command(after_help = "Editors start this themselves. TOOLWATCH_LOG=debug logs to standard error.")]
 pub(super) struct Args {

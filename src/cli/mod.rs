@@ -47,19 +47,32 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Compare the work tree, the index or a commit with HEAD or another revision
     Check(check::Args),
+    /// Compare two tool files
     #[command(visible_alias = "schema-watch")]
     Diff(diff::Args),
+    /// Write a live MCP server's tools to a file to commit, or check the server against that file
     Snapshot(snapshot::Args),
+    /// Write an acceptance for each breaking and risky change, or delete the old ones
     Accept(accept::Args),
+    /// Write release notes for the tools, and say which version bump they call for
     Changelog(changelog::Args),
+    /// List every place that names a tool or one of its parameters
     References(references::Args),
+    /// Rename a tool or a parameter, in its declaration and wherever it is mentioned
     Rename(rename::Args),
+    /// Show the tools that are recognised, to find out why a file is quiet
     List(list::Args),
+    /// Explain one rule, or list them all
     Explain(explain::Args),
+    /// Make a scratch repository with a breaking edit in it, and show the findings
     Demo(demo::Args),
+    /// Run the language server on standard input and output
     Lsp(lsp::Args),
+    /// Print a shell's completion script
     Completions(completions::Args),
 }
 
@@ -91,12 +104,14 @@ fn run(command: Command) -> Result<Status, Error> {
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        run(command).unwrap_or_else(|error| {
+        let status = run(command).unwrap_or_else(|error| {
             output::complain(&error);
             Status::NotCompared
-        })
+        });
+        // Quicker than taking the thread down first.
+        std::process::exit(status as i32)
     });
     // A panic must not look like a finding, or like a pass.
-    let status = worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(Status::NotCompared);
-    ExitCode::from(status as u8)
+    let _ = worker.map(std::thread::JoinHandle::join);
+    ExitCode::from(Status::NotCompared as u8)
 }

@@ -25,7 +25,6 @@ enum Format {
     Json,
 }
 
-/// List every place that names a tool or one of its parameters
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolwatch references refund_order

@@ -6,7 +6,6 @@ use crate::error::Error;
 use crate::index::MentionKind;
 use crate::text::{count, printable};
 
-/// Rename a tool or a parameter, in its declaration and wherever it is mentioned
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolwatch rename find_parcel --to track_parcel

@@ -20,7 +20,6 @@ use crate::text::{count, printable};
 
 const LIVE_NAME: &str = "live server";
 
-/// Write a live MCP server's tools to a file to commit, or check the server against that file
 #[derive(clap::Args)]
 #[command(
     override_usage = "toolwatch snapshot [OPTIONS] (--all | --url <URL> | -- <COMMAND>...)",
