@@ -9,7 +9,7 @@ use crate::dialects::{ParseOutcome, ToolFile};
 use crate::error::{Error, ErrorKind};
 use crate::files::{Entry, FileTree, Lookup, Source, beside, is_data_file, is_prose_file, is_under};
 use crate::settings::{FILE_NAME, Settings};
-use crate::text::FileId;
+use crate::text::{FileId, from_first_difference};
 
 /// An edit of up to this many files is taken for typing, and their old sides are kept for the next.
 const FEW_FILES: usize = 8;
@@ -118,8 +118,8 @@ impl ChangedFile {
             (Ok(None), Ok(None)) => false,
             // Git may change line ends between a commit and the work tree.
             (Ok(Some(old)), Ok(Some(new))) if old.source.defect().or(new.source.defect()).is_none() => {
-                old.source.text() != new.source.text()
-                    && old.source.text().lines().ne(new.source.text().lines())
+                let (old, new) = from_first_difference(old.source.text(), new.source.text());
+                old.lines().ne(new.lines())
             }
             _ => true,
         }

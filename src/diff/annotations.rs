@@ -10,7 +10,7 @@ use super::{Delta, Holders, Side, Step, Undo, Wording};
 use crate::contract::{Annotations, Property, Schema, SchemaId, Shape};
 use crate::rules::Rule;
 use crate::syntax::{NodeId, canonical, scalar_text};
-use crate::text::clip;
+use crate::text::{clip, same_words};
 
 /// The text with every run of white space as one space.
 pub(super) fn words(text: &str) -> String {
@@ -270,7 +270,7 @@ impl SchemaDiffer<'_> {
             let (was, is) = (old.descriptions.get(index).copied(), new.descriptions.get(index).copied());
             let before = was.map_or("", |id| self.old_side.node(id).text());
             let after = is.map_or("", |id| self.new_side.node(id).text());
-            if before.split_whitespace().eq(after.split_whitespace()) {
+            if same_words(before, after) {
                 continue;
             }
             let predicate = match (was, is) {

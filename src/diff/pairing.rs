@@ -52,6 +52,14 @@ fn name_counts<'f>(old: &'f ToolFile, new: &'f ToolFile) -> FxHashMap<&'f str, [
     counts
 }
 
+/// What pairs tools of one name.
+#[derive(Clone, Copy)]
+enum Copies {
+    Scope,
+    Content,
+    Order,
+}
+
 impl Pairing {
     /// A name that stands once on each side pairs its tools. Copies pair by scope, then by equal
     /// content, then in order.
@@ -68,14 +76,14 @@ impl Pairing {
         let (mut was, mut is): (Vec<_>, Vec<_>) =
             (old.tools.iter().map(Some).collect(), new.tools.iter().map(Some).collect());
         let mut pairs = Vec::new();
-        for pass in 0..3 {
+        for pass in [Copies::Scope, Copies::Content, Copies::Order] {
             let key = |file: &'_ ToolFile, tool: &Tool| {
                 let name = file.name_of(tool);
                 let repeats = counts[name].iter().any(|&count| count > 1);
                 let detail = match pass {
-                    0 => repeats.then(|| scope_of(file.node(tool.via)))?,
-                    1 => repeats.then(|| canonical(&file.node(tool.entry).to_value()))?,
-                    _ => String::new(),
+                    Copies::Scope => repeats.then(|| scope_of(file.node(tool.via)))?,
+                    Copies::Content => repeats.then(|| canonical(&file.node(tool.entry).to_value()))?,
+                    Copies::Order => String::new(),
                 };
                 Some((counts.get_key_value(name)?.0, detail))
             };
@@ -110,7 +118,9 @@ impl Pairing {
         let is: Vec<Identity> = self.added.iter().map(|tool| Identity::of(tool, new)).collect();
         let (mut free_old, mut free_new): (Vec<_>, Vec<_>) =
             ((0..was.len()).map(Some).collect(), (0..is.len()).map(Some).collect());
-        for pass in 0..4 {
+        for pass in
+            [Shared::DescriptionAndParameters, Shared::Description, Shared::Parameters, Shared::WholeFile]
+        {
             let mut pairs = Vec::new();
             // Among a few that are alike, the closest name wins.
             if was.len() * is.len() <= 2500 {
@@ -159,6 +169,15 @@ fn adopt(unpaired: &mut Vec<Tool>, own: &ToolFile, other: &ToolFile) -> Vec<(Too
     pairs
 }
 
+/// What two tools of different names must share to be paired, strongest evidence first.
+#[derive(Clone, Copy)]
+enum Shared {
+    DescriptionAndParameters,
+    Description,
+    Parameters,
+    WholeFile,
+}
+
 struct Identity {
     name: Name,
     description: Option<String>,
@@ -188,13 +207,12 @@ impl Identity {
         }
     }
 
-    /// What two tools must share in each pass, strongest evidence first.
-    fn key(&self, pass: usize) -> Option<(&str, &str)> {
+    fn key(&self, pass: Shared) -> Option<(&str, &str)> {
         match pass {
-            0 => self.description.as_deref().zip(self.parameters.as_deref()),
-            1 => self.description.as_deref().zip(Some("")),
-            2 => self.parameters.as_deref().zip(Some("")),
-            _ => self.is_whole_file.then_some(("", "")),
+            Shared::DescriptionAndParameters => self.description.as_deref().zip(self.parameters.as_deref()),
+            Shared::Description => self.description.as_deref().zip(Some("")),
+            Shared::Parameters => self.parameters.as_deref().zip(Some("")),
+            Shared::WholeFile => self.is_whole_file.then_some(("", "")),
         }
     }
 }

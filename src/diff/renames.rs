@@ -1,5 +1,6 @@
 //! Which removed parameter is which added one.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -42,7 +43,7 @@ struct Evidence<'a> {
     candidate: Candidate<'a>,
     schema: Arc<Schema>,
     description: String,
-    content_words: FxHashSet<String>,
+    content_words: OnceCell<FxHashSet<String>>,
     name: Name,
     fingerprint: u64,
 }
@@ -54,7 +55,11 @@ impl<'a> Evidence<'a> {
             schema.notes.descriptions.first().map(|&id| words(side.node(id).text())).unwrap_or_default();
         let (name, fingerprint) =
             (Name::new(&candidate.property.name), side.fingerprint(candidate.property.schema));
-        Self { candidate, schema, content_words: content_words(&description), description, name, fingerprint }
+        Self { candidate, schema, content_words: OnceCell::new(), description, name, fingerprint }
+    }
+
+    fn content_words(&self) -> &FxHashSet<String> {
+        self.content_words.get_or_init(|| content_words(&self.description))
     }
 }
 
@@ -69,10 +74,14 @@ fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
         return None;
     }
     let (similar, closeness) = (old.name.resembles(&new.name), old.name.closeness(&new.name));
-    let shared_words = old.content_words.intersection(&new.content_words).count();
-    let are_strangers = shared_words == 0 && !old.description.is_empty() && !new.description.is_empty();
-    if are_strangers && !described && !similar {
-        return None;
+    let mut is_guess = false;
+    if !described && !similar {
+        let (old_words, new_words) = (old.content_words(), new.content_words());
+        let shared = old_words.intersection(new_words).count();
+        if shared == 0 && !old.description.is_empty() && !new.description.is_empty() {
+            return None;
+        }
+        is_guess = shared == 0 || 2 * shared < old_words.len().min(new_words.len());
     }
     let (equal, in_place) = (old.fingerprint == new.fingerprint, was.position == is.position);
     let weights = [
@@ -83,9 +92,6 @@ fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
         (in_place, SAME_POSITION),
     ];
     let confidence: f64 = weights.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
-    let reworded =
-        shared_words > 0 && 2 * shared_words >= old.content_words.len().min(new.content_words.len());
-    let is_guess = !(described || reworded || similar);
     Some(Rename { old: was, new: is, confidence: (confidence * 100.0).round() / 100.0, is_guess, closeness })
 }
 

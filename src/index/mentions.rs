@@ -121,6 +121,13 @@ impl Searcher {
             }
             return found;
         }
+        let declared = Declared::new(tools, &hits);
+        // A cassette may hide its calls in compressed bodies.
+        if tools.is_some_and(|file| !calls::is_cassette(&file.tree))
+            && hits.iter().all(|hit| declared.is_name(hit))
+        {
+            return found;
+        }
         let regions =
             Regions::new(source, tools.is_some(), &hits.iter().map(|hit| hit.word).collect::<Vec<_>>());
         let is_cassette = regions
@@ -163,7 +170,7 @@ impl Searcher {
             }
         }
         if !is_cassette {
-            self.in_text(source, &hits, &regions, &Declared::new(tools, &hits), &mut found);
+            self.in_text(source, &hits, &regions, &declared, &mut found);
         }
         found.iter_mut().for_each(|(_, mention)| mention.is_in_log = has_calls || regions.is_log);
         found.sort();
@@ -288,6 +295,12 @@ impl<'f> Declared<'f> {
             .filter(|node| !declared.owners.contains_key(&node.id) && declared.owner_of(*node).is_some());
         declared.params = params.map(Node::text).collect();
         declared
+    }
+
+    /// Whether this is where the tool is declared, and no alias repeats it.
+    fn is_name(&self, hit: &Hit<'_>) -> bool {
+        let node = self.file.and_then(|file| file.tree.scalar_at(hit.word.start));
+        node.is_some_and(|node| !node.is_anchored() && self.owners.get(&node.id) == Some(&hit.tool))
     }
 
     fn owner_of(&self, node: Node<'_>) -> Option<&'f str> {

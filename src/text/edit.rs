@@ -53,6 +53,19 @@ pub fn common_prefix(old: &[u8], new: &[u8]) -> usize {
     length + old[length..].iter().zip(&new[length..]).take_while(|(a, b)| a == b).count()
 }
 
+/// Each text from the first line in which the two differ.
+pub fn from_first_difference<'a, 'b>(old: &'a str, new: &'b str) -> (&'a str, &'b str) {
+    let shared = &old.as_bytes()[..common_prefix(old.as_bytes(), new.as_bytes())];
+    let start = memchr::memrchr(b'\n', shared).map_or(0, |at| at + 1);
+    (&old[start..], &new[start..])
+}
+
+/// Whether the two differ at most in how much white space stands between their words.
+pub fn same_words(old: &str, new: &str) -> bool {
+    let (old, new) = from_first_difference(old, new);
+    old.split_whitespace().eq(new.split_whitespace())
+}
+
 /// How many bytes the two share at their ends.
 pub fn common_suffix(old: &[u8], new: &[u8]) -> usize {
     let blocks = old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK));

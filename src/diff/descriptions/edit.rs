@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clauses::{Clause, Stems, clauses};
 use super::orders::{Pool, share};
-use super::sentences::{Sentence, SentenceKey, is_unspaced, sentences};
+use super::sentences::{Sentence, SentenceKey, is_unspaced, sentences_of_both};
 use crate::text::{Edit, apply_edits};
 
 /// How far back to look for a sentence that shows where a deleted one stood.
@@ -77,7 +77,7 @@ pub struct TextEdit<'t> {
 impl<'t> TextEdit<'t> {
     /// `of_tool` is false for a parameter's description.
     pub fn new(before: &'t str, after: &'t str, of_tool: bool) -> Self {
-        let (old, new) = (sentences(before), sentences(after));
+        let (old, new) = sentences_of_both(before, after);
         let [old_keys, new_keys] = [&old, &new].map(|all| all.iter().map(Sentence::key).collect::<Vec<_>>());
         let version = |text, sentences, own: &[SentenceKey<'t>], other: &[SentenceKey<'t>]| {
             let positions: FxHashMap<_, usize> = other.iter().zip(0..).collect();

@@ -28,7 +28,7 @@ use super::{Comparison, Delta, Difference, Undo, Wording};
 use crate::dialects::Tool;
 use crate::rules::Rule;
 use crate::syntax::Node;
-use crate::text::clip;
+use crate::text::{clip, same_words};
 
 fn quoted(sentence: &str) -> String {
     format!("\"{}\"", clip(&words(sentence), 200))
@@ -60,8 +60,7 @@ fn with_verdict(edited: &Delta, node: Option<Node<'_>>, edit: &TextEdit<'_>, ver
 /// Where nothing else was reworded, the old description comes back just as it was written.
 fn reverting_to(delta: Delta, edited: &Delta, undo: Undo) -> Delta {
     let before = edited.before.as_str().unwrap_or("");
-    let is_whole =
-        matches!(&undo, Undo::Text { value, .. } if value.split_whitespace().eq(before.split_whitespace()));
+    let is_whole = matches!(&undo, Undo::Text { value, .. } if same_words(value, before));
     Delta { undo: if is_whole { edited.undo.clone() } else { vec![undo] }, ..delta }
 }
 

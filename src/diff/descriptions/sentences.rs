@@ -2,17 +2,17 @@
 //!
 //! Unicode's sentence rules end one at every line break, so they cannot read wrapped text.
 
-use memchr::memchr3_iter;
+use memchr::{memchr3_iter, memmem};
 
 use super::lexicon::{ABBREVIATIONS, FUNCTION_WORDS};
-use crate::text::Span;
+use crate::text::{Span, common_prefix, common_suffix};
 
 /// A longer quotation is read as running text.
 const MAX_QUOTED_BYTES: usize = 120;
 /// What may stand between a full stop and the white space after it.
 const CLOSERS: [char; 5] = [')', '"', '\'', '*', '”'];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sentence<'t> {
     pub span: Span,
     pub text: &'t str,
@@ -131,6 +131,23 @@ pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
     }
     close(start, text.trim_end().len());
     found
+}
+
+/// The sentences of two versions. A blank line always ends one, so the paragraphs before and after the edit are
+/// split once.
+pub fn sentences_of_both<'t>(before: &'t str, after: &'t str) -> (Vec<Sentence<'t>>, Vec<Sentence<'t>>) {
+    let (was, is) = (before.as_bytes(), after.as_bytes());
+    let head = memmem::rfind(&is[..common_prefix(was, is)], b"\n\n").unwrap_or(0);
+    let shared_end = &is[is.len() - common_suffix(&was[head..], &is[head..])..];
+    let tail = memmem::find(shared_end, b"\n\n").map_or(0, |at| shared_end.len() - at);
+    let placed =
+        |start: usize, Sentence { text, .. }| Sentence { span: Span::new(start, start + text.len()), text };
+    let (old, edited) = (sentences(before), sentences(&after[head..is.len() - tail]));
+    let mut new: Vec<_> = old.iter().copied().take_while(|own| own.span.end <= head).collect();
+    new.extend(edited.into_iter().map(|own| placed(head + own.span.start, own)));
+    let later = old.iter().filter(|own| own.span.start >= was.len() - tail);
+    new.extend(later.map(|&own| placed(own.span.start + is.len() - was.len(), own)));
+    (old, new)
 }
 
 #[derive(Clone)]
@@ -254,6 +271,23 @@ mod tests {
             found,
             ["Ships, e.g. Glass.", wrapped, "Steps:", "1. Weigh", "- seal it", "寄出。", "不要重试。"]
         );
+    }
+
+    #[test]
+    fn two_versions_are_split_as_each_is_alone() {
+        let pieces =
+            ["\n", "\n\n", "\r\n", " ", ".", ")", "e.g.", "1.", "- ", "the", "Send", "it,", "。", "é", "è"];
+        let mut rng = fastrand::Rng::with_seed(7);
+        let mut text = || String::from_iter((0..rng.usize(..9)).map(|_| pieces[rng.usize(..pieces.len())]));
+        for _ in 0..20_000 {
+            let (head, tail) = (text(), text());
+            let [before, after] = [text(), text()].map(|middle| format!("{head}{middle}{tail}"));
+            assert_eq!(
+                sentences_of_both(&before, &after),
+                (sentences(&before), sentences(&after)),
+                "{after:?}"
+            );
+        }
     }
 
     #[test]

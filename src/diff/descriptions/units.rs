@@ -1,5 +1,9 @@
 //! The units and formats that prose names.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::sentences::Word;
 
 #[derive(Clone, Copy)]
@@ -54,8 +58,11 @@ const UNITS: [(&str, f64, &str); 39] = [
 ];
 
 pub fn unit_of(word: &str) -> Option<Unit> {
-    let &(measures, size, spellings) =
-        UNITS.iter().find(|unit| unit.2.split(' ').any(|spelling| spelling == word))?;
+    static BY_SPELLING: LazyLock<FxHashMap<&str, (&str, f64, &str)>> = LazyLock::new(|| {
+        // Reversed, so that a spelling of two units is the first one's.
+        UNITS.into_iter().rev().flat_map(|unit| unit.2.split(' ').map(move |word| (word, unit))).collect()
+    });
+    let &(measures, size, spellings) = BY_SPELLING.get(word)?;
     Some(Unit { name: spellings.split(' ').next()?, measures, size })
 }
 
