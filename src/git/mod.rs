@@ -77,6 +77,8 @@ impl Repo {
             sources: Default::default(),
             folders: Default::default(),
         };
+        // As in `git cat-file`. Hashing is half the cost of reading an object, and zlib's checksum shows damage.
+        git2::opts::strict_hash_verification(false);
         match git2::Repository::open(root) {
             Ok(library) => {
                 repo.git_dirs = [library.path(), library.commondir()].map(Path::to_owned);

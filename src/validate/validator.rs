@@ -1,6 +1,6 @@
 //! The jsonschema crate's verdict on a call, before and after.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 
 use jsonschema::error::ValidationErrorKind as Violation;
 use jsonschema::{Draft, Registry, ValidationError, Validator};
@@ -21,11 +21,12 @@ pub(super) enum Blame<'a> {
     Inside,
 }
 
+type Deferred<T> = LazyCell<T, Box<dyn FnOnce() -> T>>;
+
 pub(super) struct CallValidator {
     old: Validator,
-    new_schema: Value,
-    /// A removed or renamed parameter needs only `old`.
-    new: OnceCell<Option<Validator>>,
+    /// Not needed for a removed or renamed parameter.
+    new: Deferred<Option<Validator>>,
     /// A schema that names its draft is also held to that draft, as it is written.
     as_written: [Option<Validator>; 2],
 }
@@ -61,11 +62,12 @@ fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
 
 impl CallValidator {
     pub fn new(comparison: &Comparison, [old, new]: [&Tool; 2], budget: &mut usize) -> Option<Self> {
+        let old_schema = export(&comparison.old, old, UnknownPolicy::Rejects, budget)?;
+        let new_schema = export(&comparison.new, new, UnknownPolicy::Accepts, budget)?;
         Some(Self {
             // Validators differ on formats, so a witness has to hold for both kinds.
-            old: compile(&export(&comparison.old, old, UnknownPolicy::Rejects, budget)?, true)?,
-            new_schema: export(&comparison.new, new, UnknownPolicy::Accepts, budget)?,
-            new: OnceCell::new(),
+            old: compile(&old_schema, true)?,
+            new: LazyCell::new(Box::new(move || compile(&new_schema, false))),
             as_written: [as_written(&comparison.old, old), as_written(&comparison.new, new)],
         })
     }
@@ -79,7 +81,7 @@ impl CallValidator {
         if let Blame::Undeclared = blame {
             return true;
         }
-        let Some(new) = self.new.get_or_init(|| compile(&self.new_schema, false)) else { return false };
+        let Some(new) = &*self.new else { return false };
         !new.is_valid(call)
             && new.iter_errors(call).any(|error| is_to_blame(&error, pointer, blame))
             && self.as_written[1].as_ref().is_none_or(|new| !new.is_valid(call))
