@@ -124,8 +124,10 @@ fn pass_what_is_merged(repo: &Arc<Repo>, request: Request<'_>, checked: &mut Che
 /// For a failure against HEAD: a note if the branch as a whole would pass, having changed only what it added.
 fn passing_base(repo: &Arc<Repo>, request: Request<'_>, gate: &Gate) -> Option<String> {
     let (branch, _) = repo.default_branch()?;
+    // Before the sides are opened, which takes another `git status`.
+    repo.baseline_for(Some(branch), request.head).ok().filter(|fork| !fork.is_head())?;
     let sides = Request { base: Some(branch), ..request }.open(repo.clone()).ok()?;
-    let checked = (!sides.baseline.is_head()).then(|| sides.workspace().check(Witnesses::LeftOut))?;
+    let checked = sides.workspace().check(Witnesses::LeftOut);
     (checked.errors.is_empty() && !gate.fails(&checked)).then(|| {
         format!("this passes with `--base {branch}`: it changes only what {branch} does not have yet. `base: {branch}` in {FILE_NAME} makes that the default")
     })

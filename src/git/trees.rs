@@ -60,14 +60,17 @@ impl CurrentTree {
         let object = repo.object(self.head.commit.as_deref(), path)?;
         // On disk a file has the line ends that an editor sees. A sparse checkout may not have it.
         let is_file = object.as_ref().is_some_and(|object| !object.is_link() && !object.is_submodule());
+        let stored = repo.entry(object, path);
         if is_file
             && self.compared == Compared::WorkTree
+            && let Ok(Entry::File(on_disk)) = self.disk.entry(path)
+            && !matches!(&stored, Ok(Entry::File(stored)) if stored.has_same_text(&on_disk))
+            // Last, since it loads the whole index.
             && !self.is_filtered(path)
-            && let Ok(entry @ Entry::File(_)) = self.disk.entry(path)
         {
-            return Ok(entry);
+            return Ok(Entry::File(on_disk));
         }
-        repo.entry(object, path)
+        stored
     }
 }
 
