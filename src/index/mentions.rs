@@ -1,5 +1,7 @@
 //! Which occurrences of a name in one file are mentions, and of what kind.
 
+use std::sync::OnceLock;
+
 use aho_corasick::AhoCorasick;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,9 +29,31 @@ pub struct Searcher {
     symbols: Vec<Symbol>,
     /// The symbols that each name of a tool stands for.
     by_tool: FxHashMap<String, Vec<usize>>,
+    plain: Spellings,
+    /// Markdown may escape an underscore. Few files do, and thousands of patterns are slow to build.
+    escaped: OnceLock<Spellings>,
+}
+
+/// Finds the tools' names in one spelling.
+struct Spellings {
     /// The tool's name for each of the finder's patterns.
     names: Vec<String>,
     finder: Option<AhoCorasick>,
+}
+
+impl Spellings {
+    fn new<'a>(names: impl Iterator<Item = &'a String>, underscore: &str) -> Self {
+        let names: Vec<_> = names.cloned().collect();
+        Self { finder: AhoCorasick::new(names.iter().map(|name| name.replace('_', underscore))).ok(), names }
+    }
+
+    fn hits<'s>(&'s self, text: &str) -> impl Iterator<Item = Hit<'s>> {
+        let found = self.finder.iter().flat_map(move |finder| finder.find_overlapping_iter(text));
+        found.filter_map(|found| {
+            let name = Span::new(found.start(), found.end());
+            Some(Hit { tool: &self.names[found.pattern()], name, word: whole_word(text, name)? })
+        })
+    }
 }
 
 type OnCall<'a> = &'a mut dyn FnMut(&Call<'_>, &dyn Fn(Span) -> Mention);
@@ -46,19 +70,19 @@ impl Searcher {
                 by_tool.entry(name.clone()).or_default().push(index);
             }
         }
-        // Markdown may escape an underscore.
-        let escaped = by_tool
-            .keys()
-            .filter(|name| name.contains('_'))
-            .map(|name| (name.clone(), name.replace('_', "\\_")));
-        let (names, patterns): (_, Vec<_>) =
-            by_tool.keys().map(|name| (name.clone(), name.clone())).chain(escaped).unzip();
-        Self { symbols, by_tool, names, finder: AhoCorasick::new(patterns).ok() }
+        Self { plain: Spellings::new(by_tool.keys(), "_"), escaped: OnceLock::new(), symbols, by_tool }
+    }
+
+    /// The spellings that the bytes may have.
+    fn spellings(&self, bytes: &[u8]) -> impl Iterator<Item = &Spellings> + use<'_> {
+        let has_escape = memchr::memchr_iter(b'\\', bytes).any(|at| bytes.get(at + 1) == Some(&b'_'));
+        let build = || Spellings::new(self.by_tool.keys().filter(|name| name.contains('_')), "\\_");
+        std::iter::once(&self.plain).chain(has_escape.then(|| self.escaped.get_or_init(build)))
     }
 
     /// False if the bytes name none of the tools.
     pub fn may_match(&self, bytes: &[u8]) -> bool {
-        self.finder.as_ref().is_none_or(|finder| finder.is_match(bytes))
+        self.spellings(bytes).any(|own| own.finder.as_ref().is_none_or(|finder| finder.is_match(bytes)))
     }
 
     /// The name under which the call's tool is looked for.
@@ -69,12 +93,7 @@ impl Searcher {
     }
 
     fn hits(&self, text: &str) -> Vec<Hit<'_>> {
-        let found = self.finder.iter().flat_map(|finder| finder.find_overlapping_iter(text));
-        let hit = |found: aho_corasick::Match| {
-            let name = Span::new(found.start(), found.end());
-            Some(Hit { tool: &self.names[found.pattern()], name, word: whole_word(text, name)? })
-        };
-        let mut hits: Vec<_> = found.filter_map(hit).collect();
+        let mut hits: Vec<_> = self.spellings(text.as_bytes()).flat_map(|own| own.hits(text)).collect();
         hits.sort_by_key(|hit| hit.word);
         hits
     }
