@@ -1,5 +1,6 @@
 //! `toolwatch diff`.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -122,15 +123,16 @@ pub(super) fn compare(
     compare_inputs(gate, &old, &new)
 }
 
-/// A source keeps its tree or its error, and without a thread it is parsed when that is needed.
-fn parse_both(old: &Source, new: &Source) {
-    if is_local_edit(old.text(), new.text()) {
-        return old.tree().iter().for_each(|tree| new.parse_after(tree));
-    }
+fn parse_both(old: &Input, new: &Input, policy: &Policy) -> [Result<Arc<ToolFile>, Error>; 2] {
+    let earlier = is_local_edit(old.source.text(), new.source.text()).then(|| old.source.tree());
     std::thread::scope(|scope| {
-        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || old.tree());
-        let _ = new.tree();
-    });
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || old.parse(policy));
+        earlier.iter().flatten().for_each(|tree| new.source.parse_after(tree));
+        let parsed = new.parse(policy);
+        // Without a further thread, this one does both.
+        [thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| old.parse(policy)), parsed]
+    })
 }
 
 fn compare_inputs(gate: &Gate, old: &Input, new: &Input) -> (Report, Result<(), Error>) {
@@ -141,12 +143,12 @@ fn compare_inputs(gate: &Gate, old: &Input, new: &Input) -> (Report, Result<(), 
     let path = new.source.path();
     let mut fill = || {
         let policy = Arc::new(gate.local_policy(&settings_root(), path)?);
-        parse_both(&old.source, &new.source);
-        let sides = (Some(Ok(old.parse(&policy)?)), Some(new.parse(&policy)?));
-        let pair = FilePair::new([old.source.file, new.source.file], sides.0, sides.1);
+        let [old_file, new_file] = parse_both(old, new, &policy);
+        let pair = FilePair::new([old.source.file, new.source.file], Some(Ok(old_file?)), Some(new_file?));
         let workspace = Workspace::of_pair(old.tree(), new.tree(), pair, policy)
             .map_err(|error| error.in_file(&new.shown))?;
-        let mut checked = workspace.check(Witnesses::Found);
+        // The process ends soon, which is quicker than freeing each finding.
+        let mut checked = ManuallyDrop::new(workspace.check(Witnesses::Found));
         if let Some(error) = checked.errors.pop() {
             return Err(Error { file: error.file.filter(|file| file != path), ..error }.in_file(&new.shown));
         }

@@ -1,5 +1,6 @@
 //! What every comparing command shares: its options, its report and its exit status.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -107,7 +108,9 @@ impl Gate {
     }
 
     /// Prints the report. `outcome` is an error where nothing at all could be compared.
-    pub fn finish(&self, mut report: Report, outcome: Result<(), Error>) -> Result<Status, Error> {
+    pub fn finish(&self, report: Report, outcome: Result<(), Error>) -> Result<Status, Error> {
+        // The process ends soon, which is quicker than freeing each change.
+        let mut report = ManuallyDrop::new(report);
         match outcome {
             Err(error) if self.format == FormatName::Terminal => return Err(error),
             outcome => report.errors.extend(outcome.err()),

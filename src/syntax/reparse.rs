@@ -18,11 +18,12 @@ fn edited_span(old: &[u8], new: &[u8]) -> Span {
     Span::new(start, old.len() - common_suffix(&old[start..], &new[start..]))
 }
 
-/// Whether the two differ in so short a stretch that [`Tree::reparse`] is likely to have a result.
+/// Whether the two differ in a stretch of about one tool. For a longer one, [`Tree::reparse`] reads the whole list.
 #[cfg(feature = "cli")]
 pub fn is_local_edit(old: &str, new: &str) -> bool {
+    const TOOL_BYTES: usize = 1000;
     let edit = edited_span(old.as_bytes(), new.as_bytes());
-    edit.end - edit.start + old.len().abs_diff(new.len()) < old.len() / 10
+    edit.end - edit.start + old.len().abs_diff(new.len()) < TOOL_BYTES
 }
 
 /// The text that says all about a collection, if it holds `edit` and can be parsed alone.
