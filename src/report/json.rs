@@ -114,20 +114,23 @@ pub(super) fn render(report: &Report) -> String {
 /// Indented JSON that does nothing to a terminal or a CI log that it is printed in.
 pub(crate) fn inert(document: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(document).unwrap_or_default();
-    let mut safe = String::with_capacity(text.len() + 1);
+    // The bytes before `copied` are in `safe`. Most reports need no escape, and so no copy.
+    let (mut safe, mut copied, mut at) = (String::new(), 0, 0);
     for line in text.split_inclusive('\n') {
         if line.is_ascii() && memchr::memchr2(b'#', 0x7f, line.as_bytes()).is_none() {
-            safe.push_str(line);
+            at += line.len();
             continue;
         }
         for (c, is_hidden) in chars_with_hidden(line) {
             // These stand only inside strings, where an escape means the same.
-            if is_hidden || (c != '\n' && is_unprintable(c)) || (c == '#' && safe.ends_with('#')) {
+            if is_hidden || (c != '\n' && is_unprintable(c)) || (c == '#' && text[copied..at].ends_with('#'))
+            {
+                safe.push_str(&text[copied..at]);
                 c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(safe, "\\u{unit:04x}"));
-            } else {
-                safe.push(c);
+                copied = at + c.len_utf8();
             }
+            at += c.len_utf8();
         }
     }
-    safe + "\n"
+    (if copied == 0 { text } else { safe + &text[copied..] }) + "\n"
 }
