@@ -45,6 +45,13 @@ impl Comparison {
             && !self.new.schemas.refs.may_lead_outside(is)
     }
 
+    /// As after an edit of a tool's name or description: its parameters need not be read.
+    fn has_same_input(&self, was: &Contract, is: &Contract) -> bool {
+        let nodes =
+            was.input_node.zip(is.input_node).map(|(old, new)| (self.old.node(old), self.new.node(new)));
+        nodes.is_some_and(|(old, new)| !old.holds_ref() && !new.holds_ref() && old.same_data(new))
+    }
+
     /// Every difference between the tools of the two files.
     pub fn differences(&self, pairing: &Pairing) -> Result<Vec<Difference>, Error> {
         let mut found = self.differences_in(&pairing.pairs, &pairing.added)?;
@@ -70,7 +77,8 @@ impl Comparison {
 
         let roots = |was: &Contract, is: &Contract| {
             let outputs = was.output.zip(is.output).map(|(old, new)| Pair { old, new, in_output: true });
-            std::iter::once(Pair { old: was.input, new: is.input, in_output: false }).chain(outputs)
+            let inputs = Pair { old: was.input, new: is.input, in_output: false };
+            (!self.has_same_input(was, is)).then_some(inputs).into_iter().chain(outputs)
         };
         let mut graph = Graph::new(self, touched.iter().flat_map(|(_, _, was, is)| roots(was, is)));
         let mut found = Vec::new();
