@@ -1,6 +1,7 @@
 //! The jsonschema crate's verdict on a call, before and after.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use jsonschema::error::ValidationErrorKind as Violation;
 use jsonschema::{Draft, Registry, ValidationError, Validator};
@@ -21,12 +22,28 @@ pub(super) enum Blame<'a> {
     Inside,
 }
 
-type Deferred<T> = LazyCell<T, Box<dyn FnOnce() -> T>>;
+/// A schema that is compiled when it is first used: the new one is not, for a removed or renamed parameter.
+struct Exported {
+    schema: Value,
+    asserts_formats: bool,
+    validator: OnceCell<Option<Validator>>,
+}
+
+impl Exported {
+    /// Tools that share their parameters share a validator.
+    fn new(schema: Value, asserts_formats: bool, previous: Option<&Rc<Self>>) -> Rc<Self> {
+        let same = previous.filter(|previous| previous.schema == schema).cloned();
+        same.unwrap_or_else(|| Rc::new(Self { schema, asserts_formats, validator: OnceCell::new() }))
+    }
+
+    fn validator(&self) -> Option<&Validator> {
+        self.validator.get_or_init(|| compile(&self.schema, self.asserts_formats)).as_ref()
+    }
+}
 
 pub(super) struct CallValidator {
-    old: Validator,
-    /// Not needed for a removed or renamed parameter.
-    new: Deferred<Option<Validator>>,
+    old: Rc<Exported>,
+    new: Rc<Exported>,
     /// A schema that names its draft is also held to that draft, as it is written.
     as_written: [Option<Validator>; 2],
 }
@@ -61,19 +78,26 @@ fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
 }
 
 impl CallValidator {
-    pub fn new(comparison: &Comparison, [old, new]: [&Tool; 2], budget: &mut usize) -> Option<Self> {
+    pub fn new(
+        comparison: &Comparison,
+        [old, new]: [&Tool; 2],
+        previous: Option<&Self>,
+        budget: &mut usize,
+    ) -> Option<Self> {
         let old_schema = export(&comparison.old, old, UnknownPolicy::Rejects, budget)?;
         let new_schema = export(&comparison.new, new, UnknownPolicy::Accepts, budget)?;
-        Some(Self {
+        let own = Self {
             // Validators differ on formats, so a witness has to hold for both kinds.
-            old: compile(&old_schema, true)?,
-            new: LazyCell::new(Box::new(move || compile(&new_schema, false))),
+            old: Exported::new(old_schema, true, previous.map(|previous| &previous.old)),
+            new: Exported::new(new_schema, false, previous.map(|previous| &previous.new)),
             as_written: [as_written(&comparison.old, old), as_written(&comparison.new, new)],
-        })
+        };
+        own.old.validator().is_some().then_some(own)
     }
 
     pub fn accepted(&self, call: &Value) -> bool {
-        self.old.is_valid(call) && self.as_written[0].as_ref().is_none_or(|old| old.is_valid(call))
+        self.old.validator().is_some_and(|old| old.is_valid(call))
+            && self.as_written[0].as_ref().is_none_or(|old| old.is_valid(call))
     }
 
     /// `pointer` leads to the value that the difference is about.
@@ -81,7 +105,7 @@ impl CallValidator {
         if let Blame::Undeclared = blame {
             return true;
         }
-        let Some(new) = &*self.new else { return false };
+        let Some(new) = self.new.validator() else { return false };
         !new.is_valid(call)
             && new.iter_errors(call).any(|error| is_to_blame(&error, pointer, blame))
             && self.as_written[1].as_ref().is_none_or(|new| !new.is_valid(call))

@@ -26,8 +26,9 @@ const WIDTH_BUDGET: usize = 50_000;
 
 pub struct Witnesses<'c> {
     comparison: &'c Comparison,
-    /// For the tool that was last asked about: findings come tool by tool.
+    /// For the tools that were last asked about: findings mostly come tool by tool.
     validators: FxHashMap<(NodeId, NodeId), Option<Rc<CallValidator>>>,
+    last: Option<Rc<CallValidator>>,
     samplers: Vec<Sampler<'c>>,
     budget: usize,
     widths: FxHashMap<SchemaId, usize>,
@@ -40,6 +41,7 @@ impl<'c> Witnesses<'c> {
         Self {
             comparison,
             validators: FxHashMap::default(),
+            last: None,
             samplers,
             budget: BUDGET,
             widths: FxHashMap::default(),
@@ -106,8 +108,11 @@ impl<'c> Witnesses<'c> {
         if self.validators.len() > 64 {
             self.validators.clear();
         }
-        let build = || CallValidator::new(self.comparison, [&old, &new], &mut self.budget).map(Rc::new);
-        self.validators.entry((old.body, new.body)).or_insert_with(build).clone()
+        let mut build =
+            || CallValidator::new(self.comparison, [&old, &new], self.last.as_deref(), &mut self.budget);
+        self.last =
+            self.validators.entry((old.body, new.body)).or_insert_with(|| build().map(Rc::new)).clone();
+        self.last.clone()
     }
 
     /// Wraps a value in the least that the path to it needs. Also gives its JSON pointer.

@@ -74,3 +74,19 @@ fn annotations_put_the_worst_first_and_say_how_many_are_not_shown() {
     assert!(text.lines().nth(1).unwrap().contains("tool-removed"), "{text}");
     assert!(!with_narrowed_enums(9).render(Format::Github).contains("more error"));
 }
+
+#[test]
+fn tools_that_had_one_schema_each_get_a_witness_of_their_own() {
+    let file = |limits: [usize; 4]| {
+        tools(4, |n| {
+            format!("inputSchema: {{properties: {{rows: {{type: integer, maximum: {}}}}}}}", limits[n])
+        })
+    };
+    let limits = [3, 3, 80, 20];
+    let report = compare(&file([100; 4]), &file(limits)).unwrap();
+    assert_eq!(report.changes.len(), 4);
+    for (change, limit) in report.changes.iter().zip(limits) {
+        let rows = change.witness.as_ref().unwrap()["rows"].as_u64().unwrap() as usize;
+        assert!(limit < rows && rows <= 100, "{change:?}");
+    }
+}
