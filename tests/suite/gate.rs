@@ -105,6 +105,21 @@ fn a_file_behind_a_clean_filter_is_not_new() {
 }
 
 #[test]
+fn an_unchanged_schema_behind_a_filter_reads_the_same_on_both_sides() {
+    let repo = Repo::new();
+    let config = "[filter \"fill\"]\nclean = sed s/secret/token/\nsmudge = sed s/token/secret/\n";
+    repo.write(".git/config", repo.read(".git/config") + config);
+    repo.write(".gitattributes", "input.yaml filter=fill\n");
+    repo.write("input.yaml", "properties: {secret: {type: string}}\n");
+    let tool =
+        |rest: &str| format!("tools:\n  - {{name: sign_in, inputSchema: {{$ref: input.yaml}}{rest}}}\n");
+    repo.write("tools.yaml", tool(""));
+    repo.commit();
+    repo.write("tools.yaml", tool(", title: Sign in"));
+    assert_eq!(repo.run("check -f json").findings(), ["neutral metadata-edited sign_in"]);
+}
+
+#[test]
 fn a_changed_lfs_pointer_and_utf_16_with_no_bom_are_unread() {
     let pointer = |id: &str| {
         format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 9\n", id.repeat(64))
