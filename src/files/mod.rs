@@ -69,7 +69,7 @@ pub trait FileTree: Send + Sync {
     fn entry(&self, path: &str) -> Result<Entry, Error>;
 
     /// Shows each `wanted` file that git does not ignore to `visit`, in no order and from several
-    /// threads, and keeps none of them. Gives the paths that could not be read.
+    /// threads, and keeps none of them. Gives the paths that could not be read, in the same order on each run.
     fn scan(&self, wanted: PathFilter<'_>, visit: Visitor<'_>) -> Result<Vec<String>, Error>;
 
     /// The `wanted` files, which all lie under `folder`. A tree on disk gives those that git ignores too.

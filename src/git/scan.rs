@@ -1,5 +1,6 @@
 //! Listing all files of a commit or of the index, and reading many at once.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -100,7 +101,7 @@ impl Repo {
         files: &[(&str, bool)],
         visit: Visitor<'_>,
     ) -> (FxHashSet<String>, Vec<String>) {
-        let (absent, unreadable) = (Mutex::new(FxHashSet::default()), Mutex::new(Vec::new()));
+        let (absent, unreadable) = (Mutex::new(FxHashSet::default()), Mutex::new(BTreeSet::new()));
         in_parallel(files, |&(path, is_link), buffer| {
             let file = self.root.join(path);
             buffer.clear();
@@ -115,10 +116,10 @@ impl Repo {
                 Err(error) if is_absent(&error) || file.is_symlink() || file.is_dir() => {
                     _ = absent.lock().insert(path.to_owned())
                 }
-                Err(_) => unreadable.lock().push(path.to_owned()),
+                Err(_) => _ = unreadable.lock().insert(path.to_owned()),
             }
         });
-        (absent.into_inner(), unreadable.into_inner())
+        (absent.into_inner(), Vec::from_iter(unreadable.into_inner()))
     }
 
     /// Fetches nothing. Gives the paths whose objects this clone does not have.
@@ -132,13 +133,13 @@ impl Repo {
                 .scan_by_program(files, visit)
                 .map_err(|error| failure(format!("git failed: {error}")));
         }
-        let missing = Mutex::new(Vec::new());
+        let missing = Mutex::new(BTreeSet::new());
         in_parallel(files, |(path, object), _| match self.stored_blob(&object.id) {
             Some(Some(bytes)) => show(path, object, &bytes, visit),
             Some(None) => {}
-            None => missing.lock().push(path.clone()),
+            None => _ = missing.lock().insert(path.clone()),
         });
-        Ok(missing.into_inner())
+        Ok(Vec::from_iter(missing.into_inner()))
     }
 
     fn scan_by_program(

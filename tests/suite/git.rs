@@ -148,6 +148,20 @@ fn reftable() {
 }
 
 #[test]
+fn the_first_file_that_could_not_be_searched_is_the_first_by_path() {
+    let repo = Repo::with(&[("tools.yaml", TOOLS)]);
+    // The second thread comes to its lost file long before the first does.
+    (0..63).for_each(|n| repo.write(&format!("{n:03}.md"), "Some text.\n".repeat(10_000)));
+    (63..70).for_each(|n| repo.write(&format!("{n:03}.md"), "Lost."));
+    repo.write("tools.yaml", renamed());
+    repo.commit();
+    let blob = repo.git("rev-parse HEAD:063.md");
+    repo.remove(&format!(".git/objects/{}/{}", &blob[..2], &blob[2..]));
+    let notes = repo.run("check --base HEAD~ --head HEAD -f json").json()["notes"].to_string();
+    assert!(notes.contains("7 files could not be searched for stale names (first: 063.md)"), "{notes}");
+}
+
+#[test]
 fn a_damaged_repository_is_told_and_is_no_new_file() {
     let blob = |repo: &Repo| repo.git("rev-parse HEAD:api/tools.yaml");
     let damages: [&dyn Fn(&Repo); 3] = [
