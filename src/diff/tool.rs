@@ -52,6 +52,13 @@ impl Comparison {
         nodes.is_some_and(|(old, new)| !old.holds_ref() && !new.holds_ref() && old.same_data(new))
     }
 
+    /// The inputs and the outputs, where they are to be compared.
+    fn roots(&self, was: &Contract, is: &Contract) -> [Option<Pair>; 2] {
+        let inputs = Pair { old: was.input, new: is.input, in_output: false };
+        let outputs = was.output.zip(is.output).map(|(old, new)| Pair { old, new, in_output: true });
+        [(!self.has_same_input(was, is)).then_some(inputs), outputs]
+    }
+
     /// Every difference between the tools of the two files.
     pub fn differences(&self, pairing: &Pairing) -> Result<Vec<Difference>, Error> {
         let mut found = self.differences_in(&pairing.pairs, &pairing.added)?;
@@ -75,14 +82,10 @@ impl Comparison {
         check_limits(&self.old, touched.iter().map(|pair| &pair.2))
             .map_err(|error| error.in_baseline("the old version"))?;
 
-        let roots = |was: &Contract, is: &Contract| {
-            let outputs = was.output.zip(is.output).map(|(old, new)| Pair { old, new, in_output: true });
-            let inputs = Pair { old: was.input, new: is.input, in_output: false };
-            (!self.has_same_input(was, is)).then_some(inputs).into_iter().chain(outputs)
-        };
-        let mut graph = Graph::new(self, touched.iter().flat_map(|(_, _, was, is)| roots(was, is)));
+        let roots = Vec::from_iter(touched.iter().map(|(_, _, was, is)| self.roots(was, is)));
+        let mut graph = Graph::new(self, roots.iter().flatten().flatten().copied());
         let mut found = Vec::new();
-        for (old, new, was, is) in &touched {
+        for ((old, new, was, is), roots) in touched.iter().zip(roots) {
             let (old_tool, new_tool) = (Some(*old), Some(*new));
             let names = [self.old.name_of(old), self.new.name_of(new)];
             let own = self.compare_tools(old, new, was, is, names);
@@ -93,7 +96,7 @@ impl Comparison {
                 path: Vec::new(),
                 in_output: false,
             }));
-            for root in roots(was, is) {
+            for root in roots.into_iter().flatten() {
                 let mut differ = SchemaDiffer::new(self, root);
                 differ.compare_schema_notes(
                     &differ.old.clone(),
