@@ -91,12 +91,18 @@ fn a_merge_passes_what_the_merged_branch_holds() {
     assert_eq!(repo.run("check -f json").findings(), ["breaking enum-narrowed refund reason"]);
 }
 
+/// A repository that stores `path` through these two commands.
+fn with_filter(path: &str, clean: &str, smudge: &str) -> Repo {
+    let repo = Repo::new();
+    let config = format!("[filter \"own\"]\nclean = {clean}\nsmudge = {smudge}\n");
+    repo.write(".git/config", repo.read(".git/config") + &config);
+    repo.write(".gitattributes", format!("{path} filter=own\n"));
+    repo
+}
+
 #[test]
 fn a_file_behind_a_clean_filter_is_not_new() {
-    let repo = Repo::new();
-    let config = "[filter \"hide\"]\nclean = base64\nsmudge = base64 -d\n";
-    repo.write(".git/config", repo.read(".git/config") + config);
-    repo.write(".gitattributes", "tools.yaml filter=hide\n");
+    let repo = with_filter("tools.yaml", "base64", "base64 -d");
     repo.write("tools.yaml", TOOLS);
     repo.commit();
     repo.write("tools.yaml", renamed());
@@ -106,10 +112,7 @@ fn a_file_behind_a_clean_filter_is_not_new() {
 
 #[test]
 fn an_unchanged_schema_behind_a_filter_reads_the_same_on_both_sides() {
-    let repo = Repo::new();
-    let config = "[filter \"fill\"]\nclean = sed s/secret/token/\nsmudge = sed s/token/secret/\n";
-    repo.write(".git/config", repo.read(".git/config") + config);
-    repo.write(".gitattributes", "input.yaml filter=fill\n");
+    let repo = with_filter("input.yaml", "sed s/secret/token/", "sed s/token/secret/");
     repo.write("input.yaml", "properties: {secret: {type: string}}\n");
     let tool =
         |rest: &str| format!("tools:\n  - {{name: sign_in, inputSchema: {{$ref: input.yaml}}{rest}}}\n");
