@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::analysis::{Analysis, OldTree, Workspace};
+use crate::analysis::{FixInput, OldTree, Workspace};
 use crate::dialects::{ToolFile, may_hold_tools};
 use crate::files::{NoFiles, Overlay, Source};
 use crate::fixes::{self, Fix, Selection};
@@ -40,7 +40,7 @@ impl Baseline {
 }
 
 /// Each fix takes the index of a change, and gives the whole text after it.
-pub struct Review(Analysis);
+pub struct Review(FixInput);
 
 impl Review {
     pub fn count(&self) -> usize {

@@ -7,7 +7,7 @@ use super::{OldTree, renames};
 use crate::checks::FilePair;
 use crate::dialects::{ParseOutcome, ToolFile};
 use crate::error::{Error, ErrorKind};
-use crate::files::{Entry, FileTree, Lookup, Source, beside, is_data_file, is_prose_file, is_under};
+use crate::files::{Entry, FileTree, Lookup, Source, SourceKind, beside, is_under};
 use crate::settings::{FILE_NAME, Settings};
 use crate::text::{FileId, from_first_difference};
 
@@ -77,7 +77,7 @@ fn side(files: &dyn FileTree, path: &str, settings: &Settings, earlier: Option<&
     let source = match files.lookup(path, &mut Vec::new())? {
         Lookup::File(source) if source.path() == path => source,
         Lookup::File(source) => Arc::new(source.seen_at(path)),
-        Lookup::Outside if is_data_file(path) => {
+        Lookup::Outside if SourceKind::of(path).is_data() => {
             let cause = "it is a link that leads out of the repository, and those are never read";
             Arc::new(Source::unreadable(Error::new(ErrorKind::Io, cause), path))
         }
@@ -137,9 +137,9 @@ impl ChangedFile {
         let failed = |error: Error| Some(State::Failed(error.in_file(path)));
         let in_baseline = |error: &Error| Error { line: None, ..error.clone() }.in_baseline(label);
         if let Some(error) = self.old.as_ref().err().map(in_baseline).or(self.new.clone().err()) {
-            return match has_tools || (matches!(self.new, Ok(None)) && is_data_file(path)) {
+            return match has_tools || (matches!(self.new, Ok(None)) && SourceKind::of(path).is_data()) {
                 true => failed(error),
-                false => is_data_file(path).then_some(State::Unread(error.message)),
+                false => SourceKind::of(path).is_data().then_some(State::Unread(error.message)),
             };
         }
         // A pointer, or UTF-16 with no BOM, may hold the tools still. Bytes that are no text in any way do not.
@@ -211,11 +211,11 @@ impl ChangedFiles {
         paths: impl ExactSizeIterator<Item = &'a str>,
     ) {
         let is_typing = paths.len() <= FEW_FILES;
-        for path in
-            paths.filter(|&path| path != FILE_NAME && (!is_prose_file(path) || settings.includes(path)))
-        {
+        for path in paths.filter(|&path| {
+            path != FILE_NAME && (!SourceKind::of(path).is_prose() || settings.includes(path))
+        }) {
             if settings.excludes(path) {
-                self.set_edited(path, is_data_file(path));
+                self.set_edited(path, SourceKind::of(path).is_data());
                 continue;
             }
             // The entries keep their sources alive, so that each is read once.
@@ -234,8 +234,10 @@ impl ChangedFiles {
             if entries.iter().any(|entry| matches!(entry, Some(Entry::Link(_)))) {
                 let shown: BTreeSet<String> =
                     [&*old.files, new].into_iter().flat_map(|files| behind_link(files, path)).collect();
-                self.set_edited(path, is_data_file(path) || !shown.is_empty());
-                for path in shown.iter().filter(|path| !is_prose_file(path) && !settings.excludes(path)) {
+                self.set_edited(path, SourceKind::of(path).is_data() || !shown.is_empty());
+                for path in
+                    shown.iter().filter(|path| !SourceKind::of(path).is_prose() && !settings.excludes(path))
+                {
                     self.keep(ChangedFile::load(old, new, settings, path), &old.label, false);
                 }
             }
@@ -245,8 +247,8 @@ impl ChangedFiles {
     fn keep(&mut self, file: ChangedFile, label: &str, is_typing: bool) {
         let path = file.file.path();
         let is_relevant = file.state(label).is_some();
-        self.set_edited(path, (is_data_file(path) || is_relevant) && file.is_edited());
-        match is_relevant || (is_typing && is_data_file(path)) {
+        self.set_edited(path, (SourceKind::of(path).is_data() || is_relevant) && file.is_edited());
+        match is_relevant || (is_typing && SourceKind::of(path).is_data()) {
             true => self.files.insert(path, Arc::new(file)),
             false => self.files.remove(path),
         };
@@ -265,7 +267,10 @@ impl ChangedFiles {
 
     /// The edited paths that a reference may lead to or through.
     pub fn targets(&self) -> impl Iterator<Item = &'static str> {
-        self.edited.iter().copied().filter(|path| is_data_file(path) || !self.files.contains_key(path))
+        self.edited
+            .iter()
+            .copied()
+            .filter(|path| SourceKind::of(path).is_data() || !self.files.contains_key(path))
     }
 
     /// In the order of their paths, with the two halves of each renamed tool file joined.

@@ -42,18 +42,18 @@ impl Change {
     /// Without its location. `finding` is about a tool of `pair`.
     pub(crate) fn of(pair: &FilePair, finding: &Finding) -> Self {
         let name = |file: FileId| Some(file.path().to_owned()).filter(|path| !path.is_empty());
-        let delta = finding.delta();
+        let fact = finding.fact();
         let own_tool = finding.new_tool.filter(|tool| tool.name.file == pair.file);
-        let renamed_to = delta.after.as_str().filter(|_| finding.rule() == Rule::ToolRenamed);
+        let renamed_to = fact.after.as_str().filter(|_| finding.rule() == Rule::ToolRenamed);
         let new_name = own_tool.map(|tool| pair.new.name_of(&tool)).or(renamed_to);
         Self {
             param: finding.target.param.clone(),
             path: path_of(finding),
             severity: finding.severity,
-            note: delta.note.clone(),
-            before: delta.before.clone(),
-            after: delta.after.clone(),
-            details: delta.details.clone(),
+            note: fact.note.clone(),
+            before: fact.before.clone(),
+            after: fact.after.clone(),
+            details: fact.details.clone(),
             scope: finding.scope.clone(),
             file: name(finding.range.file),
             tool_file: name(pair.file),

@@ -8,7 +8,7 @@ use std::sync::{Arc, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::changed::{ChangedFile, State};
-use super::{Checked, CheckedFile, Workspace, accepted};
+use super::{FileFindings, Workspace, WorkspaceFindings, accepted};
 use crate::change::Unread;
 use crate::checks::{self, Context, FileAnalysis, FilePair, Finding};
 use crate::contract::Links;
@@ -27,7 +27,7 @@ pub enum Witnesses {
 }
 
 /// The analysis of one tool file, with the workspace that it is of. Fixes start from this.
-pub struct Analysis {
+pub struct FixInput {
     pub workspace: Workspace,
     pub file: FileAnalysis,
     /// Once it is requested, the search for a fix gives up.
@@ -47,7 +47,7 @@ impl Cancellation {
     }
 }
 
-impl Deref for Analysis {
+impl Deref for FixInput {
     type Target = FileAnalysis;
 
     fn deref(&self) -> &FileAnalysis {
@@ -55,7 +55,7 @@ impl Deref for Analysis {
     }
 }
 
-impl Analysis {
+impl FixInput {
     /// Copies of its own findings, with their witnesses.
     pub fn with_witnesses<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Finding> {
         let mut findings: Vec<Finding> = findings.into_iter().cloned().collect();
@@ -70,7 +70,7 @@ impl Analysis {
         let mut alike =
             self.findings.iter().filter(|own| own.target == finding.target && key(own) == key(finding));
         alike.find(|own| {
-            (&own.delta().before, &own.delta().after) == (&finding.delta().before, &finding.delta().after)
+            (&own.fact().before, &own.fact().after) == (&finding.fact().before, &finding.fact().after)
         })
     }
 }
@@ -84,7 +84,7 @@ pub(super) struct Cache {
 }
 
 struct Cached {
-    result: Arc<CheckedFile>,
+    result: Arc<FileFindings>,
     /// What its references led to. They also keep those files parsed.
     links: Vec<Arc<Links>>,
     /// The files that it lost a tool to or gained one from, if a tool came or went.
@@ -153,7 +153,7 @@ impl Workspace {
 
     /// The changed tool files and those that refer to an edited file, in the order of their paths. What stands in
     /// the way goes into `checked`.
-    fn affected(&self, checked: &mut Checked) -> Vec<FilePair> {
+    fn affected(&self, checked: &mut WorkspaceFindings) -> Vec<FilePair> {
         let mut pairs = Vec::new();
         for (file, state) in &self.0.states {
             match state {
@@ -203,7 +203,7 @@ impl Workspace {
     }
 
     /// The checks of one file that need no search. `None` if neither side holds tools.
-    pub fn analyse(&self, file: FileId) -> Result<Option<Analysis>, Error> {
+    pub fn analyse(&self, file: FileId) -> Result<Option<FixInput>, Error> {
         let pair = match self.state(file) {
             Some(State::Tools(pair)) => Some(pair.clone()),
             Some(State::Failed(error)) => return Err(error.clone()),
@@ -214,13 +214,13 @@ impl Workspace {
         pair.map(|pair| self.analyse_pair(&pair)).transpose()
     }
 
-    pub fn analyse_pair(&self, pair: &FilePair) -> Result<Analysis, Error> {
+    pub fn analyse_pair(&self, pair: &FilePair) -> Result<FixInput, Error> {
         let mut file = self.check_file(pair)?;
         accepted::apply(&mut file, self);
-        Ok(Analysis { workspace: self.clone(), file, cancellation: Cancellation::default() })
+        Ok(FixInput { workspace: self.clone(), file, cancellation: Cancellation::default() })
     }
 
-    fn cached_result(&self, pair: &FilePair) -> Result<Arc<CheckedFile>, Error> {
+    fn cached_result(&self, pair: &FilePair) -> Result<Arc<FileFindings>, Error> {
         let holds = |cached: &Arc<Cached>| {
             cached.result.pair.is_same(pair)
                 && cached.counterparts.as_ref().is_none_or(|then| {
@@ -237,7 +237,7 @@ impl Workspace {
         let cached = Cached {
             links: sides.map(|side| side.links().clone()).collect(),
             counterparts: analysis.uses_moves.then(|| self.moves().counterparts(pair).cloned().collect()),
-            result: Arc::new(CheckedFile::of(analysis, self)),
+            result: Arc::new(FileFindings::of(analysis, self)),
         };
         let result = cached.result.clone();
         self.cache().results.insert(pair.file, Arc::new(cached));
@@ -246,12 +246,12 @@ impl Workspace {
 
     /// The checks that need no search, over all affected files. After an edit, only the files that it bears on
     /// are compared again.
-    pub fn check_files(&self) -> Checked {
+    pub fn check_files(&self) -> WorkspaceFindings {
         self.check_files_except(None)
     }
 
-    pub fn check_files_except(&self, skipped: Option<FileId>) -> Checked {
-        let mut checked = Checked::default();
+    pub fn check_files_except(&self, skipped: Option<FileId>) -> WorkspaceFindings {
+        let mut checked = WorkspaceFindings::default();
         for pair in self.affected(&mut checked).into_iter().filter(|pair| Some(pair.file) != skipped) {
             match self.cached_result(&pair) {
                 Ok(result) => checked.files.push(result),
@@ -263,8 +263,8 @@ impl Workspace {
     }
 
     /// Every check, over all affected files.
-    pub fn check(&self, witnesses: Witnesses) -> Checked {
-        let (mut checked, mut analyses) = (Checked::default(), Vec::new());
+    pub fn check(&self, witnesses: Witnesses) -> WorkspaceFindings {
+        let (mut checked, mut analyses) = (WorkspaceFindings::default(), Vec::new());
         for pair in self.affected(&mut checked) {
             match self.check_file(&pair) {
                 Ok(analysis) => analyses.push(analysis),
@@ -280,7 +280,7 @@ impl Workspace {
             if witnesses == Witnesses::Found {
                 find_witnesses(&analysis.comparisons, &mut analysis.findings);
             }
-            checked.files.push(Arc::new(CheckedFile::of(analysis, self)));
+            checked.files.push(Arc::new(FileFindings::of(analysis, self)));
         }
         checked.join_files();
         checked

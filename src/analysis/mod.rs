@@ -4,13 +4,13 @@
 mod accepted;
 mod changed;
 mod changes;
-mod checked;
 mod driver;
+mod findings;
 mod renames;
 
 pub use accepted::Remark;
-pub use checked::{Checked, CheckedFile};
-pub use driver::{Analysis, Cancellation, Witnesses};
+pub use driver::{Cancellation, FixInput, Witnesses};
+pub use findings::{FileFindings, WorkspaceFindings};
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -20,7 +20,7 @@ use crate::checks::{FilePair, MoveIndex};
 use crate::contract::Links;
 use crate::dialects::{ParseOutcome, ToolFile};
 use crate::error::{Error, ErrorKind};
-use crate::files::{Content, FileTree, Overlay, Source, is_prose_file};
+use crate::files::{Content, FileTree, Overlay, Source, SourceKind};
 use crate::index::{ReferrerStore, Referrers};
 use crate::settings::Policy;
 use crate::text::FileId;
@@ -205,16 +205,19 @@ impl Workspace {
     /// The current tool files that declare `name`, changed or not, in the order of their paths.
     pub fn files_declaring(&self, name: &str) -> Result<Vec<Arc<ToolFile>>, Error> {
         let (settings, found) = (&self.0.policy.settings, Mutex::new(Vec::new()));
-        self.0.new.scan(&|path| !is_prose_file(path) && !settings.excludes(path), &|path, content| {
-            if let Content::Bytes(bytes) = content
-                && encoding_rs::UTF_8.decode(bytes).0.contains(name)
-                && let ParseOutcome::Tools(file) =
-                    ParseOutcome::of(&Source::from_bytes(bytes, path), settings.includes(path))
-                && let (true, Ok(mut found)) = (file.has_tool(name), found.lock())
-            {
-                found.push(file);
-            }
-        })?;
+        self.0.new.scan(
+            &|path| !SourceKind::of(path).is_prose() && !settings.excludes(path),
+            &|path, content| {
+                if let Content::Bytes(bytes) = content
+                    && encoding_rs::UTF_8.decode(bytes).0.contains(name)
+                    && let ParseOutcome::Tools(file) =
+                        ParseOutcome::of(&Source::from_bytes(bytes, path), settings.includes(path))
+                    && let (true, Ok(mut found)) = (file.has_tool(name), found.lock())
+                {
+                    found.push(file);
+                }
+            },
+        )?;
         let mut found = found.into_inner().unwrap_or_default();
         found.sort_by_key(|file| file.tree.file().path());
         Ok(found)

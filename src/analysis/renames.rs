@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changed::{ChangedFile, Version};
-use crate::files::{is_data_file, is_test_file};
+use crate::files::{SourceKind, is_test_file};
 
 /// Git's default threshold.
 const ALIKE: f64 = 0.5;
@@ -44,7 +44,8 @@ impl<'s> Content<'s> {
 
 /// A file that goes where nothing loads it is not renamed: its tools have moved.
 fn stays_in_use(old: &str, new: &str) -> bool {
-    (is_data_file(new) || !is_data_file(old)) && (is_test_file(old) || !is_test_file(new))
+    (SourceKind::of(new).is_data() || !SourceKind::of(old).is_data())
+        && (is_test_file(old) || !is_test_file(new))
 }
 
 pub(super) fn join(mut files: Vec<Arc<ChangedFile>>) -> Vec<Arc<ChangedFile>> {

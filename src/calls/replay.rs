@@ -115,13 +115,13 @@ fn takes(step: &Step, key: &str) -> bool {
 
 impl Suspect {
     fn new(comparison: &Comparison, difference: &Difference) -> Self {
-        let (rule, delta) = (difference.delta.rule, &difference.delta);
-        let edited = delta.undo.iter().flat_map(|undo| match undo {
+        let (rule, fact) = (difference.fact.rule, &difference.fact);
+        let edited = fact.undo.iter().flat_map(|undo| match undo {
             Undo::Entries { new, .. } => new.as_slice(),
             _ => &[],
         });
         // Another branch of a union may still have a parameter of that name.
-        let lives_on = || match (difference.path.last(), &delta.step) {
+        let lives_on = || match (difference.path.last(), &fact.step) {
             (Some(focus), Some(Step::Name(name))) => {
                 comparison.new.schemas.get(focus.new).parameters().iter().any(|other| other.name == *name)
             }

@@ -6,7 +6,7 @@ use super::{Cause, Context, FileAnalysis, FilePair, Finding, Gone, half_typed, p
 use crate::acceptance::Target;
 use crate::contract::Links;
 use crate::dialects::ToolFile;
-use crate::diff::{Comparison, Delta, Difference, Pairing, Side, Wording};
+use crate::diff::{Comparison, Difference, Fact, Pairing, Side, Wording};
 use crate::error::{Error, ErrorKind};
 use crate::files::FileTree;
 use crate::rules::Rule;
@@ -77,7 +77,7 @@ impl FileAnalysis {
                 None => comparison.new.name_of(new_tool.as_ref()?),
             };
             let target =
-                Target { rule: difference.delta.rule, tool: tool.to_owned(), param: difference.param() };
+                Target { rule: difference.fact.rule, tool: tool.to_owned(), param: difference.param() };
             let range = place::of(&difference, comparison, context.is_edited);
             let new_entry = place::new_entry(&difference, comparison);
             let finding = self.finding(target, range, Cause::Difference(difference))?;
@@ -94,19 +94,19 @@ impl FileAnalysis {
         let note = Some(format!("{line}{}", error.message));
         if self.pair.new.tools.is_empty() {
             let summary = "the old file could not be read, and whatever tools it held are gone".to_owned();
-            let delta = Arc::new(Delta { note, ..Delta::new(Rule::UnprovenChange, Wording::Whole(summary)) });
-            let target = Target { rule: delta.rule, tool: self.pair.path().to_owned(), param: None };
-            let cause = Cause::UnknownTools { reference: None, successor: None, delta };
+            let fact = Arc::new(Fact { note, ..Fact::new(Rule::UnprovenChange, Wording::Whole(summary)) });
+            let target = Target { rule: fact.rule, tool: self.pair.path().to_owned(), param: None };
+            let cause = Cause::UnknownTools { reference: None, successor: None, fact };
             return self.findings.extend(self.finding(target, self.pair.file.range(Span::default()), cause));
         }
-        let delta = Delta {
+        let fact = Fact {
             note,
-            ..Delta::says(Rule::UnprovenChange, "has no baseline: the old file could not be read")
+            ..Fact::says(Rule::UnprovenChange, "has no baseline: the old file could not be read")
         };
         let tools = self.pair.new.tools.iter();
         self.record(
             0,
-            tools.map(|tool| Difference::of_tool(None, Some(*tool), delta.clone())).collect(),
+            tools.map(|tool| Difference::of_tool(None, Some(*tool), fact.clone())).collect(),
             context,
         );
     }

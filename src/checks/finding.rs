@@ -8,7 +8,7 @@ use super::{FileAnalysis, Stale, Violation};
 use crate::acceptance::Target;
 use crate::calls::CallCount;
 use crate::dialects::Tool;
-use crate::diff::{Delta, Difference, Outline, Undo};
+use crate::diff::{Difference, Fact, Outline, Undo};
 use crate::rules::{Rule, Severity};
 use crate::syntax::NodeId;
 use crate::text::{FileId, FileRange, clip};
@@ -53,7 +53,7 @@ pub enum Cause {
     UnknownTools {
         reference: Option<NodeId>,
         successor: Option<NodeId>,
-        delta: Arc<Delta>,
+        fact: Arc<Fact>,
     },
 }
 
@@ -103,11 +103,11 @@ impl Finding {
     }
 
     /// Its note, values and details.
-    pub fn delta(&self) -> &Delta {
+    pub fn fact(&self) -> &Fact {
         match &self.cause {
-            Cause::Difference(difference) => &difference.delta,
-            Cause::Violation(violation) => &violation.own.delta,
-            Cause::UnknownTools { delta, .. } | Cause::Mention(Stale { delta, .. }) => delta,
+            Cause::Difference(difference) => &difference.fact,
+            Cause::Violation(violation) => &violation.own.fact,
+            Cause::UnknownTools { fact, .. } | Cause::Mention(Stale { fact, .. }) => fact,
         }
     }
 
@@ -120,8 +120,8 @@ impl Finding {
         let summary = match &self.cause {
             Cause::Difference(difference) => difference.summary(),
             Cause::Violation(violation) => violation.own.summary(),
-            Cause::UnknownTools { delta, .. } | Cause::Mention(Stale { delta, .. }) => {
-                Difference::of_tool(None, None, Delta::clone(delta)).summary()
+            Cause::UnknownTools { fact, .. } | Cause::Mention(Stale { fact, .. }) => {
+                Difference::of_tool(None, None, Fact::clone(fact)).summary()
             }
         };
         match &self.also_reaches {
@@ -147,17 +147,16 @@ impl Finding {
 
     /// Whether a reference to a list of tools made it. All that one such edit gives comes and goes together.
     pub fn is_from_reference(&self) -> bool {
-        matches!(self.delta().undo[..], [Undo::Reference { .. }])
+        matches!(self.fact().undo[..], [Undo::Reference { .. }])
     }
 
     /// Equal for the findings that one edit to a shared definition gives.
     pub fn edit(&self) -> Option<impl std::hash::Hash + Eq + use<>> {
         let difference = self.site()?;
-        let delta = &difference.delta;
-        let in_contract = delta.origin.is_some() || (delta.at.is_some() && !difference.path.is_empty());
-        in_contract.then(|| {
-            (self.comparison, delta.origin, delta.at, delta.before.to_string(), delta.after.to_string())
-        })
+        let fact = &difference.fact;
+        let in_contract = fact.origin.is_some() || (fact.at.is_some() && !difference.path.is_empty());
+        in_contract
+            .then(|| (self.comparison, fact.origin, fact.at, fact.before.to_string(), fact.after.to_string()))
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Resu
     let refuse = |node: Node<'_>, cause: &str| {
         Err(Error::new(ErrorKind::Ambiguous, cause).at(new.tree.text(), node.span().start))
     };
-    let is_harm = |difference: &Difference| difference.delta.rule.default_severity() >= Severity::Risky;
+    let is_harm = |difference: &Difference| difference.fact.rule.default_severity() >= Severity::Risky;
     if differences.iter().any(is_harm)
         && let Some(scalar) = runaway_string(old, new)
     {
@@ -24,7 +24,7 @@ pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Resu
     let matchers = [&new.tree, &old.tree].map(|tree| NodeMatcher::new(tree));
     let mut seen = FxHashSet::default();
     let lost =
-        differences.iter().flat_map(|difference| &difference.delta.undo).filter_map(|undo| match undo {
+        differences.iter().flat_map(|difference| &difference.fact.undo).filter_map(|undo| match undo {
             Undo::Param { edit: ParamEdit::Removed | ParamEdit::Renamed, old: Some(lost), .. } => {
                 Some(lost.node)
             }
@@ -37,7 +37,7 @@ pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Resu
     {
         return refuse(key, "this key takes in the parameters below it; give it their indent");
     }
-    let removed = differences.iter().filter(|difference| difference.delta.rule == Rule::ToolRemoved);
+    let removed = differences.iter().filter(|difference| difference.fact.rule == Rule::ToolRemoved);
     let places: FxHashSet<String> = removed
         .filter_map(|difference| Some(place_of(comparison.old.node(difference.old_tool?.entry))))
         .collect();

@@ -9,7 +9,7 @@ use super::{Cause, Context, FileAnalysis};
 use crate::acceptance::Target;
 use crate::contract::{Unresolved, split_reference};
 use crate::dialects::{ParseOutcome, Tool, place_of, search_under};
-use crate::diff::{Comparison, Delta, Difference, Pairing, Side, Undo, Wording};
+use crate::diff::{Comparison, Difference, Fact, Pairing, Side, Undo, Wording};
 use crate::files::FileTree;
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId, NodeMatcher};
@@ -163,10 +163,10 @@ impl Imports {
                 return true;
             };
             let predicate = format!("gave way to `{}`, which is not followed", clip(reference.text(), 80));
-            let delta =
-                Delta::says(Rule::UnprovenChange, predicate).values(old.name_of(tool), reference.text());
-            let delta = Delta { at: Some(reference.range()), ..delta.undone_by(Undo::ToolGone) };
-            found.push(Difference::of_tool(Some(*tool), None, delta));
+            let fact =
+                Fact::says(Rule::UnprovenChange, predicate).values(old.name_of(tool), reference.text());
+            let fact = Fact { at: Some(reference.range()), ..fact.undone_by(Undo::ToolGone) };
+            found.push(Difference::of_tool(Some(*tool), None, fact));
             false
         });
         found
@@ -209,7 +209,7 @@ impl Imports {
             if let (Cause::Difference(difference), true) =
                 (&mut finding.cause, text(was, old) != text(is, new))
             {
-                Arc::make_mut(&mut difference.delta).undo = vec![Undo::Reference { old: was, new: is }];
+                Arc::make_mut(&mut difference.fact).undo = vec![Undo::Reference { old: was, new: is }];
             }
         }
 
@@ -220,14 +220,13 @@ impl Imports {
         let gone = gone.into_iter().filter(|&reference| !inlined.contains(&place_of_reference(reference)));
         let report = |reference: Node<'_>| {
             let summary = "this reference is gone, with whatever tools it brought in".to_owned();
-            let delta =
-                Delta::new(Rule::UnprovenChange, Wording::Whole(summary)).values(reference.text(), ());
-            let target = Target { rule: delta.rule, tool: reference.text().to_owned(), param: None };
-            let (successor, delta) = (successor(reference.id).map(|node| node.id), Arc::new(delta));
+            let fact = Fact::new(Rule::UnprovenChange, Wording::Whole(summary)).values(reference.text(), ());
+            let target = Target { rule: fact.rule, tool: reference.text().to_owned(), param: None };
+            let (successor, fact) = (successor(reference.id).map(|node| node.id), Arc::new(fact));
             (
                 target,
                 now(reference.id),
-                Cause::UnknownTools { reference: Some(reference.id), successor, delta },
+                Cause::UnknownTools { reference: Some(reference.id), successor, fact },
             )
         };
         let unknown: Vec<_> = gone.filter(|&reference| !is_dangling(reference, old)).map(report).collect();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Context, FileAnalysis, FilePair};
 use crate::contract::Links;
 use crate::dialects::Tool;
-use crate::diff::{Delta, Difference, Pairing, Undo};
+use crate::diff::{Difference, Fact, Pairing, Undo};
 use crate::error::Error;
 use crate::rules::Rule;
 use crate::syntax::NodeMatcher;
@@ -98,10 +98,10 @@ impl FileAnalysis {
                     && Links::follow(to.pair.old.tree.clone(), context.old).tree(pair.old_file).is_some()
             };
             if is_own && !*inlines.entry(to.pair.file).or_insert_with(referred_here) {
-                let delta = Delta::says(Rule::ToolMoved, format!("moved to `{}`", clip(to.pair.path(), 200)));
-                let delta = delta.values(pair.path(), to.pair.path()).undone_by(Undo::ToolGone);
+                let fact = Fact::says(Rule::ToolMoved, format!("moved to `{}`", clip(to.pair.path(), 200)));
+                let fact = fact.values(pair.path(), to.pair.path()).undone_by(Undo::ToolGone);
                 let at = Some(self.own().place_of_removed(tool.via, &matcher));
-                departures.push(Difference::of_tool(Some(*tool), None, Delta { at, ..delta }));
+                departures.push(Difference::of_tool(Some(*tool), None, Fact { at, ..fact }));
             }
             !is_own
         });

@@ -15,12 +15,12 @@ pub(super) fn of(
     let nearest = || stated().map(|id| comparison.new.node(id).label_range());
     let name = || difference.new_tool.map(|tool| comparison.new.node(tool.name).range());
     let start = comparison.new.file.tree.file().range(Default::default());
-    let range = difference.delta.at.or_else(nearest).or_else(name).unwrap_or(start);
+    let range = difference.fact.at.or_else(nearest).or_else(name).unwrap_or(start);
     if comparison.new.links().sources().next().is_none() {
         return range;
     }
     let schemas = schemas_on_path(difference, comparison);
-    let range = match difference.delta.at {
+    let range = match difference.fact.at {
         Some(_) => range,
         None => schemas.iter().rev().find_map(|&pair| edited_mapping(pair, comparison)).unwrap_or(range),
     };
@@ -40,7 +40,7 @@ pub(super) fn of(
 }
 
 pub(super) fn new_entry(difference: &Difference, comparison: &Comparison) -> Option<FileRange> {
-    let entry = match difference.delta.undo.first()? {
+    let entry = match difference.fact.undo.first()? {
         Undo::ToolNew => difference.new_tool?.entry,
         Undo::Param { edit: ParamEdit::Added, new: Some(new), .. } => new.node,
         _ => return None,
@@ -51,7 +51,7 @@ pub(super) fn new_entry(difference: &Difference, comparison: &Comparison) -> Opt
 /// The old and the new schema at each step, down to the parameter that the difference is about.
 fn schemas_on_path(difference: &Difference, comparison: &Comparison) -> Vec<[SchemaId; 2]> {
     let mut schemas: Vec<_> = difference.path.iter().map(|segment| [segment.old, segment.new]).collect();
-    if let (Some(Step::Name(name)), Some(&[old, new])) = (&difference.delta.step, schemas.last()) {
+    if let (Some(Step::Name(name)), Some(&[old, new])) = (&difference.fact.step, schemas.last()) {
         let child =
             |side: &Side, id| side.schemas.get(id).shapes.iter().find_map(|s| Some(s.property(name)?.schema));
         schemas.extend(child(&comparison.old, old).zip(child(&comparison.new, new)).map(<[_; 2]>::from));

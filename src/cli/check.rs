@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Status;
 use super::gate::Gate;
 use super::sides::{Request, Sides, open_repo};
-use crate::analysis::{Checked, Witnesses};
+use crate::analysis::{Witnesses, WorkspaceFindings};
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, is_under};
 use crate::git::{Compared, Repo, real_path, root_of};
@@ -98,7 +98,11 @@ fn runs_in_ci() -> bool {
 }
 
 /// During a merge, drops the findings that the merged branch made, unless this commit makes them again.
-fn pass_what_is_merged(repo: &Arc<Repo>, request: Request<'_>, checked: &mut Checked) -> Result<bool, Error> {
+fn pass_what_is_merged(
+    repo: &Arc<Repo>,
+    request: Request<'_>,
+    checked: &mut WorkspaceFindings,
+) -> Result<bool, Error> {
     let Some(theirs) = repo.reference("MERGE_HEAD") else { return Ok(false) };
     let targets = |sides: Sides| -> FxHashSet<_> {
         let found = sides.workspace().check(Witnesses::LeftOut);

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::sides::{committed_settings, named_logs, named_settings};
 use super::{Status, output};
-use crate::analysis::Checked;
+use crate::analysis::WorkspaceFindings;
 use crate::error::{Error, ErrorKind};
 use crate::git::{Repo, current_settings, root_of};
 use crate::report::{Format, Report};
@@ -95,7 +95,7 @@ impl Gate {
         Severity::ALL.get(self.fail_on as usize).copied()
     }
 
-    pub fn fails(&self, checked: &Checked) -> bool {
+    pub fn fails(&self, checked: &WorkspaceFindings) -> bool {
         let mut counted = checked.findings().filter(|finding| finding.accepted.is_none());
         self.threshold().is_some_and(|least| counted.any(|finding| finding.severity >= least))
     }

@@ -9,7 +9,7 @@ use super::{Status, output};
 use crate::dialects::{ParseOutcome, Tool, ToolFile, scope_of};
 use crate::diff::Side;
 use crate::error::{Error, ErrorKind};
-use crate::files::is_prose_file;
+use crate::files::SourceKind;
 use crate::git::{current_settings, files_under, read_file, real_path, root_of};
 use crate::report::inert;
 use crate::settings::Settings;
@@ -166,7 +166,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let here = [PathBuf::from(".")];
     for path in if args.paths.is_empty() { &here[..] } else { &args.paths } {
         for file in if path.is_dir() {
-            files_under(path, |name| !is_prose_file(name)).collect()
+            files_under(path, |name| !SourceKind::of(name).is_prose()).collect()
         } else {
             vec![path.clone()]
         } {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::refs_in;
 use crate::error::Error;
-use crate::files::{FileTree, Lookup, Source, beside, is_data_file};
+use crate::files::{FileTree, Lookup, Source, SourceKind, beside};
 use crate::limits;
 use crate::syntax::{Node, NodeId, Tree};
 use crate::text::FileId;
@@ -47,13 +47,15 @@ pub fn referenced_path(reference: &str) -> Option<String> {
     let name = name.strip_prefix("file://").or(name.strip_prefix("file:")).unwrap_or(name);
     let has_scheme = name.split('/').next().is_some_and(|first| first.contains(':'));
     let path = percent_decode_str(name).decode_utf8_lossy();
-    (!has_scheme && is_data_file(&path)).then(|| path.into_owned())
+    (!has_scheme && SourceKind::of(&path).is_data()).then(|| path.into_owned())
 }
 
 /// The paths of the tool files that a Dify provider lists.
 pub fn provider_files(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let list = root.map("identity").and_then(|_| root.list("tools"));
-    list.into_iter().flat_map(Node::items).filter(|item| item.as_str().is_some_and(is_data_file))
+    list.into_iter()
+        .flat_map(Node::items)
+        .filter(|item| item.as_str().is_some_and(|path| SourceKind::of(path).is_data()))
 }
 
 impl Links {

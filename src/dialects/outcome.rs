@@ -7,7 +7,7 @@ use super::prefilter::hints_at_tools;
 use super::{ToolFile, may_hold_tools, shows_signs_of_tools};
 use crate::contract::referenced_path;
 use crate::error::{Error, ErrorKind};
-use crate::files::{Source, is_data_file};
+use crate::files::{Source, SourceKind};
 use crate::syntax::Node;
 use crate::text::{line_number, settings_line};
 
@@ -30,7 +30,7 @@ impl ParseOutcome {
         match (read, source.defect()) {
             (Some(Ok(file)), _) if file.holds_tools() => Self::Tools(Arc::new(file)),
             // Source code has signs of tools and does not parse, so under any other extension a file must parse.
-            _ if !is_data_file(path) => Self::NoTools,
+            _ if !SourceKind::of(path).is_data() => Self::NoTools,
             (Some(Ok(file)), _) => file.why_unread(is_included).map_or(Self::NoTools, Self::Unread),
             // Other people's templates are left alone.
             (Some(Err(error)), _)

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::place::{self, Place, lists_tools};
 use super::walk::{Reach, Route, Walk};
 use super::{Tool, Withheld, access, json_schema, shape};
-use crate::files::is_data_file;
+use crate::files::SourceKind;
 use crate::syntax::{Node, NodeId, Tree};
 
 pub(super) struct Found {
@@ -21,7 +21,7 @@ pub(super) struct Found {
 pub(super) fn search(tree: &Tree, is_included: bool) -> Found {
     let path = tree.file().path();
     let has_front_matter =
-        !is_data_file(path) && tree.text().starts_with("---") && tree.stream().items().len() > 1;
+        !SourceKind::of(path).is_data() && tree.text().starts_with("---") && tree.stream().items().len() > 1;
     let reach = match is_included || place::is_named_for_tools(path) {
         _ if has_front_matter => Reach::Nowhere,
         true => Reach::KeysAndRoot,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::differ::SchemaDiffer;
 use super::renames::Name;
 use super::types::share_a_type;
-use super::{Delta, Holders, Side, Step, Undo, Wording};
+use super::{Fact, Holders, Side, Step, Undo, Wording};
 use crate::contract::{Annotations, Property, Schema, SchemaId, Shape};
 use crate::rules::Rule;
 use crate::syntax::{NodeId, canonical, scalar_text};
@@ -201,7 +201,7 @@ impl SchemaDiffer<'_> {
                 None => format!("lost its default {}", show(&before)),
             };
             self.note(
-                Delta::says(Rule::DefaultChanged, predicate).values(before, after),
+                Fact::says(Rule::DefaultChanged, predicate).values(before, after),
                 old.default,
                 new.default,
                 subject,
@@ -211,7 +211,7 @@ impl SchemaDiffer<'_> {
         }
         match (old.deprecated, new.deprecated) {
             (None, Some(_)) => self.note(
-                Delta::says(Rule::MarkedDeprecated, "is now deprecated").values(false, true),
+                Fact::says(Rule::MarkedDeprecated, "is now deprecated").values(false, true),
                 None,
                 new.deprecated,
                 subject,
@@ -241,10 +241,10 @@ impl SchemaDiffer<'_> {
             let values = |entries: &[Option<(&str, NodeId)>], side: &Side| -> Value {
                 entries.iter().flatten().map(|&(key, id)| (key, side.node(id).to_value())).collect()
             };
-            let delta = Delta::says(Rule::MetadataEdited, format!("metadata edited: {keys}"))
+            let fact = Fact::says(Rule::MetadataEdited, format!("metadata edited: {keys}"))
                 .values(values(&was, self.old_side), values(&is, self.new_side));
             self.note(
-                delta,
+                fact,
                 was.into_iter().flatten().map(|entry| entry.1),
                 is.into_iter().flatten().map(|entry| entry.1),
                 subject,
@@ -278,23 +278,23 @@ impl SchemaDiffer<'_> {
                 (_, None) => "removed",
                 _ => "edited",
             };
-            let delta = Delta::new(Rule::DescriptionEdited, Wording::Description(predicate.to_owned()))
+            let fact = Fact::new(Rule::DescriptionEdited, Wording::Description(predicate.to_owned()))
                 .values(before, after)
                 .detail("old", before)
                 .detail("new", after);
-            self.note(delta, was, is, subject);
+            self.note(fact, was, is, subject);
         }
     }
 
     fn note(
         &mut self,
-        delta: Delta,
+        fact: Fact,
         old: impl IntoIterator<Item = NodeId>,
         new: impl IntoIterator<Item = NodeId>,
         subject: &Subject<'_>,
     ) {
         let holders = Holders { old: subject.holders[0].to_vec(), new: subject.holders[1].to_vec() };
         let undo = Undo::Entries { old: old.into_iter().collect(), new: new.into_iter().collect(), holders };
-        self.report(self.located(Delta { step: subject.step.cloned(), ..delta.undone_by(undo) }));
+        self.report(self.located(Fact { step: subject.step.cloned(), ..fact.undone_by(undo) }));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::differ::SchemaDiffer;
-use super::{Delta, Step, Undo};
+use super::{Fact, Step, Undo};
 use crate::contract::{Bound, KeywordGroup, Measure, Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::number;
@@ -147,14 +147,11 @@ impl SchemaDiffer<'_> {
         match closed {
             [false, false] => self.descend(Step::Rest, old, old.rest, new.rest),
             [false, true] => {
-                let delta = Delta::says(Rule::ObjectClosed, "no longer takes undeclared keys");
-                let delta = delta
+                let fact = Fact::says(Rule::ObjectClosed, "no longer takes undeclared keys");
+                let fact = fact
                     .values(json!({"additionalProperties": true}), json!({"additionalProperties": false}));
                 self.report(
-                    self.located(Delta {
-                        shapes: Some([old.clone(), new.clone()]),
-                        ..delta.undone_by(undo())
-                    }),
+                    self.located(Fact { shapes: Some([old.clone(), new.clone()]), ..fact.undone_by(undo()) }),
                 );
             }
             [true, false] => self.limit_changed([old, new], [false, true], sides, undo()),
@@ -206,10 +203,10 @@ impl SchemaDiffer<'_> {
                 changes.iter().map(|change| &change.sides[side]).filter(|(_, value)| !value.is_null());
             stated.map(|(keyword, value)| ((*keyword).to_owned(), value.clone())).collect::<Map<_, _>>()
         });
-        let delta = Delta::says(rule, format!("{verb}: {}", phrases.collect::<Vec<_>>().join(", ")))
+        let fact = Fact::says(rule, format!("{verb}: {}", phrases.collect::<Vec<_>>().join(", ")))
             .values(before, after);
         let shapes = Some(first.shapes.clone());
         let undo = changes.into_iter().map(|change| change.undo).collect();
-        self.report(self.located(Delta { undo, shapes, loosens, example, ..delta }));
+        self.report(self.located(Fact { undo, shapes, loosens, example, ..fact }));
     }
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::constraints::LimitChanges;
 use super::enums::EnumChanges;
-use super::findings::{Consequence, Edge, Findings, Guard};
-pub(super) use super::findings::{Effects, Pair};
 use super::new_union::NewUnion;
 use super::opaque::EvaluatedChanges;
+use super::pair_result::{Consequence, Edge, Guard, PairResult};
+pub(super) use super::pair_result::{Effects, Pair};
 use super::takeovers::Declarations;
-use super::{Comparison, Delta, Holders, Side, Step, Undo};
+use super::{Comparison, Fact, Holders, Side, Step, Undo};
 use crate::contract::{KeywordGroup, Schema, SchemaId, Shape, Types};
 use crate::rules::{Rule, Unstated};
 use crate::syntax::NodeId;
@@ -30,7 +30,7 @@ pub(super) struct SchemaDiffer<'c> {
     /// What the old shapes declare.
     pub declarations: Declarations,
     pub new_union: Option<NewUnion>,
-    pub found: Findings,
+    pub found: PairResult,
     /// Whether the old side alone, and the new side alone, leaves part of itself to another file.
     hides: [bool; 2],
 }
@@ -61,11 +61,11 @@ impl<'c> SchemaDiffer<'c> {
             evaluated: EvaluatedChanges::default(),
             declarations: Declarations::default(),
             new_union: None,
-            found: Findings::new(pair),
+            found: PairResult::new(pair),
         }
     }
 
-    pub fn compare(comparison: &'c Comparison, pair: Pair) -> Findings {
+    pub fn compare(comparison: &'c Comparison, pair: Pair) -> PairResult {
         let (old, new) =
             (comparison.old.schemas.get_unshared(pair.old), comparison.new.schemas.get_unshared(pair.new));
         let by_draft =
@@ -85,9 +85,9 @@ impl<'c> SchemaDiffer<'c> {
         differ.report_evaluated();
         differ.report_new_union();
         // What the other file allowed is not known, but it is all refused now.
-        if differ.hides[0] && differ.new.types().is_empty() && differ.found.deltas.is_empty() {
+        if differ.hides[0] && differ.new.types().is_empty() && differ.found.facts.is_empty() {
             differ.report(
-                Delta::says(Rule::UnprovenChange, "no longer refers to another file, and allows no value")
+                Fact::says(Rule::UnprovenChange, "no longer refers to another file, and allows no value")
                     .undone_by(Undo::Layout),
             );
         }
@@ -108,17 +108,17 @@ impl<'c> SchemaDiffer<'c> {
         }
     }
 
-    pub fn report(&mut self, delta: Delta) {
+    pub fn report(&mut self, fact: Fact) {
         // What one side does not state may stand in the file that it points at.
-        let may_be_there = match delta.rule.entry().unstated {
+        let may_be_there = match fact.rule.entry().unstated {
             Unstated::Never => false,
             Unstated::Old => self.hides[0],
-            Unstated::OldIfFirstStated => self.hides[0] && !delta.loosens && delta.origin.is_none(),
+            Unstated::OldIfFirstStated => self.hides[0] && !fact.loosens && fact.origin.is_none(),
             Unstated::New => self.hides[1],
             Unstated::Either => self.hides[0] || self.hides[1],
         };
         if !may_be_there {
-            self.found.push(delta);
+            self.found.push(fact);
         }
     }
 
@@ -126,11 +126,11 @@ impl<'c> SchemaDiffer<'c> {
         &mut self,
         watched: impl IntoIterator<Item = (SchemaId, SchemaId)>,
         trips_on: Effects,
-        delta: Delta,
+        fact: Fact,
     ) {
         let in_output = self.pair.in_output;
         let watched = watched.into_iter().map(|(old, new)| Pair { old, new, in_output }).collect();
-        self.found.guards.push(Guard { watched, trips_on, then: Consequence::Report(Box::new(delta)) });
+        self.found.guards.push(Guard { watched, trips_on, then: Consequence::Report(Box::new(fact)) });
     }
 
     /// Compares a child: what is said about it now, and what is asked of it in its own turn.
@@ -152,9 +152,9 @@ impl<'c> SchemaDiffer<'c> {
         Undo::Entries { old: sites(old), new: sites(new), holders: Holders::of(old, new) }
     }
 
-    /// Points a delta at what its first undo names: the new value, or else the mapping that lost the old one.
-    pub fn located(&self, mut delta: Delta) -> Delta {
-        if let Some(Undo::Entries { old, new, holders }) = delta.undo.first() {
+    /// Points a fact at what its first undo names: the new value, or else the mapping that lost the old one.
+    pub fn located(&self, mut fact: Fact) -> Fact {
+        if let Some(Undo::Entries { old, new, holders }) = fact.undo.first() {
             let is_unchanged = |&&id: &&NodeId| {
                 let node = self.new_side.node(id);
                 old.iter()
@@ -162,13 +162,13 @@ impl<'c> SchemaDiffer<'c> {
                     .any(|was| was.key_text() == node.key_text() && was.same_data(node))
             };
             let changed = new.iter().find(|id| !is_unchanged(id));
-            delta.origin = old.first().copied();
-            delta.at = changed.map(|&id| self.range_of(id)).or_else(|| {
+            fact.origin = old.first().copied();
+            fact.at = changed.map(|&id| self.range_of(id)).or_else(|| {
                 let (_, holder) = holders.around(self.old_side.node(*old.first()?), self.new_side)?;
                 Some(holder.label_range())
             });
         }
-        delta
+        fact
     }
 
     /// An edit behind an alias is shown at its anchor.

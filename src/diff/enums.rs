@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::differ::SchemaDiffer;
-use super::{Comparison, Delta, Difference, Undo};
+use super::{Comparison, Difference, Fact, Undo};
 use crate::contract::{EnumValue, KeywordGroup, Schema, Shape, Types, standard_keyword};
 use crate::rules::Rule;
 use crate::syntax::Node;
@@ -61,16 +61,16 @@ fn values_of(schema: &Schema) -> impl Iterator<Item = &EnumValue> {
     schema.shapes.iter().flat_map(|shape| shape.values.iter().flatten())
 }
 
-fn set_lists(delta: &mut Delta, [before, after]: [Value; 2]) {
-    delta.details =
+fn set_lists(fact: &mut Fact, [before, after]: [Value; 2]) {
+    fact.details =
         [("old".to_owned(), before.clone()), ("new".to_owned(), after.clone())].into_iter().collect();
-    (delta.before, delta.after) = (before, after);
+    (fact.before, fact.after) = (before, after);
 }
 
 /// Gives long enums whole, unless so many tools share them that the report would dwarf the files.
 pub(super) fn list_long_enums(comparison: &Comparison, differences: &mut [Difference]) {
     let schemas = |difference: &Difference| {
-        let last = difference.path.last().filter(|_| difference.delta.details.contains_key(TRUNCATED))?;
+        let last = difference.path.last().filter(|_| difference.fact.details.contains_key(TRUNCATED))?;
         Some([comparison.old.schemas.get(last.old), comparison.new.schemas.get(last.new)])
     };
     let nodes: usize =
@@ -84,7 +84,7 @@ pub(super) fn list_long_enums(comparison: &Comparison, differences: &mut [Differ
     }
     for difference in differences {
         if let Some(schemas) = schemas(difference) {
-            set_lists(Arc::make_mut(&mut difference.delta), schemas.map(|schema| listed(&schema)));
+            set_lists(Arc::make_mut(&mut difference.fact), schemas.map(|schema| listed(&schema)));
         }
     }
 }
@@ -202,22 +202,22 @@ impl SchemaDiffer<'_> {
             (false, true) if lifted => (Rule::EnumBroadened, "enum lifted".to_owned()),
             (false, true) => (Rule::EnumBroadened, format!("enum gained {}", shown(&gained))),
         };
-        let mut delta = Delta::says(rule, predicate);
+        let mut fact = Fact::says(rule, predicate);
         if values_of(&self.old).chain(values_of(&self.new)).nth(SHORT_LIST).is_none() {
-            set_lists(&mut delta, [listed(&self.old), listed(&self.new)]);
+            set_lists(&mut fact, [listed(&self.old), listed(&self.new)]);
         } else {
             let first =
                 |values: &[Listed]| values.iter().take(SHORT_LIST / 2).map(|value| value.1.clone()).collect();
-            set_lists(&mut delta, [first(&lost), first(&gained)]);
-            delta = delta.detail(TRUNCATED, true);
+            set_lists(&mut fact, [first(&lost), first(&gained)]);
+            fact = fact.detail(TRUNCATED, true);
         }
         let loosens = lifted || !gained.is_empty();
-        let mut delta = self.located(Delta { undo, shapes, loosens, ..delta });
-        if let Some(Undo::Items { lost, gained, into }) = delta.undo.first() {
-            delta.origin = lost.first().copied();
+        let mut fact = self.located(Fact { undo, shapes, loosens, ..fact });
+        if let Some(Undo::Items { lost, gained, into }) = fact.undo.first() {
+            fact.origin = lost.first().copied();
             let replacement = gained.first().filter(|_| gained.len() == 1 || lost.is_empty());
-            delta.at = replacement.or(into.as_ref()).map(|&id| self.range_of(id));
+            fact.at = replacement.or(into.as_ref()).map(|&id| self.range_of(id));
         }
-        self.report(delta);
+        self.report(fact);
     }
 }

@@ -9,13 +9,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Comparison;
 use super::differ::SchemaDiffer;
-use super::findings::{Effects, Findings, Pair};
+use super::pair_result::{Effects, Pair, PairResult};
 
 #[derive(Default)]
 pub(super) struct Graph {
     /// Where each pair's findings are. The uses of one large definition share theirs.
     pub indexes: FxHashMap<Pair, usize>,
-    pub findings: Vec<Findings>,
+    pub findings: Vec<PairResult>,
     shared: FxHashSet<usize>,
     /// For the findings that lie on a cycle, its number.
     cycles: FxHashMap<usize, usize>,
@@ -37,14 +37,14 @@ fn first_uses(comparison: &Comparison, pair: Pair) -> Option<(Pair, bool)> {
 fn holds_for_other_uses(
     comparison: &Comparison,
     pair: Pair,
-    found: &Findings,
+    found: &PairResult,
     is_written_alike: bool,
 ) -> bool {
     let (old, new) = (&comparison.old, &comparison.new);
     let (Some(was), Some(is)) = (old.schemas.get(pair.old).node, new.schemas.get(pair.new).node) else {
         return false;
     };
-    found.possible_deltas().all(|delta| is_written_alike && !delta.touches([old.node(was), new.node(is)]))
+    found.possible_facts().all(|fact| is_written_alike && !fact.touches([old.node(was), new.node(is)]))
 }
 
 impl Graph {
@@ -123,8 +123,8 @@ impl Graph {
         let (before, strict) = (self.findings[own].effects, &self.findings[by_draft]);
         let mut effects = strict.effects;
         if (effects - before).meets(strict.harm()) {
-            let (deltas, edges) = (strict.deltas.clone(), strict.edges.clone());
-            self.findings[own].deltas.extend(deltas);
+            let (facts, edges) = (strict.facts.clone(), strict.edges.clone());
+            self.findings[own].facts.extend(facts);
             self.findings[own].edges.extend(edges);
         } else {
             effects -= Effects::REPORTS;

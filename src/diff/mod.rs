@@ -7,11 +7,10 @@ mod access;
 mod annotations;
 mod branches;
 mod constraints;
-mod delta;
 mod descriptions;
 mod differ;
 mod enums;
-mod findings;
+mod fact;
 mod fingerprint;
 mod graph;
 mod matching;
@@ -21,6 +20,7 @@ mod opaque;
 mod outline;
 mod output;
 mod overlap;
+mod pair_result;
 mod pairing;
 mod params;
 mod patterns;
@@ -34,7 +34,7 @@ mod walk;
 
 use std::sync::Arc;
 
-pub use delta::{Delta, Difference, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted};
+pub use fact::{Difference, Fact, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted};
 pub use outline::Outline;
 pub use pairing::Pairing;
 

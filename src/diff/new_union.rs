@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::branches::Branch;
 use super::differ::SchemaDiffer;
 use super::renames::Candidate;
-use super::{Delta, Undo};
+use super::{Fact, Undo};
 use crate::contract::Shape;
 use crate::rules::Rule;
 
@@ -74,8 +74,8 @@ impl SchemaDiffer<'_> {
             return;
         }
         let at = shapes[1].choices.first().map(|choice| self.new_side.node(choice.union).label_range());
-        let delta =
-            Delta::says(Rule::UnprovenChange, "became a union in which no one branch takes every old call");
-        self.report(Delta { at, shapes: Some(shapes), ..delta.undone_by(Undo::Layout) });
+        let fact =
+            Fact::says(Rule::UnprovenChange, "became a union in which no one branch takes every old call");
+        self.report(Fact { at, shapes: Some(shapes), ..fact.undone_by(Undo::Layout) });
     }
 }

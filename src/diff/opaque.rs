@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::differ::{Effects, SchemaDiffer};
 use super::matching::Matcher;
-use super::{Delta, Holders, Side, Undo};
+use super::{Fact, Holders, Side, Undo};
 use crate::contract::{Evaluated, Opaque, SchemaId, Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::NodeId;
@@ -38,7 +38,7 @@ impl Pass {
 pub(super) struct EvaluatedChanges {
     /// The branches of a union share one.
     compared: FxHashSet<[*const Evaluated; 2]>,
-    loss: Option<Delta>,
+    loss: Option<Fact>,
 }
 
 fn value_of(opaque: Option<&Opaque>, side: &Side) -> Value {
@@ -145,11 +145,11 @@ impl SchemaDiffer<'_> {
                 );
                 continue;
             }
-            let delta =
-                Delta::says(Rule::UnprovenChange, predicate(was, is)).values(before, after).undone_by(undo);
-            let mut delta = self.located(Delta { shapes: Some([old.clone(), new.clone()]), ..delta });
-            delta.at = delta.at.or(nodes(is).first().map(|&id| self.range_of(id)));
-            if alike { self.guard(inside, Effects::DIFFERS, delta) } else { self.report(delta) }
+            let fact =
+                Fact::says(Rule::UnprovenChange, predicate(was, is)).values(before, after).undone_by(undo);
+            let mut fact = self.located(Fact { shapes: Some([old.clone(), new.clone()]), ..fact });
+            fact.at = fact.at.or(nodes(is).first().map(|&id| self.range_of(id)));
+            if alike { self.guard(inside, Effects::DIFFERS, fact) } else { self.report(fact) }
         }
     }
 
@@ -162,19 +162,19 @@ impl SchemaDiffer<'_> {
             self.found.effects |= Effects::DIFFERS | Effects::LOOSENS;
         }
         if !after.includes(before) {
-            let delta = Delta::says(Rule::UnprovenChange, format!("leaves more to its `{}`", is.keyword));
+            let fact = Fact::says(Rule::UnprovenChange, format!("leaves more to its `{}`", is.keyword));
             let at = is.nodes.first().map(|&id| self.range_of(id));
             self.evaluated.loss =
-                Some(Delta { at, shapes: Some(shapes.map(Arc::clone)), ..delta.undone_by(Undo::Layout) });
+                Some(Fact { at, shapes: Some(shapes.map(Arc::clone)), ..fact.undone_by(Undo::Layout) });
         }
     }
 
     /// A removed parameter or branch is no longer evaluated either, and that needs no second finding.
     pub(super) fn report_evaluated(&mut self) {
-        if let Some(delta) =
+        if let Some(fact) =
             self.evaluated.loss.take().filter(|_| !self.found.effects.meets(Effects::TIGHTENS))
         {
-            self.report(delta);
+            self.report(fact);
         }
     }
 

@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::branches::{Branch, by_branch, shapes_for};
 use super::differ::{Effects, SchemaDiffer};
-use super::findings::{Consequence, Guard};
 use super::fingerprint::{hash, unordered};
+use super::pair_result::{Consequence, Guard};
 use super::variants::constants;
-use super::{Delta, Side, Undo};
+use super::{Fact, Side, Undo};
 use crate::contract::{EnumValue, Measure, Schema, SchemaId, Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::NodeId;
@@ -211,30 +211,30 @@ impl SchemaDiffer<'_> {
         let before = count_overlaps(&self.old, counted, self.old_side);
         let after = count_overlaps(&self.new, counted, self.new_side);
         let union = self.new.shapes.iter().flat_map(|shape| &shape.choices).find(|choice| choice.exclusive);
-        let mut delta = Delta::says(Rule::UnprovenChange, "has a `oneOf` whose branches may now overlap");
-        delta.at = union.map(|choice| self.new_side.node(choice.union).label_range());
-        delta.note = Some("A value that fits two branches of a `oneOf` is rejected.".to_owned());
-        let delta = delta.undone_by(Undo::Layout);
+        let mut fact = Fact::says(Rule::UnprovenChange, "has a `oneOf` whose branches may now overlap");
+        fact.at = union.map(|choice| self.new_side.node(choice.union).label_range());
+        fact.note = Some("A value that fits two branches of a `oneOf` is rejected.".to_owned());
+        let fact = fact.undone_by(Undo::Layout);
         let itself = [(self.pair.old, self.pair.new)];
         let is_rearranged = |&kind: &Types| counted.meets(kind) && self.rearranges_rivals(kind);
         if after > before
             || !(dead_now - dead_before - Types::CUSTOM).is_empty()
             || (after > 0 && Types::KINDS.iter().any(is_rearranged))
         {
-            self.report(delta);
+            self.report(fact);
         } else if after > 0 {
             // An inner `oneOf` takes more when one of its branches takes less.
             let is_nested = count_one_ofs(&self.old) > 1;
             self.guard(
                 itself,
                 if is_nested { Effects::LOOSENS | Effects::TIGHTENS } else { Effects::LOOSENS },
-                delta,
+                fact,
             );
         }
         if before > after && count_one_ofs(&self.new) < count_one_ofs(&self.old) && self.new.shapes.len() > 1
         {
             self.report(
-                Delta::says(Rule::ConstraintRelaxed, "relaxed: oneOf → anyOf")
+                Fact::says(Rule::ConstraintRelaxed, "relaxed: oneOf → anyOf")
                     .values("oneOf", "anyOf")
                     .undone_by(Undo::Layout),
             );

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::differ::{Effects, SchemaDiffer};
 use super::renames::{Candidate, Rename};
 use super::types::type_detail;
-use super::{Delta, ParamEdit, Step, Undo, Wording};
+use super::{Fact, ParamEdit, Step, Undo, Wording};
 use crate::contract::{Basis, KeywordGroup, Property, SchemaId, Shape};
 use crate::rules::Rule;
 use crate::text::{FileRange, clip};
@@ -15,20 +15,20 @@ use crate::text::{FileRange, clip};
 type Shapes<'a> = [&'a Arc<Shape>; 2];
 
 fn about(
-    delta: Delta,
+    fact: Fact,
     edit: ParamEdit,
     old: Option<&Property>,
     new: Option<&Property>,
     shapes: Shapes<'_>,
-) -> Delta {
+) -> Fact {
     let shapes = shapes.map(Arc::clone);
     let (was, is) = (old.cloned().map(Box::new), new.cloned().map(Box::new));
-    Delta {
+    Fact {
         step: old.or(new).map(|property| Step::Name(property.name.clone())),
         origin: old.map(|old| old.node),
         at: new.map(|new| new.name_range()),
         shapes: Some(shapes.clone()),
-        ..delta.undone_by(Undo::Param { edit, old: was, new: is, shapes })
+        ..fact.undone_by(Undo::Param { edit, old: was, new: is, shapes })
     }
 }
 
@@ -71,7 +71,7 @@ impl SchemaDiffer<'_> {
         for Candidate { property, still_listed, .. } in removed {
             let schema = self.old_side.schemas.get(property.schema);
             let predicate = if still_listed { "removed (`required` still lists it)" } else { "removed" };
-            let delta = Delta::says(Rule::ParamRemoved, predicate)
+            let fact = Fact::says(Rule::ParamRemoved, predicate)
                 .values(property.name.as_str(), ())
                 .detail("type", type_detail(&schema));
             let at = hidden
@@ -79,7 +79,7 @@ impl SchemaDiffer<'_> {
                 .and_then(|entry| self.new_side.node(*entry).get("name"))
                 .map(|name| name.range())
                 .or(nearest);
-            self.report(Delta { at, ..about(delta, ParamEdit::Removed, Some(property), None, [old, new]) });
+            self.report(Fact { at, ..about(fact, ParamEdit::Removed, Some(property), None, [old, new]) });
         }
         for Candidate { property, .. } in added {
             let (rule, predicate) = match (property.required, property.is_declared()) {
@@ -92,18 +92,18 @@ impl SchemaDiffer<'_> {
                 }
                 (false, _) => (Rule::OptionalParamAdded, "added (optional)"),
             };
-            let delta = Delta::says(rule, predicate)
+            let fact = Fact::says(rule, predicate)
                 .values((), property.name.as_str())
                 .detail("type", type_detail(&self.new_side.schemas.get(property.schema)))
                 .detail("required", property.required);
             let loosens = old.rest != SchemaId::ANY
                 || !old.opaque.is_empty()
                 || was.contains_key(property.name.as_str());
-            let delta = Delta { loosens, ..about(delta, ParamEdit::Added, None, Some(property), [old, new]) };
+            let fact = Fact { loosens, ..about(fact, ParamEdit::Added, None, Some(property), [old, new]) };
             if !property.required && !self.pair.in_output {
-                self.compare_takeover(old, property, &delta);
+                self.compare_takeover(old, property, &fact);
             }
-            self.report(delta);
+            self.report(fact);
         }
     }
 
@@ -122,18 +122,18 @@ impl SchemaDiffer<'_> {
             true => format!(" (`required` still lists `{}`)", clip(&old.name, 200)),
             false => String::new(),
         };
-        let mut delta = Delta::new(Rule::ParamRenamed, Wording::Renamed { to: new.name.clone(), remark })
+        let mut fact = Fact::new(Rule::ParamRenamed, Wording::Renamed { to: new.name.clone(), remark })
             .values(old.name.as_str(), new.name.as_str())
             .detail("old_name", old.name.as_str())
             .detail("new_name", new.name.as_str())
             .detail("score", rename.confidence)
             .detail("old_type", type_detail(&self.old_side.schemas.get(old.schema)))
             .detail("new_type", type_detail(&self.new_side.schemas.get(new.schema)));
-        delta.note = rename.is_guess.then(|| {
+        fact.note = rename.is_guess.then(|| {
             let (old, new) = (clip(&old.name, 60), clip(&new.name, 60));
             format!("This is a guess that neither the names nor the descriptions support: `{old}` may have been removed and `{new}` added.")
         });
-        self.report(about(delta, ParamEdit::Renamed, Some(old), Some(new), shapes));
+        self.report(about(fact, ParamEdit::Renamed, Some(old), Some(new), shapes));
         self.compare_param(old, new, new.required || rename.old.still_listed, shapes);
     }
 
@@ -155,15 +155,15 @@ impl SchemaDiffer<'_> {
                 true => (Rule::ParamNowRequired, "is now required", "optional", "required"),
                 false => (Rule::ParamNowOptional, "is no longer required", "required", "optional"),
             };
-            let mut delta = about(
-                Delta::says(rule, predicate).values(before, after),
+            let mut fact = about(
+                Fact::says(rule, predicate).values(before, after),
                 ParamEdit::Required,
                 Some(old),
                 Some(new),
                 shapes,
             );
-            delta.at = new.required_sites.first().map(|&site| self.range_of(site)).or(delta.at);
-            self.report(delta);
+            fact.at = new.required_sites.first().map(|&site| self.range_of(site)).or(fact.at);
+            self.report(fact);
         }
         let step = Step::Name(old.name.clone());
         self.compare_child_notes(&step, old.schema, new.schema, Some((old, new, now_required)));

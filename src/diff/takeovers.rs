@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::differ::SchemaDiffer;
-use super::findings::{Consequence, Edge, Effects, Guard, Pair};
+use super::pair_result::{Consequence, Edge, Effects, Guard, Pair};
 use super::patterns::Pattern;
-use super::{Delta, Side, Step};
+use super::{Fact, Side, Step};
 use crate::contract::{Property, Schema, SchemaId, Shape};
 use crate::rules::Rule;
 
@@ -55,8 +55,8 @@ fn schema_of_key(shape: &Shape, name: &str) -> SchemaId {
 }
 
 impl SchemaDiffer<'_> {
-    /// Reports `added` if it refuses a value that its name could have in `old`. `delta` is its addition.
-    pub(super) fn compare_takeover(&mut self, old: &Arc<Shape>, added: &Property, delta: &Delta) {
+    /// Reports `added` if it refuses a value that its name could have in `old`. `fact` is its addition.
+    pub(super) fn compare_takeover(&mut self, old: &Arc<Shape>, added: &Property, fact: &Fact) {
         let entries = schema_of_key(old, &added.name);
         let schema = self.old_side.schemas.get(entries);
         // Under a condition, `unevaluatedProperties: false` does not refuse a name that the condition declares.
@@ -66,15 +66,15 @@ impl SchemaDiffer<'_> {
                 return;
             }
             let predicate = "is now declared in a branch that took any value for it, and another branch declares it differently";
-            let delta = Delta {
+            let fact = Fact {
                 rule: Rule::UnprovenChange,
                 wording: super::Wording::Subject(predicate.to_owned()),
-                ..delta.clone()
+                ..fact.clone()
             };
             match declared.len() > MAX_DECLARATIONS {
-                true => self.report(delta),
+                true => self.report(fact),
                 false => {
-                    self.guard(declared.into_iter().map(|id| (id, added.schema)), Effects::TIGHTENS, delta)
+                    self.guard(declared.into_iter().map(|id| (id, added.schema)), Effects::TIGHTENS, fact)
                 }
             }
         } else if !schema.shapes.is_empty() {

@@ -3,7 +3,7 @@
 use super::annotations::{Defaults, Subject};
 use super::differ::{Pair, SchemaDiffer};
 use super::graph::Graph;
-use super::{Comparison, Delta, Difference, Holders, Pairing, PathSegment, Side, Undo, Wording};
+use super::{Comparison, Difference, Fact, Holders, Pairing, PathSegment, Side, Undo, Wording};
 use crate::contract::{Contract, check_expansion};
 use crate::dialects::Tool;
 use crate::error::Error;
@@ -29,8 +29,8 @@ fn place_at(collection: Node<'_>, position: usize) -> Option<FileRange> {
     Some(next.filter(is_near).map_or_else(last_line, Node::label_range))
 }
 
-fn whole(rule: Rule, summary: String) -> Delta {
-    Delta::new(rule, Wording::Whole(summary))
+fn whole(rule: Rule, summary: String) -> Fact {
+    Fact::new(rule, Wording::Whole(summary))
 }
 
 impl Comparison {
@@ -89,10 +89,10 @@ impl Comparison {
             let (old_tool, new_tool) = (Some(*old), Some(*new));
             let names = [self.old.name_of(old), self.new.name_of(new)];
             let own = self.compare_tools(old, new, was, is, names);
-            found.extend(own.into_iter().map(|delta| Difference {
+            found.extend(own.into_iter().map(|fact| Difference {
                 old_tool,
                 new_tool,
-                delta,
+                fact,
                 path: Vec::new(),
                 in_output: false,
             }));
@@ -107,14 +107,14 @@ impl Comparison {
                 );
                 let notes = differ
                     .found
-                    .deltas
+                    .facts
                     .into_iter()
-                    .map(|delta| (delta, vec![PathSegment { step: None, old: root.old, new: root.new }]));
+                    .map(|fact| (fact, vec![PathSegment { step: None, old: root.old, new: root.new }]));
                 let all = notes.chain(graph.walk(root)?);
-                found.extend(all.map(|(delta, path)| Difference {
+                found.extend(all.map(|(fact, path)| Difference {
                     old_tool,
                     new_tool,
-                    delta,
+                    fact,
                     path,
                     in_output: root.in_output,
                 }));
@@ -131,7 +131,7 @@ impl Comparison {
         was: &Contract,
         is: &Contract,
         names: [&str; 2],
-    ) -> Vec<std::sync::Arc<Delta>> {
+    ) -> Vec<std::sync::Arc<Fact>> {
         let mut differ = SchemaDiffer::new(self, Pair { old: was.input, new: is.input, in_output: false });
         let entries = |was: Vec<NodeId>, is: Vec<NodeId>| Undo::Entries {
             old: was,
@@ -139,16 +139,14 @@ impl Comparison {
             holders: Holders { old: vec![old.body], new: vec![new.body] },
         };
         if names[0] != names[1] {
-            let delta = whole(
+            let fact = whole(
                 Rule::ToolRenamed,
                 format!("tool renamed `{}` → `{}`", clip(names[0], 200), clip(names[1], 200)),
             );
-            let delta =
-                delta.values(names[0], names[1]).detail("old_name", names[0]).detail("new_name", names[1]);
-            differ.report(Delta {
-                at: Some(self.new.node(new.name).range()),
-                ..delta.undone_by(Undo::ToolName)
-            });
+            let fact =
+                fact.values(names[0], names[1]).detail("old_name", names[0]).detail("new_name", names[1]);
+            differ
+                .report(Fact { at: Some(self.new.node(new.name).range()), ..fact.undone_by(Undo::ToolName) });
         }
         let subject =
             Subject { step: None, names, defaults: Defaults::Unused, holders: [&[old.body], &[new.body]] };
@@ -159,12 +157,12 @@ impl Comparison {
         if !withdrawn.is_empty() {
             let [old_sites, new_sites] =
                 [was, is].map(|side| side.hints.sites_withdrawn(&was.hints, &is.hints));
-            let delta = Delta::says(Rule::SafetyHintWeakened, format!("is {}", withdrawn.join(", ")))
+            let fact = Fact::says(Rule::SafetyHintWeakened, format!("is {}", withdrawn.join(", ")))
                 .values(before, after);
-            differ.report(differ.located(delta.undone_by(entries(old_sites, new_sites))));
+            differ.report(differ.located(fact.undone_by(entries(old_sites, new_sites))));
         } else if let Some(predicate) = was.hints.edit_in(&is.hints) {
-            let delta = Delta::says(Rule::MetadataEdited, predicate).values(before, after);
-            differ.report(differ.located(delta.undone_by(entries(was.hints.sites(), is.hints.sites()))));
+            let fact = Fact::says(Rule::MetadataEdited, predicate).values(before, after);
+            differ.report(differ.located(fact.undone_by(entries(was.hints.sites(), is.hints.sites()))));
         }
 
         let stated = |contract: &Contract, side: &Side| {
@@ -175,13 +173,13 @@ impl Comparison {
             (None, Some(_)) => Some(whole(Rule::OutputExtended, "output schema added".to_owned())),
             _ => None,
         };
-        if let Some(delta) = output {
+        if let Some(fact) = output {
             differ.report(
-                differ.located(delta.undone_by(entries(stated(was, &self.old), stated(is, &self.new)))),
+                differ.located(fact.undone_by(entries(stated(was, &self.old), stated(is, &self.new)))),
             );
         }
         differ.compare_access(old, new);
-        differ.found.deltas
+        differ.found.facts
     }
 
     /// Where an entry of the old file stood, on a line that a diff shows: at the entry that follows there, else at
@@ -208,22 +206,18 @@ impl Comparison {
     fn report_unpaired(&self, pairing: &Pairing, found: &mut Vec<Difference>) {
         let matcher = NodeMatcher::new(&self.new.file.tree);
         for tool in &pairing.removed {
-            let delta = Delta::says(Rule::ToolRemoved, "removed").values(self.old.name_of(tool), ());
+            let fact = Fact::says(Rule::ToolRemoved, "removed").values(self.old.name_of(tool), ());
             let at = Some(self.place_of_removed(tool.via, &matcher));
-            found.push(Difference::of_tool(
-                Some(*tool),
-                None,
-                Delta { at, ..delta.undone_by(Undo::ToolGone) },
-            ));
+            found.push(Difference::of_tool(Some(*tool), None, Fact { at, ..fact.undone_by(Undo::ToolGone) }));
         }
         for tool in &pairing.added {
-            let delta = Delta::says(Rule::ToolAdded, "added")
+            let fact = Fact::says(Rule::ToolAdded, "added")
                 .values((), self.new.name_of(tool))
                 .undone_by(Undo::ToolNew);
             found.push(Difference::of_tool(
                 None,
                 Some(*tool),
-                Delta { at: Some(self.new.node(tool.name).range()), ..delta },
+                Fact { at: Some(self.new.node(tool.name).range()), ..fact },
             ));
         }
     }

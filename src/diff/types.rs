@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::differ::SchemaDiffer;
-use super::{Delta, Holders, Undo};
+use super::{Fact, Holders, Undo};
 use crate::contract::{KeywordGroup, Schema, Shape, Types};
 use crate::rules::Rule;
 
@@ -80,12 +80,12 @@ impl SchemaDiffer<'_> {
         let (before, after) = (self.old.type_label(), self.new.type_label());
         let (rule, verb) =
             if lost.is_empty() { (Rule::TypeWidened, "widened") } else { (Rule::TypeChanged, "changed") };
-        let mut delta = Delta::says(rule, format!("type {verb}: {before} → {after}"))
+        let mut fact = Fact::says(rule, format!("type {verb}: {before} → {after}"))
             .values(before, after)
             .detail("old", type_detail(&self.old))
             .detail("new", type_detail(&self.new));
-        delta.loosens = !gained.is_empty();
-        delta.note = (lost.is_empty() && !self.pair.in_output).then(|| WIDENING_NOTE.to_owned());
+        fact.loosens = !gained.is_empty();
+        fact.note = (lost.is_empty() && !self.pair.in_output).then(|| WIDENING_NOTE.to_owned());
         let stated_types = |schema: &Schema| {
             schema.shapes.iter().flat_map(|shape| shape.sites_of(KeywordGroup::Type)).collect()
         };
@@ -95,9 +95,9 @@ impl SchemaDiffer<'_> {
             new: stated_types(&self.new),
             holders: holders.clone(),
         };
-        let mut delta = self.located(delta.undone_by(place));
+        let mut fact = self.located(fact.undone_by(place));
         let is_union = |schema: &Schema| schema.shapes.iter().any(|shape| !shape.choices.is_empty());
-        delta.undo = match (&self.old.shapes[..], &self.new.shapes[..]) {
+        fact.undo = match (&self.old.shapes[..], &self.new.shapes[..]) {
             ([old], [new]) if !is_union(&self.old) && !is_union(&self.new) => {
                 vec![self.undo_retyping(old, new)]
             }
@@ -106,9 +106,9 @@ impl SchemaDiffer<'_> {
         };
         if !share_a_type(&self.old, &self.new) {
             let default = |schema: &Schema| Vec::from_iter(schema.notes.default);
-            delta.undo.push(Undo::Entries { old: default(&self.old), new: default(&self.new), holders });
+            fact.undo.push(Undo::Entries { old: default(&self.old), new: default(&self.new), holders });
         }
-        self.report(delta);
+        self.report(fact);
     }
 
     /// The type, and with it all that only the lost or gained types had a use for.

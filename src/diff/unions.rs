@@ -11,7 +11,7 @@ use super::fingerprint::{hash, unordered};
 use super::matching::{Matcher, Version};
 use super::new_union::NewUnion;
 use super::variants::{constants, label, likeness, stated};
-use super::{Delta, Undo};
+use super::{Fact, Undo};
 use crate::contract::{Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::NodeId;
@@ -123,15 +123,15 @@ impl SchemaDiffer<'_> {
         }
         let was_union = old.iter().any(|shape| !shape.choices.is_empty());
         for (_, added) in unpaired.new.into_iter().filter(is_variant) {
-            let delta =
-                Delta::says(Rule::VariantAdded, format!("gained the variant {}", label(added, new_side)))
+            let fact =
+                Fact::says(Rule::VariantAdded, format!("gained the variant {}", label(added, new_side)))
                     .values((), stated(added, new_side));
             let undo = added.choices.last().filter(|_| was_union).map_or(Undo::Layout, |choice| {
                 Undo::Items { lost: Vec::new(), gained: vec![choice.branch], into: Some(choice.union) }
             });
-            self.report(Delta {
+            self.report(Fact {
                 at: added.node().map(|id| new_side.node(id).label_range()),
-                ..delta.undone_by(undo)
+                ..fact.undone_by(undo)
             });
         }
         let pairs: Vec<_> = pairs.into_iter().map(|((_, was), (_, is))| (was.clone(), is.clone())).collect();
@@ -170,21 +170,21 @@ impl SchemaDiffer<'_> {
             (Some(choice), Some(_)) => Undo::Items { lost: vec![choice.branch], gained: Vec::new(), into },
             _ => Undo::Layout,
         };
-        let mut delta =
-            Delta::says(Rule::VariantRemoved, format!("lost the variant {}", label(gone, self.old_side)))
+        let mut fact =
+            Fact::says(Rule::VariantRemoved, format!("lost the variant {}", label(gone, self.old_side)))
                 .values(stated(gone, self.old_side), ())
                 .undone_by(undo);
-        (delta.origin, delta.at) = (gone.node(), into.map(|id| self.new_side.node(id).label_range()));
-        delta.shapes = Some([gone.clone(), wider.cloned().unwrap_or_default()]);
+        (fact.origin, fact.at) = (gone.node(), into.map(|id| self.new_side.node(id).label_range()));
+        fact.shapes = Some([gone.clone(), wider.cloned().unwrap_or_default()]);
         match wider {
             Some(wider) => {
                 let alone = (
                     self.old_side.schemas.only(self.pair.old, gone, kind),
                     self.new_side.schemas.only(self.pair.new, wider, kind),
                 );
-                self.guard([alone], Effects::TIGHTENS, delta);
+                self.guard([alone], Effects::TIGHTENS, fact);
             }
-            None => self.report(delta),
+            None => self.report(fact),
         }
     }
 }

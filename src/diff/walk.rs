@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::findings::Pair;
 use super::graph::Graph;
-use super::{Delta, PathSegment};
+use super::pair_result::Pair;
+use super::{Fact, PathSegment};
 use crate::error::Error;
 use crate::limits;
 
 /// A change to a shared definition is listed at no more than this many paths of one tool, the shortest.
 const MAX_PATHS: u32 = 64;
 
-type PlacedDelta = (Arc<Delta>, Vec<PathSegment>);
+type PlacedFact = (Arc<Fact>, Vec<PathSegment>);
 
 struct Visit {
     index: usize,
@@ -26,8 +26,8 @@ struct Visit {
 }
 
 impl Graph {
-    /// Every delta under `root` with its path, breadth first. One inside a cycle comes once.
-    pub fn walk(&mut self, root: Pair) -> Result<Vec<PlacedDelta>, Error> {
+    /// Every fact under `root` with its path, breadth first. One inside a cycle comes once.
+    pub fn walk(&mut self, root: Pair) -> Result<Vec<PlacedFact>, Error> {
         let index = self.indexes[&root];
         let segment = PathSegment { step: None, old: root.old, new: root.new };
         let mut visits =
@@ -39,12 +39,12 @@ impl Graph {
         let mut found = Vec::new();
         while let Some(current) = open.pop_front() {
             let Visit { index, path, past_cycle, .. } = visits[current];
-            for delta in &self.findings[index].deltas {
-                let edit = (delta.rule, delta.origin, delta.at);
+            for fact in &self.findings[index].facts {
+                let edit = (fact.rule, fact.origin, fact.at);
                 let repeats =
                     listed.get(&edit).is_some_and(|&earlier_past_cycle| earlier_past_cycle || past_cycle);
-                let is_edit = delta.origin.is_some() || delta.at.is_some();
-                if (repeats && is_edit) || !listed_at.insert((path, edit, &delta.step)) {
+                let is_edit = fact.origin.is_some() || fact.at.is_some();
+                if (repeats && is_edit) || !listed_at.insert((path, edit, &fact.step)) {
                     continue;
                 }
                 listed.insert(edit, past_cycle);
@@ -56,7 +56,7 @@ impl Graph {
                 if self.steps_listed > limits::MAX_EXPANDED_NODES {
                     return Err(limits::expands_too_far("the paths to changes in shared definitions"));
                 }
-                found.push((delta.clone(), path));
+                found.push((fact.clone(), path));
             }
             for edge in &self.findings[index].edges {
                 let to = self.indexes[&edge.to];

@@ -1,13 +1,15 @@
 //! One version of a set of files: a commit, the work tree, or texts in memory.
 
+mod kind;
 mod log;
 mod overlay;
 mod paths;
 mod source;
 
+pub use kind::{Language, SourceKind};
 pub use log::{Log, LogContent};
 pub use overlay::Overlay;
-pub use paths::{beside, file_name, has_extension, is_data_file, is_prose_file, is_test_file, is_under};
+pub use paths::{beside, file_name, has_extension, is_test_file, is_under};
 pub use source::Source;
 
 use std::sync::{Arc, Mutex};

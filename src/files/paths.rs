@@ -1,15 +1,8 @@
 //! Paths in a file tree. They start at its root, and have `/` between their parts.
 
-const DATA_EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "jsonc"];
-
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.')
         .is_some_and(|(_, own)| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
-}
-
-/// Whether the name says YAML or JSON.
-pub fn is_data_file(path: &str) -> bool {
-    has_extension(path, &DATA_EXTENSIONS)
 }
 
 pub fn file_name(path: &str) -> &str {
@@ -33,11 +26,6 @@ pub fn beside(file: &str, relative: &str) -> Option<String> {
         }
     }
     Some(parts.join("/"))
-}
-
-/// Whether the file is a page of text. Those often quote tool definitions, and may by chance parse as YAML.
-pub fn is_prose_file(path: &str) -> bool {
-    has_extension(path, &["md", "mdx", "rst", "adoc", "markdown"])
 }
 
 /// Whether the file lies in a folder of tests or fixtures.

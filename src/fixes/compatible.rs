@@ -11,7 +11,7 @@ use super::plan::{Plan, Scope};
 use super::undo::Strategy;
 use super::verify::{Shift, outcome, spares_other_files};
 use super::{Fix, name};
-use crate::analysis::Analysis;
+use crate::analysis::FixInput;
 use crate::checks::{Finding, is_openai_strict};
 use crate::contract::{Declaration, KeywordGroup, Property, Shape};
 use crate::dialects::Tool;
@@ -210,8 +210,8 @@ impl<'t> Attempt<'_, 't> {
     }
 
     fn run(mut self) -> Option<(String, Patch)> {
-        let delta = &self.difference.delta;
-        match (delta.rule, delta.undo.first()?) {
+        let fact = &self.difference.fact;
+        match (fact.rule, fact.undo.first()?) {
             (Rule::RequiredParamAdded, Undo::Param { new: Some(new), shapes, .. }) if new.is_declared() => {
                 self.make_optional(new, &shapes[1])?;
                 Some((format!("Make {} optional", name(&new.name)), self.plan.finish()?))
@@ -230,7 +230,7 @@ impl<'t> Attempt<'_, 't> {
     }
 }
 
-pub fn compatible(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
+pub fn compatible(analysis: &FixInput, finding: &Finding) -> Option<Fix> {
     if let Some(violation) = finding.violation() {
         return super::repair::repair(analysis, finding, violation);
     }

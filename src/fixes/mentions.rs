@@ -9,7 +9,7 @@ use crate::text::{SourceChange, count};
 
 fn new_name(finding: &Finding) -> Option<&str> {
     let renames = matches!(finding.rule(), Rule::ToolRenamed | Rule::ParamRenamed | Rule::StaleReference);
-    finding.delta().after.as_str().filter(|_| renames)
+    finding.fact().after.as_str().filter(|_| renames)
 }
 
 /// The stale mentions among `all` that can be given the new name. `of` is the rename, or one of them.

@@ -32,7 +32,7 @@ pub use prune::prune;
 pub use revert_many::Selection;
 pub use withdraw::withdraw;
 
-use crate::analysis::Analysis;
+use crate::analysis::FixInput;
 use crate::checks::Finding;
 use crate::rules::Rule;
 use crate::text::{SourceChange, clip, printable};
@@ -68,19 +68,19 @@ pub fn revert_title(finding: &Finding) -> String {
     if let Some(violation) = finding.violation().filter(|violation| violation.is_in_addition()) {
         return match (&violation.causes[..], violation.causes[0].param()) {
             ([_], Some(param)) => format!("Revert addition of {}", name(&param)),
-            ([only], None) => format!("Revert addition of {}", name(only.delta.after.as_str().unwrap_or(""))),
+            ([only], None) => format!("Revert addition of {}", name(only.fact.after.as_str().unwrap_or(""))),
             (all, _) => format!("Revert {} additions to this list", all.len()),
         };
     }
-    let delta = finding.delta();
-    match delta.before.as_str().zip(delta.after.as_str()).filter(|_| finding.mention().is_some()) {
+    let fact = finding.fact();
+    match fact.before.as_str().zip(fact.after.as_str()).filter(|_| finding.mention().is_some()) {
         Some((old, new)) => format!("Replace {} with {}", name(old), name(new)),
         None => format!("Revert {}", subject(finding)),
     }
 }
 
 /// Undoes this change alone. For a stale name, puts in the new one. `finding` is one of `analysis`.
-pub fn revert(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
+pub fn revert(analysis: &FixInput, finding: &Finding) -> Option<Fix> {
     if finding.mention().is_some() {
         return replace_in_file(&analysis.workspace, &analysis.findings, finding);
     }

@@ -2,7 +2,7 @@
 
 use super::patch::Patch;
 use super::plan::Plan;
-use crate::analysis::Analysis;
+use crate::analysis::FixInput;
 use crate::checks::{Finding, MovedTool};
 use crate::dialects::ToolFile;
 use crate::syntax::Node;
@@ -13,7 +13,7 @@ fn is_hollow(node: Node<'_>) -> bool {
 }
 
 /// Where the tool of this finding is now, if it went to another file.
-pub(super) fn destination<'a>(analysis: &'a Analysis, finding: &Finding) -> Option<&'a MovedTool> {
+pub(super) fn destination<'a>(analysis: &'a FixInput, finding: &Finding) -> Option<&'a MovedTool> {
     let has_moved = finding.rule() == crate::rules::Rule::ToolMoved && finding.new_tool.is_none();
     has_moved.then(|| analysis.workspace.moves().destination(&finding.target.tool, analysis.pair.file))?
 }
@@ -36,7 +36,7 @@ impl<'t> Plan<'_, 't> {
 
 impl Patch {
     /// For a patch that has put the baseline's copy of the tool back. What was edited on the way comes along.
-    pub(super) fn take_from(&mut self, to: &MovedTool, analysis: &Analysis, finding: &Finding) -> Option<()> {
+    pub(super) fn take_from(&mut self, to: &MovedTool, analysis: &FixInput, finding: &Finding) -> Option<()> {
         let (old_tool, tree) = (finding.old_tool?, &to.pair.new.tree);
         let (was, is) = (analysis.pair.old.node(old_tool.entry), tree.node(to.tool.entry));
         if old_tool.dialect.name() == to.tool.dialect.name() && !was.same_meaning(is) {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::patch::Patch;
 use crate::analysis::Workspace;
 use crate::error::{Error, ErrorKind};
-use crate::files::{Content, Source, is_data_file, is_prose_file};
+use crate::files::{Content, Source, SourceKind};
 use crate::index::tools_in;
 use crate::settings::FILE_NAME;
 use crate::syntax::edit::DIRECTIVE;
@@ -20,13 +20,16 @@ pub fn prune(
     is_wanted: &(dyn Fn(&str) -> bool + Sync),
 ) -> Result<(SourceChange, usize), Error> {
     let found = Mutex::new(Vec::new());
-    workspace.files().scan(&|path| is_wanted(path) && !is_prose_file(path), &|path, content| {
-        if let Content::Bytes(bytes) = content
-            && encoding_rs::UTF_8.decode(bytes).0.contains(DIRECTIVE)
-        {
-            found.lock().unwrap_or_else(PoisonError::into_inner).push(Source::from_bytes(bytes, path));
-        }
-    })?;
+    workspace.files().scan(
+        &|path| is_wanted(path) && !SourceKind::of(path).is_prose(),
+        &|path, content| {
+            if let Content::Bytes(bytes) = content
+                && encoding_rs::UTF_8.decode(bytes).0.contains(DIRECTIVE)
+            {
+                found.lock().unwrap_or_else(PoisonError::into_inner).push(Source::from_bytes(bytes, path));
+            }
+        },
+    )?;
     let (mut patch, mut removed, mut new) = (Patch::default(), 0, FxHashMap::default());
     let mut is_spent = |file: FileId, target: &_| {
         let is_spent = !new.entry(file).or_insert_with(|| workspace.newly_accepted(file)).contains(target);
@@ -43,7 +46,7 @@ pub fn prune(
     let settings = &workspace.policy().settings;
     for source in found.into_inner().unwrap_or_default() {
         // A script or a test may quote such a comment.
-        let is_yaml = is_data_file(source.path()) || tools_in(&source, settings).is_some();
+        let is_yaml = SourceKind::of(source.path()).is_data() || tools_in(&source, settings).is_some();
         let Some(tree) = source
             .tree()
             .ok()

@@ -6,7 +6,7 @@ use super::context::FixContext;
 use super::plan::{Plan, Scope};
 use super::verify::{Shift, outcome, spares_other_files};
 use super::{Fix, name};
-use crate::analysis::Analysis;
+use crate::analysis::FixInput;
 use crate::checks::{Finding, Repair, Site, Violation};
 use crate::rules::Rule;
 use crate::syntax::Node;
@@ -99,7 +99,7 @@ impl<'t> Plan<'_, 't> {
     }
 }
 
-pub(super) fn repair(analysis: &Analysis, finding: &Finding, violation: &Violation) -> Option<Fix> {
+pub(super) fn repair(analysis: &FixInput, finding: &Finding, violation: &Violation) -> Option<Fix> {
     let context = FixContext::new(&analysis.comparisons[finding.comparison]);
     let mut plan = Plan::new(&context, Scope::Exact);
     // Several providers may ask for one repair.

@@ -45,9 +45,9 @@ impl<'t> Plan<'_, 't> {
             let mut sites = schema.shapes.iter().flat_map(|shape| shape.sites_of(KeywordGroup::Type));
             sites.any(|site| entries.contains(&site))
         };
-        match difference.delta.undo.first() {
+        match difference.fact.undo.first() {
             Some(Undo::Entries { old: was, new: is, .. }) => states_type(&old, was) || states_type(&new, is),
-            _ => matches!(difference.delta.rule, Rule::TypeChanged | Rule::OutputTypeChanged),
+            _ => matches!(difference.fact.rule, Rule::TypeChanged | Rule::OutputTypeChanged),
         }
     }
 

@@ -10,7 +10,7 @@ use super::patch::Patch;
 use super::plan::{Plan, Scope};
 use super::undo::Strategy;
 use super::verify::{Shift, outcome};
-use crate::analysis::Analysis;
+use crate::analysis::FixInput;
 use crate::checks::Finding;
 use crate::rules::{Effect, Rule, Severity};
 
@@ -93,12 +93,12 @@ impl Traits {
 
 pub(super) struct Reverted {
     pub patch: Patch,
-    pub result: Analysis,
+    pub result: FixInput,
     effects: SideEffects,
 }
 
 struct Reverter<'a> {
-    analysis: &'a Analysis,
+    analysis: &'a FixInput,
     finding: &'a Finding,
     context: FixContext<'a>,
     /// The finding, and the same edit as other tools see it.
@@ -106,7 +106,7 @@ struct Reverter<'a> {
 }
 
 impl<'a> Reverter<'a> {
-    fn new(analysis: &'a Analysis, finding: &'a Finding) -> Self {
+    fn new(analysis: &'a FixInput, finding: &'a Finding) -> Self {
         let edit = finding.edit();
         let meant = analysis.findings.iter().filter(|other| {
             std::ptr::eq(*other, finding)
@@ -163,7 +163,7 @@ impl<'a> Reverter<'a> {
 }
 
 /// The patch that undoes this finding alone; or, where nothing does, the one that disturbs least.
-pub(super) fn revert_one(analysis: &Analysis, finding: &Finding) -> Option<Reverted> {
+pub(super) fn revert_one(analysis: &FixInput, finding: &Finding) -> Option<Reverted> {
     let reverter = Reverter::new(analysis, finding);
     let (mut tried, mut best): (_, Option<Reverted>) = (Vec::new(), None);
     for way in strategies(finding) {

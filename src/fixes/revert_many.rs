@@ -13,7 +13,7 @@ use super::revert::{SCOPES, SideEffects, Traits, revert_one};
 use super::undo::Strategy;
 use super::verify::{Shift, outcome};
 use super::{Fix, name};
-use crate::analysis::Analysis;
+use crate::analysis::FixInput;
 use crate::checks::Finding;
 use crate::rules::Rule;
 use crate::text::{Edit, FileId, SourceChange, count, edits_between};
@@ -21,7 +21,7 @@ use crate::text::{Edit, FileId, SourceChange, count, edits_between};
 /// After this long on findings that resist, reverting many gives up.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-type Step = (Patch, Analysis);
+type Step = (Patch, FixInput);
 
 /// The breaking and risky changes that are not accepted, of one tool or in one file.
 #[derive(Clone, Copy)]
@@ -56,9 +56,9 @@ impl Selection<'_> {
     }
 
     /// `None` unless all can be undone. Those that are not in `analysis` belong to the `other` tool files.
-    pub fn revert(self, analysis: &Analysis, others: &[FileId]) -> Option<Fix> {
+    pub fn revert(self, analysis: &FixInput, others: &[FileId]) -> Option<Fix> {
         let deadline = Instant::now() + PATIENCE;
-        let (mut latest, mut others): (Option<Analysis>, _) = (None, others.iter());
+        let (mut latest, mut others): (Option<FixInput>, _) = (None, others.iter());
         let (mut touched, mut change) = (BTreeSet::new(), SourceChange::default());
         loop {
             let current = latest.as_ref().unwrap_or(analysis);
@@ -72,7 +72,7 @@ impl Selection<'_> {
             } else if let Some(&file) = others.next() {
                 let next = current.workspace.analyse(file).ok()?;
                 let cancellation = analysis.cancellation.clone();
-                latest = next.map(|next| Analysis { cancellation, ..next }).or(latest);
+                latest = next.map(|next| FixInput { cancellation, ..next }).or(latest);
             } else {
                 break;
             }
@@ -88,7 +88,7 @@ impl Selection<'_> {
     }
 }
 
-fn next_step(analysis: &Analysis, left: &[&Finding], deadline: Instant) -> Option<Step> {
+fn next_step(analysis: &FixInput, left: &[&Finding], deadline: Instant) -> Option<Step> {
     // Pointing a link back, and moving a tool back, are only tried for one finding at a time.
     let is_relinked = |finding: &&&Finding| {
         let context = FixContext::new(&analysis.comparisons[finding.comparison]);
@@ -103,7 +103,7 @@ fn next_step(analysis: &Analysis, left: &[&Finding], deadline: Instant) -> Optio
 }
 
 /// A deleted file that is wanted back with all its tools comes back with all its text.
-pub(super) fn restore_file(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
+pub(super) fn restore_file(analysis: &FixInput, findings: &[&Finding]) -> Option<Step> {
     if let Some(step) = restore_referenced(analysis, findings) {
         return Some(step);
     }
@@ -117,7 +117,7 @@ pub(super) fn restore_file(analysis: &Analysis, findings: &[&Finding]) -> Option
 }
 
 /// Brings back the deleted file that a reference points at; or all such files, if it refers to others of them.
-fn restore_referenced(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
+fn restore_referenced(analysis: &FixInput, findings: &[&Finding]) -> Option<Step> {
     let mut dangling = findings.iter().filter_map(|finding| Some((*finding, finding.violation()?.absent?)));
     let (finding, file) = dangling.next()?;
     let referenced = analysis.comparisons[finding.comparison].old.links().sources();
@@ -136,7 +136,7 @@ fn restore_referenced(analysis: &Analysis, findings: &[&Finding]) -> Option<Step
 }
 
 /// Undoes all of `findings` in one go, if that disturbs nothing else.
-fn revert_together(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
+fn revert_together(analysis: &FixInput, findings: &[&Finding]) -> Option<Step> {
     findings.iter().all(|finding| destination(analysis, finding).is_none()).then_some(())?;
     let context = FixContext::new(&analysis.comparisons[findings.first()?.comparison]);
     let chosen: FxHashSet<_> = findings.iter().map(|finding| &finding.target).collect();
@@ -167,7 +167,7 @@ fn revert_together(analysis: &Analysis, findings: &[&Finding]) -> Option<Step> {
 }
 
 /// Halves the batch until it works, so that one finding that resists does not slow all the others.
-fn revert_some(analysis: &Analysis, findings: &[&Finding], deadline: Instant) -> Option<Step> {
+fn revert_some(analysis: &FixInput, findings: &[&Finding], deadline: Instant) -> Option<Step> {
     match findings {
         _ if Instant::now() > deadline || analysis.cancellation.is_requested() => None,
         [] => None,

@@ -64,7 +64,7 @@ impl<'t> Plan<'_, 't> {
         match strategy {
             Strategy::Relink => self.relink(difference),
             Strategy::Exact => {
-                difference.delta.undo.iter().for_each(|undo| self.undo_exactly(difference, undo))
+                difference.fact.undo.iter().for_each(|undo| self.undo_exactly(difference, undo))
             }
             Strategy::Schema { up, notes } => self.undo_schema(difference, up, notes),
             Strategy::Tool => {

@@ -4,12 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::patch::Patch;
 use crate::acceptance::Target;
-use crate::analysis::Analysis;
+use crate::analysis::FixInput;
 use crate::checks::{FilePair, Finding};
 use crate::diff::Wording;
 use crate::files::Overlay;
 
-pub(super) fn outcome(analysis: &Analysis, patch: &Patch) -> Option<Analysis> {
+pub(super) fn outcome(analysis: &FixInput, patch: &Patch) -> Option<FixInput> {
     (!analysis.cancellation.is_requested()).then_some(())?;
     let mut overlay = Overlay::over(analysis.workspace.files().clone());
     patch.sources.values().for_each(|source| overlay.insert(source.clone()));
@@ -20,11 +20,11 @@ pub(super) fn outcome(analysis: &Analysis, patch: &Patch) -> Option<Analysis> {
         // The file's only tool was a new one, and is taken out.
         None => workspace.analyse_pair(&FilePair::new([file; 2], None, None)).ok()?,
     };
-    Some(Analysis { cancellation: analysis.cancellation.clone(), ..result })
+    Some(FixInput { cancellation: analysis.cancellation.clone(), ..result })
 }
 
 /// Whether the tools of other files, which may refer to what was edited, have gained no problem.
-pub(super) fn spares_other_files(before: &Analysis, after: &Analysis) -> bool {
+pub(super) fn spares_other_files(before: &FixInput, after: &FixInput) -> bool {
     let [was, is] = [before, after].map(|own| own.workspace.check_files_except(Some(own.pair.file)));
     let known: FxHashSet<_> = was.findings().map(|finding| (finding.tool_file, &finding.target)).collect();
     let mut problems = is.findings().filter(|finding| finding.is_problem());
@@ -34,9 +34,9 @@ pub(super) fn spares_other_files(before: &Analysis, after: &Analysis) -> bool {
 
 /// The subject, and the old and new text.
 fn description_edit(finding: &Finding) -> Option<(&str, Option<&str>, [&str; 2])> {
-    let (target, delta) = (&finding.target, finding.delta());
-    let texts = [delta.before.as_str()?, delta.after.as_str()?];
-    matches!(delta.wording, Wording::Description(_)).then_some((&target.tool, target.param.as_deref(), texts))
+    let (target, fact) = (&finding.target, finding.fact());
+    let texts = [fact.before.as_str()?, fact.after.as_str()?];
+    matches!(fact.wording, Wording::Description(_)).then_some((&target.tool, target.param.as_deref(), texts))
 }
 
 /// How the findings differ from one analysis to another. Stale names come and go with what they name, so they
@@ -49,7 +49,7 @@ pub(super) struct Shift<'a> {
 }
 
 impl<'a> Shift<'a> {
-    pub fn between(before: &'a Analysis, after: &'a Analysis) -> Self {
+    pub fn between(before: &'a FixInput, after: &'a FixInput) -> Self {
         let mut counts: FxHashMap<&Target, isize> = FxHashMap::default();
         let [before, after] = [before, after]
             .map(|analysis| Vec::from_iter(analysis.findings.iter().filter(|own| own.mention().is_none())));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::sources::Sources;
 use super::{FileStamp, MAX_READ_BYTES, failure};
 use crate::error::Error;
-use crate::files::{Entry, FileTree, Log, LogContent, PathFilter, Source, Visitor, is_data_file, is_under};
+use crate::files::{Entry, FileTree, Log, LogContent, PathFilter, Source, SourceKind, Visitor, is_under};
 use crate::limits;
 
 pub fn cannot_read(error: &std::io::Error) -> Error {
@@ -32,7 +32,7 @@ pub(super) fn is_absent(error: &std::io::Error) -> bool {
 pub fn read_file(path: &Path, name: &str) -> Result<Option<Source>, Error> {
     let read = || match std::fs::metadata(path)? {
         about if !about.is_file() => Ok(None),
-        about if about.len() > limits::MAX_FILE_BYTES as u64 && !is_data_file(name) => {
+        about if about.len() > limits::MAX_FILE_BYTES as u64 && !SourceKind::of(name).is_data() => {
             Ok(Some(Source::unreadable(limits::too_large(), name)))
         }
         _ => read_from(std::fs::File::open(path)?, name).map(Some),

@@ -1,7 +1,7 @@
 //! The string literals and comments of source code, by the rules that most languages share.
 
 use super::words::{before, could_be_a_word, is_word_char, whole_word};
-use crate::files::has_extension;
+use crate::files::{SourceKind, has_extension};
 use crate::text::{Span, line_end};
 
 const HASH_COMMENTS: [&str; 18] = [
@@ -35,7 +35,7 @@ fn string_end(text: &[u8], start: usize, quote: &[u8]) -> Option<usize> {
 impl Lexed {
     pub fn new(text: &str, path: &str) -> Self {
         let has_hashes =
-            has_extension(path, &HASH_COMMENTS) || !super::paths::is_source_code(path) || !path.contains('.');
+            has_extension(path, &HASH_COMMENTS) || !SourceKind::of(path).is_code() || !path.contains('.');
         let has_dashes = has_extension(path, &DASH_COMMENTS);
         let has_slashes = !has_hashes || has_extension(path, &["php", "tf"]);
         let has_characters = has_extension(path, &CHARACTER_QUOTES);

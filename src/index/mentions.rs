@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::literals::Lexed;
 use super::regions::Regions;
 use super::words::{before, could_be_a_word, is_in_path, whole_word};
-use super::{Mention, MentionKind, Symbol, lists, may_hold_calls, paths, prose};
+use super::{Mention, MentionKind, Symbol, lists, paths, prose};
 use crate::calls::{self, Call, Finder};
 use crate::dialects::ToolFile;
-use crate::files::{Source, has_extension};
+use crate::files::{Source, SourceKind, has_extension};
 use crate::syntax::{Node, NodeId};
 use crate::text::Span;
 
@@ -127,7 +127,7 @@ impl Searcher {
         }
         let hits = self.hits(text);
         let is_script = text.starts_with("#!") && !crate::files::file_name(path).contains('.');
-        if tools.is_none() && (paths::is_source_code(path) || is_script) {
+        if tools.is_none() && (SourceKind::of(path).is_code() || is_script) {
             let mut hits = hits.iter().filter(|hit| hit.is_distinctive(text)).peekable();
             let Some(lexed) = hits.peek().map(|_| Lexed::new(text, path)) else { return found };
             for hit in hits {
@@ -155,7 +155,7 @@ impl Searcher {
             .any(|part| !part.is_fenced && part.tree.as_deref().is_some_and(calls::is_cassette));
         let mut has_calls = false;
         let mut visit = |call: &Call<'_>, shift: usize| {
-            has_calls |= may_hold_calls(path);
+            has_calls |= SourceKind::of(path).may_hold_calls();
             let Some(tool) = self.tool_of(call) else { return };
             let mention = |span: Span| {
                 let range = source.file.range(Span::new(shift + span.start, shift + span.end));

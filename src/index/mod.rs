@@ -18,7 +18,7 @@ pub use cursor::{mention_at, query_at};
 pub use declarations::{in_descriptions, parameters};
 pub use literals::{definitions, may_offer_tool};
 pub use mentions::Searcher;
-pub use paths::{example_folder, is_fixture, is_source_code, may_hold_calls};
+pub use paths::{example_folder, is_fixture};
 pub use references::{Query, References, side_of};
 pub use referrers::{ReferrerStore, Referrers};
 pub use rename::{keeps_structure, replace_mentions};

@@ -1,24 +1,6 @@
 //! What a file's path says about the names in it.
 
-use crate::files::{file_name, has_extension, is_data_file};
-
-const SOURCE_EXTENSIONS: [&str; 62] = [
-    "py", "pyi", "ipynb", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro",
-    "go", "rs", "java", "kt", "kts", "scala", "groovy", "gradle", "cs", "fs", "vb", "c", "h", "cc", "cpp",
-    "cxx", "hpp", "m", "mm", "swift", "dart", "zig", "rb", "php", "pl", "lua", "r", "jl", "ex", "exs", "erl",
-    "hs", "ml", "clj", "nim", "sh", "bash", "zsh", "fish", "ps1", "bat", "sql", "tf", "nix", "proto", "css",
-    "scss", "mk",
-];
-const LOG_EXTENSIONS: [&str; 6] = ["jsonl", "ndjson", "agentlog", "traj", "log", "har"];
-
-pub fn is_source_code(path: &str) -> bool {
-    has_extension(path, &SOURCE_EXTENSIONS)
-        || matches!(file_name(path), "Makefile" | "Dockerfile" | "justfile")
-}
-
-pub fn may_hold_calls(path: &str) -> bool {
-    is_data_file(path) || has_extension(path, &LOG_EXTENSIONS)
-}
+use crate::files::SourceKind;
 
 /// Whether it belongs to a test, so that a tool in it is offered to no model.
 pub fn is_fixture(path: &str) -> bool {
@@ -55,7 +37,8 @@ pub(super) fn is_history(path: &str) -> bool {
     let joined = |part: &str| part.replace(['_', '-', ' ', '.'], "");
     let says = |part: &str, words: &[&str]| words.iter().any(|word| joined(part).contains(word));
     let is_for_models = |part: &str| says(part, &["prompt", "skill", "runbook"]) || part == "agents";
-    if is_source_code(&path) || path.split('/').any(is_for_models) && !stem.starts_with("changelog") {
+    if SourceKind::of(&path).is_code() || path.split('/').any(is_for_models) && !stem.starts_with("changelog")
+    {
         return false;
     }
     let is_notes =
@@ -65,5 +48,5 @@ pub(super) fn is_history(path: &str) -> bool {
             || matches!(part, "changes" | "history" | "news" | "release" | "releases" | "upgrade" | "migrate")
     };
     let parts = || folders.split('/').chain([stem]);
-    parts().any(is_notes) || (!may_hold_calls(&path) && parts().any(is_guide))
+    parts().any(is_notes) || (!SourceKind::of(&path).may_hold_calls() && parts().any(is_guide))
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-use crate::files::{Content, Entry, FileTree, is_data_file};
+use crate::files::{Content, Entry, FileTree, SourceKind};
 
 /// The key of a name that is written with escapes, and so may be any.
 const ANY: &str = "";
@@ -72,7 +72,7 @@ impl Referrers {
         }
         let index = Mutex::new(Self::default());
         let unsearched =
-            new.scan(&|path| is_data_file(path) && !changed.contains(path), &|path, content| {
+            new.scan(&|path| SourceKind::of(path).is_data() && !changed.contains(path), &|path, content| {
                 let keys = keys_in(content);
                 index.lock().unwrap_or_else(PoisonError::into_inner).insert(path, keys);
             })?;
@@ -84,7 +84,7 @@ impl Referrers {
 
     /// Adds what these files refer to.
     fn read<'a>(&mut self, files: &dyn FileTree, paths: impl IntoIterator<Item = &'a str>) {
-        for path in paths.into_iter().filter(|path| is_data_file(path)) {
+        for path in paths.into_iter().filter(|path| SourceKind::of(path).is_data()) {
             match files.entry(path) {
                 Ok(Entry::File(source)) => {
                     self.insert(path, keys_in(Content::Bytes(source.text().as_bytes())))
@@ -108,7 +108,7 @@ impl Referrers {
     pub fn reaching<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> BTreeSet<&str> {
         let mut open = vec![ANY.to_owned()];
         for path in paths.into_iter().filter(|_| !self.by_name.is_empty()) {
-            if !is_data_file(path) {
+            if !SourceKind::of(path).is_data() {
                 return self.by_name.values().flatten().map(String::as_str).collect();
             }
             open.push(key_of_path(path));

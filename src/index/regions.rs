@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::files::{Source, is_data_file};
+use crate::files::{Source, SourceKind};
 use crate::syntax::{self, Node, Tree};
 use crate::text::{Span, next_line_start, split_lines};
 
@@ -59,13 +59,13 @@ impl Regions {
     pub fn new(source: &Source, holds_tools: bool, words: &[Span]) -> Self {
         let text = source.text();
         let opens_like_json = text.trim_start().starts_with(['{', '[']);
-        let is_data = is_data_file(source.path()) || (holds_tools && !text.starts_with("---"));
+        let is_data = SourceKind::of(source.path()).is_data() || (holds_tools && !text.starts_with("---"));
         let whole = (is_data || opens_like_json).then(|| source.tree().ok()).flatten();
         if let Some(tree) = whole.filter(|tree| is_data || tree.format() == syntax::Format::Json) {
             let parts = vec![Region { span: Span::new(0, text.len()), tree: Some(tree), is_fenced: false }];
             return Self { parts, is_log: false };
         }
-        let is_log = super::may_hold_calls(source.path()) || text.trim_start().starts_with("{\"");
+        let is_log = SourceKind::of(source.path()).may_hold_calls() || text.trim_start().starts_with("{\"");
         let lines = || {
             split_lines(text)
                 .map(|(start, line)| (Span::new(start, start + line.len()), false, line.starts_with('{')))

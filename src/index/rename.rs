@@ -7,7 +7,7 @@ use super::references::{files_naming, named, refusal, side_of};
 use super::{Mention, MentionKind, References, Symbol, is_fixture, tools_in};
 use crate::diff::Step;
 use crate::error::{Error, ErrorKind};
-use crate::files::{FileTree, Overlay, Source, is_data_file};
+use crate::files::{FileTree, Overlay, Source, SourceKind};
 use crate::settings::Settings;
 use crate::syntax::reads_as_string;
 use crate::text::{Edit, SourceChange, apply_edits, clip};
@@ -34,7 +34,8 @@ pub fn keeps_structure(before: &Source, edits: &[Edit]) -> bool {
     let outline =
         |source: &Source| source.tree().ok().map(|tree| (tree.nodes().count(), tree.duplicates().count()));
     let after = || Source::new(apply_edits(before.text(), edits).unwrap_or_default(), before.path());
-    !is_data_file(before.path()) || outline(before).is_none_or(|was| outline(&after()) == Some(was))
+    !SourceKind::of(before.path()).is_data()
+        || outline(before).is_none_or(|was| outline(&after()) == Some(was))
 }
 
 /// Whether the name can stand in any string, quoted or not, and mean itself.

@@ -6,7 +6,7 @@ use super::Searcher;
 use crate::calls::is_cassette;
 use crate::dialects::{ParseOutcome, Tool, ToolFile};
 use crate::error::Error;
-use crate::files::{Content, FileTree, PathFilter, Source, has_extension};
+use crate::files::{Content, FileTree, PathFilter, Source, SourceKind, has_extension};
 use crate::settings::{FILE_NAME, Settings};
 
 /// As git does, a file with a NUL in its first bytes is taken to be binary.
@@ -19,7 +19,7 @@ pub fn is_searched(path: &str, settings: &Settings) -> bool {
 /// The tools that a file declares. Those in a cassette's requests are only a record of tools.
 pub fn tools_in(source: &Source, settings: &Settings) -> Option<Arc<ToolFile>> {
     let is_included = settings.includes(source.path());
-    match (is_included || !super::is_source_code(source.path()))
+    match (is_included || !SourceKind::of(source.path()).is_code())
         .then(|| ParseOutcome::of(source, is_included))?
     {
         ParseOutcome::Tools(file) if !is_cassette(&file.tree) => Some(file),

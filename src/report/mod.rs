@@ -13,7 +13,7 @@ mod terminal;
 
 pub(crate) use json::{error_json, inert, unread_json};
 
-use crate::analysis::{Checked, Workspace};
+use crate::analysis::{Workspace, WorkspaceFindings};
 use crate::change::{Change, Unread};
 use crate::error::Error;
 use crate::rules::Severity;
@@ -127,7 +127,7 @@ impl Report {
         terminal::render(self, width, color)
     }
 
-    pub(crate) fn add(&mut self, workspace: &Workspace, checked: &Checked) {
+    pub(crate) fn add(&mut self, workspace: &Workspace, checked: &WorkspaceFindings) {
         self.errors.extend_from_slice(&checked.errors);
         self.unread.extend_from_slice(&checked.unread);
         self.notes.extend_from_slice(&checked.notes);

@@ -14,7 +14,7 @@ use super::pending_edits::PendingEdits;
 use super::project::Project;
 use super::repo_state::{RETRY_AFTER, RepoState};
 use super::session::Session;
-use crate::analysis::{CheckedFile, OldTree, Workspace};
+use crate::analysis::{FileFindings, OldTree, Workspace};
 use crate::checks::Finding;
 use crate::dialects::ParseOutcome;
 use crate::error::{Error, ErrorKind};
@@ -58,7 +58,7 @@ fn old_tree(state: &RepoState, earlier: Option<&Basis>) -> Result<Arc<OldTree>, 
 }
 
 /// How many findings a file that has just been saved could change: a tool that came or went, a reference to nothing.
-fn disk_may_explain(file: Option<&CheckedFile>) -> usize {
+fn disk_may_explain(file: Option<&FileFindings>) -> usize {
     let rules = file.into_iter().flat_map(|file| &file.findings).map(Finding::rule);
     rules.filter(|rule| matches!(rule, Rule::ToolRemoved | Rule::ToolAdded | Rule::InvalidSchema)).count()
 }

@@ -12,7 +12,7 @@ use super::buffer::Buffer;
 use super::document::DocumentState;
 use super::pending_edits::PendingEdits;
 use super::repo_state::RepoState;
-use crate::analysis::{Analysis, Cancellation, Checked, CheckedFile, Witnesses, Workspace};
+use crate::analysis::{Cancellation, FileFindings, FixInput, Witnesses, Workspace, WorkspaceFindings};
 use crate::checks::Finding;
 use crate::error::Error;
 use crate::text::{Encoding, FileId, FileRange, Span};
@@ -41,14 +41,14 @@ impl DocumentAnalysis {
 pub(super) struct Results {
     pub workspace: Workspace,
     /// What needs no search. Its errors are those of the buffers as they are.
-    pub instant: Arc<Checked>,
+    pub instant: Arc<WorkspaceFindings>,
     pub needs_search: bool,
-    searched: OnceLock<Arc<Checked>>,
-    analyses: Mutex<FxHashMap<FileId, Analysis>>,
+    searched: OnceLock<Arc<WorkspaceFindings>>,
+    analyses: Mutex<FxHashMap<FileId, FixInput>>,
 }
 
 impl Results {
-    pub fn new(workspace: Workspace, instant: Checked) -> Self {
+    pub fn new(workspace: Workspace, instant: WorkspaceFindings) -> Self {
         let needs_search = instant.needs_search();
         Self {
             workspace,
@@ -60,7 +60,7 @@ impl Results {
     }
 
     /// Every finding. The first call searches the repository, if that could find anything.
-    pub fn complete(&self) -> &Arc<Checked> {
+    pub fn complete(&self) -> &Arc<WorkspaceFindings> {
         let search = || {
             let mut checked = self.workspace.check(Witnesses::LeftOut);
             let unknown = self.instant.errors.iter().filter(|error| !checked.errors.contains(error));
@@ -70,7 +70,7 @@ impl Results {
         if self.needs_search { self.searched.get_or_init(search) } else { &self.instant }
     }
 
-    pub fn searched(&self) -> Option<&Arc<Checked>> {
+    pub fn searched(&self) -> Option<&Arc<WorkspaceFindings>> {
         self.searched.get()
     }
 
@@ -79,7 +79,7 @@ impl Results {
     }
 
     /// As much as is known without waiting.
-    pub fn so_far(&self) -> &Arc<Checked> {
+    pub fn so_far(&self) -> &Arc<WorkspaceFindings> {
         self.searched().unwrap_or(&self.instant)
     }
 
@@ -88,7 +88,7 @@ impl Results {
         &self,
         file: FileId,
         cancellation: &Cancellation,
-        work: impl FnOnce(&Analysis) -> Option<T>,
+        work: impl FnOnce(&FixInput) -> Option<T>,
     ) -> Option<T> {
         let kept = self.analyses.lock().remove(&file);
         let mut analysis = kept.or_else(|| self.workspace.analyse(file).ok()?)?;
@@ -176,8 +176,8 @@ impl Places<'_> {
 }
 
 /// The tool files that bear on each file: itself, and those whose findings stand in it.
-pub(super) fn by_file(checked: &Checked) -> BTreeMap<FileId, Vec<Arc<CheckedFile>>> {
-    let mut files: BTreeMap<FileId, Vec<Arc<CheckedFile>>> = BTreeMap::new();
+pub(super) fn by_file(checked: &WorkspaceFindings) -> BTreeMap<FileId, Vec<Arc<FileFindings>>> {
+    let mut files: BTreeMap<FileId, Vec<Arc<FileFindings>>> = BTreeMap::new();
     for file in &checked.files {
         for place in
             std::iter::once(file.pair.file).chain(file.findings.iter().map(|finding| finding.range.file))
@@ -193,9 +193,9 @@ pub(super) fn by_file(checked: &Checked) -> BTreeMap<FileId, Vec<Arc<CheckedFile
 
 /// The findings of `files` that stand in `place`, each with its tool file.
 pub(super) fn standing_in(
-    files: &[Arc<CheckedFile>],
+    files: &[Arc<FileFindings>],
     place: FileId,
-) -> impl Iterator<Item = (&CheckedFile, &Finding)> + Clone {
+) -> impl Iterator<Item = (&FileFindings, &Finding)> + Clone {
     let all = files.iter().flat_map(|file| file.findings.iter().map(move |finding| (&**file, finding)));
     all.filter(move |(_, finding)| finding.range.file == place)
 }

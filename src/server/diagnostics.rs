@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::{
 
 use super::analysis::{Places, standing_in};
 use super::typing::{self, Burst};
-use crate::analysis::CheckedFile;
+use crate::analysis::FileFindings;
 use crate::checks::Finding;
 use crate::error::{Error, ErrorKind};
 use crate::rules::Severity;
@@ -34,7 +34,7 @@ pub(super) fn of_finding(places: &Places<'_>, finding: &Finding) -> Diagnostic {
         Severity::Additive | Severity::Neutral => DiagnosticSeverity::HINT,
     };
     let mut message = printable(&finding.message());
-    message.extend(finding.delta().note.iter().map(|note| format!("\n{}", printable(note))));
+    message.extend(finding.fact().note.iter().map(|note| format!("\n{}", printable(note))));
     let cost = finding.calls.iter().filter(|calls| calls.failed > 0);
     message.extend(cost.map(|calls| format!("\n{}", printable(&calls.to_string()))));
     let related = finding.related.iter().take(MAX_RELATED).map(|(range, label)| {
@@ -50,7 +50,7 @@ pub(super) fn of_finding(places: &Places<'_>, finding: &Finding) -> Diagnostic {
 pub(super) fn shown_findings<'a>(
     places: &Places<'_>,
     file: FileId,
-    files: &'a [Arc<CheckedFile>],
+    files: &'a [Arc<FileFindings>],
     hints: bool,
     burst: Option<Burst>,
 ) -> impl Iterator<Item = &'a Finding> {
@@ -64,7 +64,7 @@ pub(super) fn shown_findings<'a>(
 }
 
 /// What is said of a tool file beside its findings.
-pub(super) fn remarks(places: &Places<'_>, checked: &CheckedFile, has_searched: bool) -> Vec<Diagnostic> {
+pub(super) fn remarks(places: &Places<'_>, checked: &FileFindings, has_searched: bool) -> Vec<Diagnostic> {
     let (file, mut all) = (checked.pair.file, Vec::new());
     let top = || places.buffer(file).line(1);
     for remark in checked.remarks.iter().filter(|remark| has_searched || !remark.awaits_search()) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::dialects::ParseOutcome;
 use crate::error::Error;
-use crate::files::{FileTree, Source, is_data_file};
+use crate::files::{FileTree, Source, SourceKind};
 use crate::git::{Compared, Repo, files_under, read_file, real_path, root_of};
 use crate::settings::FILE_NAME;
 
@@ -42,13 +42,14 @@ fn has_lost_tools(root: &Path) -> Result<bool, Error> {
     let baseline = repo.baseline(None)?;
     let committed = repo.commit_tree(baseline.commit.as_deref());
     let changed = repo.current_tree(&baseline, Compared::WorkTree)?.changed_paths();
-    let mut sources = changed.iter().filter(|path| is_data_file(path)).flat_map(|path| committed.read(path));
+    let mut sources =
+        changed.iter().filter(|path| SourceKind::of(path).is_data()).flat_map(|path| committed.read(path));
     Ok(sources.any(|source| source.as_deref().is_some_and(holds_tools)))
 }
 
 fn repository_has_tools(root: &Path) -> bool {
     root.join(FILE_NAME).exists()
-        || files_under(root, is_data_file).any(|file| is_tool_file(&file))
+        || files_under(root, |path| SourceKind::of(path).is_data()).any(|file| is_tool_file(&file))
         || has_lost_tools(root).unwrap_or(false)
 }
 

@@ -12,7 +12,7 @@ use super::diagnostics::{of_error, of_finding, remarks, shown_findings};
 use super::project::Project;
 use super::session::Session;
 use super::typing::Burst;
-use crate::analysis::{Checked, CheckedFile};
+use crate::analysis::{FileFindings, WorkspaceFindings};
 use crate::error::Error;
 use crate::text::FileId;
 
@@ -25,7 +25,7 @@ impl<T> PartialEq for Same<T> {
     }
 }
 
-fn identities(files: &[Arc<CheckedFile>]) -> Vec<Same<CheckedFile>> {
+fn identities(files: &[Arc<FileFindings>]) -> Vec<Same<FileFindings>> {
     files.iter().cloned().map(Same).collect()
 }
 
@@ -34,7 +34,7 @@ fn identities(files: &[Arc<CheckedFile>]) -> Vec<Same<CheckedFile>> {
 struct Inputs {
     /// Each open document's revision, and whether it is live.
     documents: Vec<(u64, bool)>,
-    files: Vec<Same<CheckedFile>>,
+    files: Vec<Same<FileFindings>>,
     error: Option<Error>,
     settings_error: Option<Error>,
     hints: bool,
@@ -43,7 +43,7 @@ struct Inputs {
 
 struct Shown {
     inputs: Inputs,
-    search: Option<Same<Checked>>,
+    search: Option<Same<WorkspaceFindings>>,
     /// Those that only the search finds, and that stay while the next search is pending.
     from_search: Vec<Diagnostic>,
     /// For each URI of the file: the revision and the diagnostics.
@@ -215,7 +215,7 @@ impl Shown {
         &mut self,
         places: &Places<'_>,
         file: FileId,
-        bearing: &[Arc<CheckedFile>],
+        bearing: &[Arc<FileFindings>],
         is_pending: bool,
     ) -> Vec<Diagnostic> {
         let mut all = self.from_search.clone();

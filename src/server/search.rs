@@ -13,7 +13,7 @@ use tower_lsp::lsp_types::*;
 use super::analysis::{ProjectAnalysis, Results};
 use super::project::Project;
 use super::session::Session;
-use crate::files::is_data_file;
+use crate::files::SourceKind;
 
 /// A search waits at least this long for the next keystroke.
 const DEBOUNCE: Duration = Duration::from_millis(150);
@@ -32,7 +32,7 @@ pub(super) fn start(session: &Arc<Session>, project: &Arc<Project>, analysis: &P
     let Ok(results) = &analysis.results else { return };
     // The first edit to a YAML or JSON file should not wait to learn what refers to it.
     let warms_up = results.workspace.old().referrers.get().is_none()
-        && analysis.documents.keys().any(|file| is_data_file(file.path()));
+        && analysis.documents.keys().any(|file| SourceKind::of(file.path()).is_data());
     let own = Arc::downgrade(results);
     if std::mem::replace(&mut *project.searches.latest.lock(), own.clone()).ptr_eq(&own)
         || !(warms_up || results.is_search_pending())

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::analysis::DocumentAnalysis;
 use super::pending_edits::Splice;
-use crate::analysis::CheckedFile;
+use crate::analysis::FileFindings;
 use crate::checks::Finding;
 use crate::text::Span;
 
@@ -51,7 +51,7 @@ impl DocumentAnalysis {
     pub fn entries_in_progress<'a>(
         &self,
         burst: Burst,
-        files: &'a [std::sync::Arc<CheckedFile>],
+        files: &'a [std::sync::Arc<FileFindings>],
     ) -> Vec<(Span, &'a Finding)> {
         let rope = &self.state.buffer.rope;
         // The cursor may be on a fresh line below the entry.

@@ -29,8 +29,8 @@ pub(super) fn candidates(
     comparison: &Comparison,
     difference: &Difference,
 ) -> Vec<Value> {
-    let (delta, Some(focus)) = (&difference.delta, difference.path.last()) else { return Vec::new() };
-    if let Some(Undo::Param { edit, old, new, shapes }) = delta.undo.first() {
+    let (fact, Some(focus)) = (&difference.fact, difference.path.last()) else { return Vec::new() };
+    if let Some(Undo::Param { edit, old, new, shapes }) = fact.undo.first() {
         let call = match (edit, old.as_ref().or(new.as_ref())) {
             (ParamEdit::Removed | ParamEdit::Renamed, Some(gone)) => sampler
                 .value(gone.schema, 0, 0)
@@ -40,8 +40,8 @@ pub(super) fn candidates(
         return call.into_iter().collect();
     }
     let (old, new) = (comparison.old.schemas.get(focus.old), comparison.new.schemas.get(focus.new));
-    let goes_inside = matches!(delta.rule, Rule::UnprovenChange | Rule::VariantRemoved);
-    let own = delta.shapes.iter().flatten().skip(1);
+    let goes_inside = matches!(fact.rule, Rule::UnprovenChange | Rule::VariantRemoved);
+    let own = fact.shapes.iter().flatten().skip(1);
     let edges = Edges {
         shapes: own.chain(new.shapes.iter().take(MAX_SHAPES)).cloned().collect(),
         literals: literals(&new, &comparison.new)
@@ -51,7 +51,7 @@ pub(super) fn candidates(
         goes_inside,
     };
     let mut found = sampler.suggested(&old);
-    for shape in delta.shapes.iter().map(|shapes| &shapes[0]).chain(old.shapes.iter().take(MAX_SHAPES)) {
+    for shape in fact.shapes.iter().map(|shapes| &shapes[0]).chain(old.shapes.iter().take(MAX_SHAPES)) {
         edges.of_shape(sampler, shape, 0, &mut found);
     }
     if goes_inside {

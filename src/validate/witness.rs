@@ -52,11 +52,11 @@ impl<'c> Witnesses<'c> {
     /// Arguments that the old input accepts, and that fail now because of this difference.
     pub fn find(&mut self, difference: &Difference) -> Option<Value> {
         let focus = difference.path.last().filter(|_| !difference.in_output)?;
-        let name = match &difference.delta.step {
+        let name = match &difference.fact.step {
             Some(Step::Name(name)) => name.as_str(),
             _ => "",
         };
-        let blame = match difference.delta.rule.entry().proof {
+        let blame = match difference.fact.rule.entry().proof {
             Proof::Undeclared => {
                 let schema = self.comparison.new.schemas.get(focus.new);
                 let declares = |shape: &Arc<Shape>| shape.property(name).is_some_and(|p| p.is_declared());
@@ -75,7 +75,7 @@ impl<'c> Witnesses<'c> {
         let mut accepted_any = 0;
         for sampler in &self.samplers {
             let mut accepted = false;
-            let known = difference.delta.example.clone().into_iter();
+            let known = difference.fact.example.clone().into_iter();
             for candidate in known.chain(variety::candidates(sampler, self.comparison, difference)) {
                 let Some((call, pointer)) = self.whole_call(sampler, difference, candidate) else { continue };
                 if validator.accepted(&call) {

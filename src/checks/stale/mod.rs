@@ -14,7 +14,7 @@ use self::written::OldLines;
 use super::{Cause, Context, FileAnalysis, Finding};
 use crate::acceptance::Target;
 use crate::dialects::Tool;
-use crate::diff::{Comparison, Delta, Difference, Side, Step, Undo, Wording, dotted};
+use crate::diff::{Comparison, Difference, Fact, Side, Step, Undo, Wording, dotted};
 use crate::files::Source;
 use crate::index::{Mention, MentionKind, Searcher, Symbol, in_descriptions, parameters};
 use crate::rules::Rule;
@@ -36,16 +36,16 @@ pub struct Gone {
 pub struct Stale {
     pub mention: Mention,
     /// Its words, with the old name and the new one as its values.
-    pub delta: Arc<Delta>,
+    pub fact: Arc<Fact>,
     pub is_from_search: bool,
 }
 
 impl Gone {
     pub(super) fn of(index: usize, comparison: &Comparison, difference: &Difference) -> Option<Self> {
-        let (delta, old_tool, new_tool) = (&difference.delta, difference.old_tool?, difference.new_tool);
-        let path = match (delta.rule, &delta.step) {
+        let (fact, old_tool, new_tool) = (&difference.fact, difference.old_tool?, difference.new_tool);
+        let path = match (fact.rule, &fact.step) {
             (Rule::ToolRemoved, _) => Vec::new(),
-            (Rule::ToolRenamed, _) if matches!(delta.undo[..], [Undo::ToolName]) => Vec::new(),
+            (Rule::ToolRenamed, _) if matches!(fact.undo[..], [Undo::ToolName]) => Vec::new(),
             (Rule::ParamRemoved | Rule::ParamRenamed, Some(Step::Name(name))) if !name.is_empty() => {
                 difference.steps().cloned().collect()
             }
@@ -53,8 +53,8 @@ impl Gone {
         };
         let tool = comparison.old.name_of(&old_tool).to_owned();
         let renamed = new_tool.map(|new| comparison.new.name_of(&new).to_owned()).filter(|new| *new != tool);
-        let is_rename = matches!(delta.rule, Rule::ToolRenamed | Rule::ParamRenamed);
-        let new_name = delta.after.as_str().filter(|_| is_rename).map(str::to_owned);
+        let is_rename = matches!(fact.rule, Rule::ToolRenamed | Rule::ParamRenamed);
+        let new_name = fact.after.as_str().filter(|_| is_rename).map(str::to_owned);
         Some(Self {
             symbol: Symbol { tool, new_tool: renamed, path },
             new_name,
@@ -64,7 +64,7 @@ impl Gone {
         })
     }
 
-    fn delta(&self, kind: MentionKind) -> Delta {
+    fn fact(&self, kind: MentionKind) -> Fact {
         let name = self.symbol.name();
         let fate = self
             .new_name
@@ -76,7 +76,7 @@ impl Gone {
             MentionKind::Declaration | MentionKind::List | MentionKind::Prose => "text",
         };
         let summary = format!("{place} still names `{}`, which {fate}", clip(name, 200));
-        Delta::new(Rule::StaleReference, Wording::Whole(summary)).values(name, self.new_name.clone())
+        Fact::new(Rule::StaleReference, Wording::Whole(summary)).values(name, self.new_name.clone())
     }
 }
 
@@ -139,7 +139,7 @@ impl FileAnalysis {
         is_from_search: bool,
         context: &Context<'_>,
     ) -> Option<Finding> {
-        let stale = Stale { mention, delta: Arc::new(gone.delta(mention.kind)), is_from_search };
+        let stale = Stale { mention, fact: Arc::new(gone.fact(mention.kind)), is_from_search };
         let finding = self.stale_finding(target(&gone.symbol.tool, &gone.symbol.path), stale, context)?;
         Some(Finding {
             comparison: gone.comparison,

@@ -11,12 +11,11 @@ use crate::calls::{Call, Replay, is_cassette};
 use crate::checks::recorded_calls::{ChangedTools, may_break_calls};
 use crate::checks::{Context, FileAnalysis, Finding};
 use crate::dialects::ToolFile;
-use crate::diff::{Delta, Side, Step, Wording, dotted};
+use crate::diff::{Fact, Side, Step, Wording, dotted};
 use crate::error::Error;
-use crate::files::Source;
+use crate::files::{Source, SourceKind};
 use crate::index::{
-    Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, is_source_code, may_hold_calls, scan,
-    side_of, tools_in,
+    Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, scan, side_of, tools_in,
 };
 use crate::rules::Rule;
 use crate::text::{Span, clip, count};
@@ -50,7 +49,9 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         changed.names().map(|name| Symbol { path: vec![Step::Rest, Step::Items], ..Symbol::tool(name) });
     let searcher = Searcher::new(gone.iter().map(|(_, gone)| gone.symbol.clone()).chain(called).collect());
     let settings = &context.policy.settings;
-    let wanted = |path: &str| (!gone.is_empty() || may_hold_calls(path)) && is_searched(path, settings);
+    let wanted = |path: &str| {
+        (!gone.is_empty() || SourceKind::of(path).may_hold_calls()) && is_searched(path, settings)
+    };
     let compared = FxHashMap::from_iter(analyses.iter().map(|own| (own.pair.file, &own.pair.new)));
     let (files, unread) = scan(context.new, &searcher, &wanted, &|source| {
         // A file that was compared is parsed already.
@@ -60,7 +61,7 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         let (tools, mut has_calls) = (known.or_else(|| tools_in(source, settings)), false);
         let mut mentions = searcher.mentions(source, tools.as_deref(), &mut |_, _| has_calls = true);
         mentions.retain(|(symbol, _)| *symbol < gone.len());
-        let is_code = is_source_code(source.path()) && !is_fixture(source.path());
+        let is_code = SourceKind::of(source.path()).is_code() && !is_fixture(source.path());
         let in_code = if is_code { searcher.tools_named(source.text()) } else { Vec::new() };
         (tools.is_some() || has_calls || !mentions.is_empty() || !in_code.is_empty()).then(|| Naming {
             source: source.clone(),
@@ -197,7 +198,7 @@ fn failing_calls(
             let causes = verdict.broken_by.iter().filter_map(|&position| tool.difference(position));
             let causes = causes.filter(|own| {
                 !matches!(
-                    own.delta.rule,
+                    own.fact.rule,
                     Rule::ToolRemoved | Rule::ToolRenamed | Rule::ParamRemoved | Rule::ParamRenamed
                 )
             });
@@ -231,12 +232,12 @@ fn failing_calls(
                     .copied()
                     .filter(|_| !path.is_empty())
                     .unwrap_or(call.place());
-                let delta = Delta::new(
+                let fact = Fact::new(
                     Rule::StaleReference,
                     Wording::Whole(format!("a recorded call now fails: {cause}")),
                 );
                 let stale =
-                    Stale { mention: mention_at(place.span), delta: Arc::new(delta), is_from_search: true };
+                    Stale { mention: mention_at(place.span), fact: Arc::new(fact), is_from_search: true };
                 let finding = analyses[tool.analysis].stale_finding(target(name, &path), stale, context);
                 found.extend(finding.map(|finding| {
                     (tool.analysis, Finding { old_tool: Some(tool.old), new_tool: tool.new, ..finding })

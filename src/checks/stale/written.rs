@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Gone;
 use crate::checks::Context;
-use crate::files::Source;
-use crate::index::{Mention, MentionKind, definitions, is_fixture, is_source_code, is_word_char};
+use crate::files::{Source, SourceKind};
+use crate::index::{Mention, MentionKind, definitions, is_fixture, is_word_char};
 use crate::syntax::Tree;
 use crate::text::{FileId, Span};
 
@@ -86,7 +86,8 @@ impl<'c> OldLines<'c> {
     /// The source file that gains this name of a tool, which may so have moved there.
     pub fn code_that_gains(&mut self, name: &str) -> Option<&'c str> {
         let context = self.context;
-        let mut paths = context.paths.iter().filter(|path| is_source_code(path) && !is_fixture(path));
+        let mut paths =
+            context.paths.iter().filter(|path| SourceKind::of(path).is_code() && !is_fixture(path));
         let gains = |path: &&String| {
             let Ok(Some(new)) = context.new.read(path) else { return false };
             let had =

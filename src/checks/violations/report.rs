@@ -13,7 +13,7 @@ use crate::acceptance::Target;
 use crate::checks::{Cause, Context, FileAnalysis, Finding};
 use crate::contract::split_reference;
 use crate::dialects::Tool;
-use crate::diff::{Delta, Difference, Holders, ParamEdit, PathSegment, Step, Undo, dotted};
+use crate::diff::{Difference, Fact, Holders, ParamEdit, PathSegment, Step, Undo, dotted};
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId};
 use crate::text::{FileId, FileRange};
@@ -47,7 +47,7 @@ impl Violation {
 }
 
 fn is_addition(difference: &Difference) -> bool {
-    matches!(difference.delta.undo.first(), Some(Undo::ToolNew | Undo::Param { edit: ParamEdit::Added, .. }))
+    matches!(difference.fact.undo.first(), Some(Undo::ToolNew | Undo::Param { edit: ParamEdit::Added, .. }))
 }
 
 /// A new tool, whether in its output, and a path by old names.
@@ -71,7 +71,7 @@ impl<'a> Reporter<'a> {
             let address = (key(&tool), difference.in_output, difference.steps().cloned().collect());
             differences.entry(address).or_default().push((index, difference));
             if let Some(Undo::Param { edit: ParamEdit::Renamed, old: Some(old), new: Some(new), .. }) =
-                difference.delta.undo.first()
+                difference.fact.undo.first()
             {
                 renames
                     .entry((finding.comparison, key(&tool)))
@@ -176,7 +176,7 @@ impl<'t> Group<'_, 't> {
     fn stands_for(&self, difference: &Difference) -> bool {
         let is_about_type = || self.faults.iter().any(|fault| matches!(fault.keyword, "type" | "$ref" | ""));
         !difference.path.is_empty()
-            && match (self.faults[0].rule, difference.delta.rule) {
+            && match (self.faults[0].rule, difference.fact.rule) {
                 (Rule::InvalidSchema, Rule::TypeChanged | Rule::TypeWidened) => is_about_type(),
                 (Rule::InvalidSchema, Rule::UnprovenChange) | (Rule::SuspectSchema, Rule::MetadataEdited) => {
                     true
@@ -187,7 +187,7 @@ impl<'t> Group<'_, 't> {
 
     /// Whether a difference at the same path made a fault that is about a name, and so about no keyword.
     fn follows_from(&self, difference: &Difference) -> bool {
-        self.faults.iter().any(|fault| match difference.delta.undo.first() {
+        self.faults.iter().any(|fault| match difference.fact.undo.first() {
             Some(Undo::ToolName) => fault.place.is_none() && fault.keyword == "name",
             Some(Undo::Param { .. }) => {
                 fault.keyword.is_empty() || fault.place.and(fault.name.as_ref()).is_some()
@@ -246,8 +246,8 @@ impl<'t> Group<'_, 't> {
         };
         let value =
             |holder: Option<Node<'_>>| holder.and_then(|map| map.get(first.keyword)).map(Node::to_value);
-        let delta = wording::delta(&self.faults, new.in_force, self.param.as_deref(), self.in_output);
-        let delta = Delta { at: Some(range), undo, ..delta }
+        let fact = wording::fact(&self.faults, new.in_force, self.param.as_deref(), self.in_output);
+        let fact = Fact { at: Some(range), undo, ..fact }
             .values(value(self.old_holder(first)), value(Some(first.holder)));
 
         let outwards = std::iter::successors(first.place, |&place| new.outline.places[place].parent);
@@ -259,6 +259,6 @@ impl<'t> Group<'_, 't> {
         let mut path = Vec::from_iter(segments);
         path.reverse();
         let old_tool = self.old.map(|old| old.subject.tool);
-        Difference { path, in_output: self.in_output, ..Difference::of_tool(old_tool, Some(new.tool), delta) }
+        Difference { path, in_output: self.in_output, ..Difference::of_tool(old_tool, Some(new.tool), fact) }
     }
 }

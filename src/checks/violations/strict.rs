@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::subject::is_openai_strict;
 use crate::contract::{Schema, SchemaId, Types};
-use crate::diff::{Comparison, Delta, Difference, Step, Undo, Wording};
+use crate::diff::{Comparison, Difference, Fact, Step, Undo, Wording};
 use crate::rules::Rule;
 use crate::settings::FileSettings;
 
@@ -43,34 +43,34 @@ pub fn reread_strict(
         Reading::AsItIs => {}
         Reading::NoChange => return None,
         Reading::As(rule, predicate) => {
-            let delta = Arc::make_mut(&mut difference.delta);
-            (delta.rule, delta.wording, delta.note) = (rule, Wording::Subject(predicate.to_owned()), None);
+            let fact = Arc::make_mut(&mut difference.fact);
+            (fact.rule, fact.wording, fact.note) = (rule, Wording::Subject(predicate.to_owned()), None);
             match rule {
-                Rule::OptionalParamAdded => _ = delta.details.insert("required".to_owned(), false.into()),
-                Rule::ParamNowOptional => restate(delta, "required", "optional"),
-                _ => restate(delta, "optional", "required"),
+                Rule::OptionalParamAdded => _ = fact.details.insert("required".to_owned(), false.into()),
+                Rule::ParamNowOptional => restate(fact, "required", "optional"),
+                _ => restate(fact, "optional", "required"),
             }
         }
     }
     Some(difference)
 }
 
-fn restate(delta: &mut Delta, before: &str, after: &str) {
-    (delta.before, delta.after) = (before.into(), after.into());
-    delta.details.clear();
+fn restate(fact: &mut Fact, before: &str, after: &str) {
+    (fact.before, fact.after) = (before.into(), after.into());
+    fact.details.clear();
 }
 
 fn read(comparison: &Comparison, difference: &Difference, [was_strict, is_strict]: [bool; 2]) -> Reading {
-    let delta = &difference.delta;
-    let (was_nullable, is_nullable) = match delta.undo.first() {
+    let fact = &difference.fact;
+    let (was_nullable, is_nullable) = match fact.undo.first() {
         Some(Undo::Param { old, new, .. }) => (
             old.as_ref().is_some_and(|old| allows_null(&comparison.old.schemas.get(old.schema))),
             new.as_ref().is_some_and(|new| allows_null(&comparison.new.schemas.get(new.schema))),
         ),
         _ => (false, false),
     };
-    let only_opens = || delta.before.as_object().is_some_and(|was| was.keys().eq(["additionalProperties"]));
-    match delta.rule {
+    let only_opens = || fact.before.as_object().is_some_and(|was| was.keys().eq(["additionalProperties"]));
+    match fact.rule {
         Rule::RequiredParamAdded if is_strict && is_nullable => {
             Reading::As(Rule::OptionalParamAdded, "added (optional: it allows null)")
         }
@@ -78,7 +78,7 @@ fn read(comparison: &Comparison, difference: &Difference, [was_strict, is_strict
         Rule::ParamNowOptional if was_strict && was_nullable => Reading::NoChange,
         // Closing a map takes its values away.
         Rule::ObjectClosed
-            if is_strict && delta.shapes.as_ref().is_none_or(|[old, _]| old.rest == SchemaId::ANY) =>
+            if is_strict && fact.shapes.as_ref().is_none_or(|[old, _]| old.rest == SchemaId::ANY) =>
         {
             Reading::NoChange
         }
@@ -99,7 +99,7 @@ fn read_null(
     let [.., parent, own] = &difference.path[..] else { return None };
     let (Step::Name(name), within) = own.step.as_ref()? else { return None };
     let (old, new) = (comparison.old.schemas.get(own.old), comparison.new.schemas.get(own.new));
-    let is_about_type = matches!(difference.delta.rule, Rule::TypeWidened | Rule::TypeChanged);
+    let is_about_type = matches!(difference.fact.rule, Rule::TypeWidened | Rule::TypeChanged);
     let is_only_null = match is_about_type {
         true => old.types() - Types::NULL == new.types() - Types::NULL,
         false => listed(&old) == listed(&new),

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::fault::{Fault, quoted};
 use super::subject::InForce;
-use crate::diff::{Delta, Wording};
+use crate::diff::{Fact, Wording};
 use crate::settings::Provider;
 
 /// How many problems of one node are spelled out.
@@ -40,7 +40,7 @@ fn distinct<T: PartialEq>(all: impl Iterator<Item = T>, most: usize) -> Vec<T> {
 }
 
 /// `faults` are those of one rule at one node.
-pub fn delta(faults: &[&Fault<'_>], in_force: InForce, param: Option<&str>, in_output: bool) -> Delta {
+pub fn fact(faults: &[&Fault<'_>], in_force: InForce, param: Option<&str>, in_output: bool) -> Fact {
     let providers = |faults: &mut dyn Iterator<Item = &&Fault<'_>>| {
         distinct(faults.filter_map(|fault| in_force.refuser(fault.row?)), usize::MAX)
     };
@@ -54,15 +54,15 @@ pub fn delta(faults: &[&Fault<'_>], in_force: InForce, param: Option<&str>, in_o
         previous = who;
     }
     parts.extend((problems.len() > MAX_PROBLEMS).then(|| "and more".to_owned()));
-    let delta = Delta::new(faults[0].rule, Wording::Whole(parts.join("; ")));
+    let fact = Fact::new(faults[0].rule, Wording::Whole(parts.join("; ")));
 
     let ids =
         distinct(faults.iter().filter_map(|fault| fault.row.map(|row| (row.id, row.source))), usize::MAX);
     if ids.is_empty() {
-        return delta;
+        return fact;
     }
     let sources = Vec::from_iter(ids.iter().map(|(id, source)| format!("Row {id}, from {source}.")));
-    Delta { note: Some(sources.join(" ")), ..delta }
+    Fact { note: Some(sources.join(" ")), ..fact }
         .detail("providers", Value::from_iter(providers(&mut faults.iter()).into_iter().map(Provider::id)))
         .detail("rows", Value::from_iter(ids.iter().map(|row| row.0)))
 }

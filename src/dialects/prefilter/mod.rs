@@ -16,7 +16,7 @@ use self::signs::shows_a_sign;
 use super::place::{self, marks_an_api};
 use super::registry::DIALECTS;
 use super::shape;
-use crate::files::is_data_file;
+use crate::files::SourceKind;
 use crate::text::{BOM, line_end};
 
 /// Most tool files show a sign within this many bytes.
@@ -25,7 +25,7 @@ const OPENING: usize = 1024;
 /// False only if parsing would find no tool, and nothing that may be one.
 pub fn may_hold_tools(text: &str, path: &str) -> bool {
     let is_named = place::is_named_for_tools(path);
-    let may_be_one_tool = is_data_file(path) && place::is_among_tools(path);
+    let may_be_one_tool = SourceKind::of(path).is_data() && place::is_among_tools(path);
     documents(text).any(|text| {
         is_named
             || (text.len() > OPENING

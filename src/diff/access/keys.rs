@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::dialects::Tool;
 use crate::diff::differ::SchemaDiffer;
-use crate::diff::{Delta, Holders, Undo, Wording};
+use crate::diff::{Fact, Holders, Undo, Wording};
 use crate::rules::Rule;
 use crate::syntax::{Node, canonical};
 use crate::text::clip;
@@ -98,7 +98,7 @@ impl SchemaDiffer<'_> {
         ];
         for (values, judge) in judges {
             if let Some((rule, predicate)) = judge(values) {
-                self.report_key(Delta::says(rule, predicate), values, [old, new]);
+                self.report_key(Fact::says(rule, predicate), values, [old, new]);
             }
         }
         self.compare_reference_names(under(&["toolReferenceName"]), [old, new]);
@@ -111,36 +111,36 @@ impl SchemaDiffer<'_> {
             return;
         };
         let mut kept = self.new_side.node(new.body).items_of("legacyToolReferenceFullNames");
-        let delta = match is {
+        let fact = match is {
             _ if kept.any(|name| name.text().rsplit('/').next() == Some(was)) => {
-                Delta::says(Rule::MetadataEdited, "metadata edited: toolReferenceName")
+                Fact::says(Rule::MetadataEdited, "metadata edited: toolReferenceName")
             }
             Some(is) => {
                 let summary = format!("reference name changed `{}` → `{}`", clip(was, 200), clip(is, 200));
-                Delta::new(Rule::ToolRenamed, Wording::Whole(summary))
+                Fact::new(Rule::ToolRenamed, Wording::Whole(summary))
                     .detail("old_name", was)
                     .detail("new_name", is)
             }
-            None => Delta::says(Rule::ToolRenamed, format!("lost its reference name `{}`", clip(was, 200))),
+            None => Fact::says(Rule::ToolRenamed, format!("lost its reference name `{}`", clip(was, 200))),
         };
-        self.report_key(delta, values, [old, new]);
+        self.report_key(fact, values, [old, new]);
     }
 
     /// A tool has one finding of a rule, so a second key joins the first.
-    fn report_key(&mut self, delta: Delta, values: Values<'_>, [old, new]: [&Tool; 2]) {
+    fn report_key(&mut self, fact: Fact, values: Values<'_>, [old, new]: [&Tool; 2]) {
         let [was, is] = values.map(|value| Vec::from_iter(value.map(|value| value.id)));
         let undo = Undo::Entries {
             old: was,
             new: is,
             holders: Holders { old: vec![old.body], new: vec![new.body] },
         };
-        let Some(earlier) = self.found.deltas.iter_mut().find(|earlier| earlier.rule == delta.rule) else {
+        let Some(earlier) = self.found.facts.iter_mut().find(|earlier| earlier.rule == fact.rule) else {
             let [before, after] = values.map(|value| value.map_or(Value::Null, Node::to_value));
-            return self.report(self.located(delta.values(before, after).undone_by(undo)));
+            return self.report(self.located(fact.values(before, after).undone_by(undo)));
         };
         let earlier = Arc::make_mut(earlier);
         if let (Wording::Subject(all) | Wording::Whole(all), Wording::Subject(more) | Wording::Whole(more)) =
-            (&mut earlier.wording, &delta.wording)
+            (&mut earlier.wording, &fact.wording)
         {
             *all += &format!("; {more}");
         }

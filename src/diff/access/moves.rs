@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Matchers, restore};
 use crate::dialects::{Tool, is_set_aside, lists_tools, namespace_name, toolset_name};
-use crate::diff::{Comparison, Delta, Difference, Pairing, Undo, Wording};
+use crate::diff::{Comparison, Difference, Fact, Pairing, Undo, Wording};
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId};
 use crate::text::clip;
@@ -43,8 +43,8 @@ fn unloaded_key<'t>(old: Node<'_>, new: Node<'t>) -> Option<&'t str> {
     parking_key(old).is_none().then(|| parking_key(new).or_else(foreign)).flatten()
 }
 
-fn retired(key: &str) -> Delta {
-    Delta::says(
+fn retired(key: &str) -> Fact {
+    Fact::says(
         Rule::ToolMoved,
         format!("moved under `{}`, from where nothing is known to load it", clip(key, 60)),
     )
@@ -55,8 +55,7 @@ impl Comparison {
     /// A removed tool that stands unchanged under another key, where it is not read, has moved.
     pub(super) fn find_retired(&self, found: &mut [Difference]) {
         let is_gone = |difference: &&mut Difference| {
-            difference.delta.rule == Rule::ToolRemoved
-                && matches!(difference.delta.undo[..], [Undo::ToolGone])
+            difference.fact.rule == Rule::ToolRemoved && matches!(difference.fact.undo[..], [Undo::ToolGone])
         };
         let mut parked: Option<FxHashMap<&str, Node<'_>>> = None;
         for difference in found.iter_mut().filter(is_gone) {
@@ -75,8 +74,8 @@ impl Comparison {
             else {
                 continue;
             };
-            let delta = retired(key).undone_by(Undo::ToolGone).undone_by(restore(None, Some(new)));
-            difference.delta = Arc::new(Delta { at: Some(new.label_range()), ..delta });
+            let fact = retired(key).undone_by(Undo::ToolGone).undone_by(restore(None, Some(new)));
+            difference.fact = Arc::new(Fact { at: Some(new.label_range()), ..fact });
         }
     }
 
@@ -113,21 +112,21 @@ impl Comparison {
                     found.len() - 1
                 });
                 let gained = pairs.iter().map(|(_, new)| new.entry).filter(|_| !is_renamed).collect();
-                Arc::make_mut(&mut found[index].delta).undo.push(Undo::Items {
+                Arc::make_mut(&mut found[index].fact).undo.push(Undo::Items {
                     lost: Vec::new(),
                     gained,
                     into: None,
                 });
-            } else if let Some(delta) =
+            } else if let Some(fact) =
                 renamed_namespace(from, to, is_renamed).or_else(|| moved(from, to, matchers))
             {
                 found.extend(pairs.into_iter().map(|(old, new)| {
-                    let delta = match delta.undo.is_empty() {
-                        true => delta.clone().undone_by(Undo::ToolMoved),
-                        false => delta.clone(),
+                    let fact = match fact.undo.is_empty() {
+                        true => fact.clone().undone_by(Undo::ToolMoved),
+                        false => fact.clone(),
                     };
-                    let at = delta.at.or(Some(self.new.node(new.name).range()));
-                    Difference::of_tool(Some(old), Some(new), Delta { at, ..delta })
+                    let at = fact.at.or(Some(self.new.node(new.name).range()));
+                    Difference::of_tool(Some(old), Some(new), Fact { at, ..fact })
                 }));
             }
         }
@@ -152,33 +151,33 @@ impl Comparison {
         };
         let left =
             || self.place_of_removed(toolset.id, &crate::syntax::NodeMatcher::new(&self.new.file.tree));
-        let delta = Delta::new(Rule::ToolMoved, Wording::Whole(summary))
+        let fact = Fact::new(Rule::ToolMoved, Wording::Whole(summary))
             .values(name.text(), successor.map(Node::text));
         let at = Some(successor.map_or_else(left, Node::range));
-        Difference::of_tool(Some(stand_in), None, Delta { at, ..delta.undone_by(undo) })
+        Difference::of_tool(Some(stand_in), None, Fact { at, ..fact.undone_by(undo) })
     }
 }
 
 /// Calls carry the namespace, so another one is another name. `is_renamed` is whether the whole holder was.
-fn renamed_namespace(from: Node<'_>, to: Node<'_>, is_renamed: bool) -> Option<Delta> {
+fn renamed_namespace(from: Node<'_>, to: Node<'_>, is_renamed: bool) -> Option<Fact> {
     let [old, new] = [from, to].map(|collection| namespace_name(holder_of(collection)?));
     let [was, is] = [old, new].map(|name| name.map(Node::text));
     (was != is).then_some(())?;
     let shown = |name: Option<&str>| name.map_or("none".to_owned(), |name| format!("`{}`", clip(name, 200)));
     let summary = format!("namespace changed {} → {}", shown(was), shown(is));
-    let delta = Delta::new(Rule::ToolRenamed, Wording::Whole(summary)).values(was, is);
+    let fact = Fact::new(Rule::ToolRenamed, Wording::Whole(summary)).values(was, is);
     Some(match old.zip(new).filter(|_| is_renamed) {
-        Some((old, new)) => Delta {
+        Some((old, new)) => Fact {
             at: Some(new.range()),
             origin: Some(old.id),
-            ..delta.undone_by(restore(Some(old), Some(new)))
+            ..fact.undone_by(restore(Some(old), Some(new)))
         },
-        None => delta,
+        None => fact,
     })
 }
 
 /// A holder that is only renamed, or tools that are only nested in another way, have not moved.
-fn moved<'t>(from: Node<'t>, to: Node<'t>, matchers: &Matchers<'t>) -> Option<Delta> {
+fn moved<'t>(from: Node<'t>, to: Node<'t>, matchers: &Matchers<'t>) -> Option<Fact> {
     if let Some(key) = unloaded_key(from, to) {
         return Some(retired(key));
     }
@@ -190,7 +189,7 @@ fn moved<'t>(from: Node<'t>, to: Node<'t>, matchers: &Matchers<'t>) -> Option<De
     let [was, is] =
         if was == is { [old, new].map(crate::dialects::scope_of) } else { [was, is].map(str::to_owned) };
     has_moved.then(|| {
-        Delta::says(Rule::ToolMoved, format!("moved from `{}` to `{}`", clip(&was, 60), clip(&is, 60)))
+        Fact::says(Rule::ToolMoved, format!("moved from `{}` to `{}`", clip(&was, 60), clip(&is, 60)))
             .values(was, is)
     })
 }

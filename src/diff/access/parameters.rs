@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::restore;
 use crate::contract::{KeywordGroup, Shape};
-use crate::diff::{Comparison, Delta, Difference, Pairing, Side, Step};
+use crate::diff::{Comparison, Difference, Fact, Pairing, Side, Step};
 use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::clip;
@@ -21,9 +21,9 @@ fn repeats<'s>(shape: &Shape, side: &'s Side) -> FxHashMap<&'s str, [Node<'s>; 2
     repeats
 }
 
-fn about(name: &str, at: Node<'_>, delta: Delta) -> Delta {
+fn about(name: &str, at: Node<'_>, fact: Fact) -> Fact {
     let at = at.get("name").map_or(at.label_range(), Node::range);
-    Delta { step: Some(Step::Name(name.to_owned())), at: Some(at), ..delta }
+    Fact { step: Some(Step::Name(name.to_owned())), at: Some(at), ..fact }
 }
 
 impl Comparison {
@@ -41,30 +41,30 @@ impl Comparison {
             let Some((old_shape, new_shape)) = old_input.shapes.first().zip(new_input.shapes.first()) else {
                 continue;
             };
-            let mut deltas = self.new_repeats(old_shape, new_shape);
+            let mut facts = self.new_repeats(old_shape, new_shape);
             if old.dialect.has_named_settings() && new.dialect.has_named_settings() {
-                deltas.extend(self.lost_settings(old_shape, new_shape, is));
+                facts.extend(self.lost_settings(old_shape, new_shape, is));
             }
-            found.extend(deltas.into_iter().map(|delta| Difference::of_tool(Some(old), Some(new), delta)));
+            found.extend(facts.into_iter().map(|fact| Difference::of_tool(Some(old), Some(new), fact)));
         }
     }
 
-    fn new_repeats(&self, old: &Shape, new: &Shape) -> Vec<Delta> {
+    fn new_repeats(&self, old: &Shape, new: &Shape) -> Vec<Fact> {
         let known = repeats(old, &self.old);
         let fresh = repeats(new, &self.new).into_iter().filter(|(name, _)| !known.contains_key(name));
-        let deltas = fresh.map(|(name, [first, last])| {
+        let facts = fresh.map(|(name, [first, last])| {
             let is_original = old
                 .property(name)
                 .is_some_and(|was| self.old.node(was.node).same_data(last) && !first.same_data(last));
             let copy = if is_original { first } else { last };
-            let delta = Delta::says(Rule::SuspectSchema, "is declared twice; keep one").values((), name);
-            about(name, copy, delta.undone_by(restore(None, Some(copy))))
+            let fact = Fact::says(Rule::SuspectSchema, "is declared twice; keep one").values((), name);
+            about(name, copy, fact.undone_by(restore(None, Some(copy))))
         });
-        deltas.collect()
+        facts.collect()
     }
 
     /// Saved workflows set these by name. One that is new at the place of a lost one is taken for its new name.
-    fn lost_settings(&self, old: &Shape, new: &Shape, body: Node<'_>) -> Vec<Delta> {
+    fn lost_settings(&self, old: &Shape, new: &Shape, body: Node<'_>) -> Vec<Fact> {
         let names = |shape: &'_ Shape| -> FxHashSet<String> {
             shape
                 .hidden
@@ -76,7 +76,7 @@ impl Comparison {
         };
         let (was, is) = (names(old), names(new));
         let lost = old.hidden.iter().enumerate().filter(|(_, (name, _))| !is.contains(name));
-        let deltas = lost.filter_map(|(position, (name, entry))| {
+        let facts = lost.filter_map(|(position, (name, entry))| {
             let entry = self.old.node(*entry);
             (entry.str("form") == Some("form")).then_some(())?;
             let successor = new
@@ -90,7 +90,7 @@ impl Comparison {
                 }
                 None => ("removed".to_owned(), restore(Some(entry), None)),
             };
-            let delta = Delta::says(
+            let fact = Fact::says(
                 Rule::UnprovenChange,
                 format!("{change}; the model never sees it, but saved workflows set it by name"),
             );
@@ -98,9 +98,9 @@ impl Comparison {
             Some(about(
                 name,
                 at,
-                delta.values(name.as_str(), successor.map(|(name, _)| name.as_str())).undone_by(undo),
+                fact.values(name.as_str(), successor.map(|(name, _)| name.as_str())).undone_by(undo),
             ))
         });
-        deltas.collect()
+        facts.collect()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::diff::{Comparison, Delta, Difference, ParamEdit, Undo};
+use crate::diff::{Comparison, Difference, Fact, ParamEdit, Undo};
 use crate::rules::Rule;
 use crate::syntax::NodeId;
 
@@ -21,11 +21,11 @@ fn words(signature: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// Whether the two differ only as the other findings of their tool explain.
-fn only_follows([before, after]: [&str; 2], others: &[&Delta]) -> bool {
+fn only_follows([before, after]: [&str; 2], others: &[&Fact]) -> bool {
     let (mut renamed, mut gone, mut turned) = (FxHashMap::default(), BTreeSet::new(), BTreeSet::new());
-    for delta in others {
-        let [was, is] = [&delta.before, &delta.after].map(|name| name.as_str().unwrap_or(""));
-        match delta.undo.first() {
+    for fact in others {
+        let [was, is] = [&fact.before, &fact.after].map(|name| name.as_str().unwrap_or(""));
+        match fact.undo.first() {
             Some(Undo::ToolName | Undo::Param { edit: ParamEdit::Renamed, .. }) => {
                 _ = renamed.insert(was, is)
             }
@@ -47,8 +47,8 @@ fn only_follows([before, after]: [&str; 2], others: &[&Delta]) -> bool {
 /// An edit that only keeps a signature in step is no finding.
 pub(super) fn drop_following_signatures(comparison: &Comparison, found: &mut Vec<Difference>) {
     let is_signature = |difference: &Difference| {
-        difference.delta.rule == Rule::UnprovenChange
-            && difference.delta.origin.is_some_and(|id| comparison.old.node(id).key_text() == "signature")
+        difference.fact.rule == Rule::UnprovenChange
+            && difference.fact.origin.is_some_and(|id| comparison.old.node(id).key_text() == "signature")
             && difference.path.is_empty()
     };
     if !found.iter().any(is_signature) {
@@ -61,20 +61,20 @@ pub(super) fn drop_following_signatures(comparison: &Comparison, found: &mut Vec
     let mut is_dropped = vec![false; found.len()];
     for indices in by_tool.into_values() {
         let Some(&own) = indices.iter().find(|&&index| is_signature(&found[index])) else { continue };
-        let signature = found[own].delta.clone();
-        let others = Vec::from_iter(indices.iter().map(|&index| &*found[index].delta));
+        let signature = found[own].fact.clone();
+        let others = Vec::from_iter(indices.iter().map(|&index| &*found[index].fact));
         is_dropped[own] = only_follows(
             [&signature.before, &signature.after].map(|text| text.as_str().unwrap_or("")),
             &others,
         );
         // Undoing the only change that it follows takes the signature along.
         let moves_words = |&index: &usize| {
-            matches!(found[index].delta.undo.first(), Some(Undo::ToolName | Undo::Param { .. }))
+            matches!(found[index].fact.undo.first(), Some(Undo::ToolName | Undo::Param { .. }))
         };
         if let (true, &[only]) =
             (is_dropped[own], &Vec::from_iter(indices.iter().copied().filter(moves_words))[..])
         {
-            Arc::make_mut(&mut found[only].delta).undo.extend(signature.undo.iter().cloned());
+            Arc::make_mut(&mut found[only].fact).undo.extend(signature.undo.iter().cloned());
         }
     }
     let mut is_dropped = is_dropped.into_iter();

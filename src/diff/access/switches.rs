@@ -54,21 +54,21 @@ impl Comparison {
     pub(super) fn explain_switches(&self, matchers: &Matchers<'_>, found: &mut [Difference]) {
         let (was_off, is_off) = (Switches::of(&self.old), Switches::of(&self.new));
         for difference in found {
-            match (difference.delta.rule, difference.old_tool, difference.new_tool) {
+            match (difference.fact.rule, difference.old_tool, difference.new_tool) {
                 (Rule::ToolRemoved, Some(tool), None) => {
                     let Some(off) = is_off.namesake(&tool, &self.old) else { continue };
-                    let (switch, delta) = (self.new.node(off.switch), Arc::make_mut(&mut difference.delta));
-                    delta.wording =
+                    let (switch, fact) = (self.new.node(off.switch), Arc::make_mut(&mut difference.fact));
+                    fact.wording =
                         Wording::Subject(format!("is no longer offered to the model: {}", off.cause));
-                    delta.at = Some(switch.value_range());
+                    fact.at = Some(switch.value_range());
                     let old = matchers.then(switch).filter(|old| !old.same_data(switch));
-                    delta.undo = vec![undo(self.old.name_of(&tool), old, Some(switch))];
+                    fact.undo = vec![undo(self.old.name_of(&tool), old, Some(switch))];
                 }
                 (Rule::ToolAdded, None, Some(tool)) => {
                     let Some(off) = was_off.namesake(&tool, &self.new) else { continue };
-                    let (switch, delta) = (self.old.node(off.switch), Arc::make_mut(&mut difference.delta));
-                    delta.wording = Wording::Subject("is now offered to the model".to_owned());
-                    delta.undo = vec![undo(self.new.name_of(&tool), Some(switch), matchers.now(switch))];
+                    let (switch, fact) = (self.old.node(off.switch), Arc::make_mut(&mut difference.fact));
+                    fact.wording = Wording::Subject("is now offered to the model".to_owned());
+                    fact.undo = vec![undo(self.new.name_of(&tool), Some(switch), matchers.now(switch))];
                 }
                 _ => {}
             }

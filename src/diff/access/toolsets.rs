@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::restore;
 use crate::dialects::{NameList, Tool};
-use crate::diff::{Comparison, Delta, Difference, Pairing, Undo};
+use crate::diff::{Comparison, Difference, Fact, Pairing, Undo};
 use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::clip;
@@ -41,7 +41,7 @@ impl Comparison {
         let kept: FxHashMap<&str, &(Tool, Tool)> =
             pairing.pairs.iter().map(|pair| (self.old.name_of(&pair.0), pair)).collect();
         let positions = |is_wanted: fn(&[Undo]) -> bool| -> FxHashMap<&str, usize> {
-            let wanted = found.iter().enumerate().filter(|(_, own)| is_wanted(&own.delta.undo));
+            let wanted = found.iter().enumerate().filter(|(_, own)| is_wanted(&own.fact.undo));
             wanted.filter_map(|(index, own)| Some((self.old.name_of(&own.old_tool?), index))).collect()
         };
         let removals = positions(|undo| matches!(undo, [Undo::ToolGone]));
@@ -52,7 +52,7 @@ impl Comparison {
             // It comes back to its toolsets too.
             for (item, &index) in old.list.items().filter_map(|item| Some((item, removals.get(item.text())?)))
             {
-                Arc::make_mut(&mut found[index].delta).undo.push(restore(Some(item), None));
+                Arc::make_mut(&mut found[index].fact).undo.push(restore(Some(item), None));
             }
             let still_declared = old.list.items().filter_map(|item| Some((item, *kept.get(item.text())?)));
             let mut still_declared = still_declared.peekable();
@@ -77,7 +77,7 @@ impl Comparison {
                 }
                 if let Some(&renamed) = listed.get(self.new.name_of(&is)) {
                     if let Some(&index) = renames.get(item.text()) {
-                        Arc::make_mut(&mut found[index].delta).undo.push(restore(Some(item), Some(renamed)));
+                        Arc::make_mut(&mut found[index].fact).undo.push(restore(Some(item), Some(renamed)));
                     }
                     continue;
                 }
@@ -86,14 +86,14 @@ impl Comparison {
                     Some(&mistyped) => restore(Some(item), Some(mistyped)),
                     None => Undo::Items { lost: vec![item.id], gained: Vec::new(), into: Some(new.list.id) },
                 };
-                let delta =
-                    Delta::says(Rule::ToolMoved, format!("left the toolset `{}`", clip(old.name.text(), 60)))
+                let fact =
+                    Fact::says(Rule::ToolMoved, format!("left the toolset `{}`", clip(old.name.text(), 60)))
                         .values(old.name.text(), ())
                         .undone_by(undo);
                 found.push(Difference::of_tool(
                     Some(was),
                     Some(is),
-                    Delta { at: Some(new.name.range()), ..delta },
+                    Fact { at: Some(new.name.range()), ..fact },
                 ));
             }
         }

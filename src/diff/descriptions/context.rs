@@ -24,14 +24,14 @@ impl FileChanges {
         let [old, new] = [&comparison.old, &comparison.new].map(|side| {
             side.file.tools.iter().map(|tool| side.name_of(tool).to_lowercase()).collect::<FxHashSet<_>>()
         });
-        let renames = differences.iter().filter(|difference| difference.delta.rule == Rule::ToolRenamed);
+        let renames = differences.iter().filter(|difference| difference.fact.rule == Rule::ToolRenamed);
         Self { gone: &old - &new, renamed: renames.flat_map(both_names).map(|name| stem(&name)).collect() }
     }
 }
 
 fn both_names(rename: &Difference) -> impl Iterator<Item = String> {
     let names = ["old_name", "new_name"].into_iter();
-    names.filter_map(|key| Some(rename.delta.details.get(key)?.as_str()?.to_lowercase()))
+    names.filter_map(|key| Some(rename.fact.details.get(key)?.as_str()?.to_lowercase()))
 }
 
 /// The differences of one tool's input. Names are in lower case.
@@ -49,7 +49,7 @@ impl<'d> ToolChanges<'d> {
         let mut changes = Self::default();
         for difference in differences.iter().filter(|difference| !difference.in_output) {
             let Some(param) = difference.param() else { continue };
-            match difference.delta.rule {
+            match difference.fact.rule {
                 Rule::ParamRemoved => changes.gone.extend(own_name(difference)),
                 Rule::OptionalParamAdded | Rule::RequiredParamAdded => {
                     changes.added.extend(own_name(difference))
@@ -111,7 +111,7 @@ impl Context for Surroundings<'_> {
 
     fn turned(&self, optional: bool) -> Vec<String> {
         let rule = if optional { Rule::ParamNowOptional } else { Rule::ParamNowRequired };
-        let turned = self.differences().into_iter().filter(|difference| difference.delta.rule == rule);
+        let turned = self.differences().into_iter().filter(|difference| difference.fact.rule == rule);
         let names: Vec<String> = turned.filter_map(own_name).collect();
         let own = self.edited.param().filter(|_| !names.is_empty()).map(|_| String::new());
         let parts = names.iter().flat_map(|name| name.split('_').chain([name.as_str()]));
@@ -134,20 +134,20 @@ impl Context for Surroundings<'_> {
     fn schema_says(&self, old: &Stated, new: &Stated) -> bool {
         let is_own = self.edited.param().is_some();
         self.differences().into_iter().any(|difference| {
-            let delta = &difference.delta;
+            let fact = &difference.fact;
             let shows = |value: &serde_json::Value, stated: &Stated| {
                 let text = value.to_string().to_lowercase();
                 let mut parts = text.split(|c: char| !c.is_alphanumeric() && !".-_".contains(c));
                 parts.any(|part| part.trim_end_matches(".0") == stated.value)
                     || text.contains(&format!("\"{}\"", stated.value))
             };
-            let shows_either = || shows(&delta.before, old) || shows(&delta.after, new);
-            match (old.kind, delta.rule) {
+            let shows_either = || shows(&fact.before, old) || shows(&fact.after, new);
+            match (old.kind, fact.rule) {
                 (Kind::Default, Rule::DefaultChanged) => is_own || shows_either(),
                 (Kind::Maximum | Kind::Minimum, Rule::ConstraintTightened | Rule::ConstraintRelaxed) => {
                     shows_either()
                 }
-                (Kind::Choice, Rule::EnumNarrowed) => is_own || shows(&delta.before, old),
+                (Kind::Choice, Rule::EnumNarrowed) => is_own || shows(&fact.before, old),
                 (Kind::Choice | Kind::Format(_), Rule::TypeChanged) => is_own,
                 (Kind::Format(_), Rule::ConstraintTightened) => {
                     is_own && ["format", "pattern"].iter().any(|key| difference.summary().contains(key))

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::quoted;
 use super::texts::{Text, texts_under};
 use crate::dialects::Tool;
-use crate::diff::{Comparison, Delta, Difference, ParamEdit, Step, Undo, Wording};
+use crate::diff::{Comparison, Difference, Fact, ParamEdit, Step, Undo, Wording};
 use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::{Edit, Span, apply_edits, clip, hidden_runs, untagged};
@@ -14,7 +14,7 @@ use crate::text::{Edit, Span, apply_edits, clip, hidden_runs, untagged};
 const CONTEXT: usize = 30;
 
 /// The finding for `node`, if it has hidden characters that `before` did not.
-pub fn gained(before: &str, node: Node<'_>, wording: fn(String) -> Wording) -> Option<Delta> {
+pub fn gained(before: &str, node: Node<'_>, wording: fn(String) -> Wording) -> Option<Fact> {
     let after = node.text();
     let mut runs = hidden_runs(after);
     let mut known: FxHashMap<&str, usize> = FxHashMap::default();
@@ -36,14 +36,14 @@ pub fn gained(before: &str, node: Node<'_>, wording: fn(String) -> Wording) -> O
     let predicate = format!("gained hidden characters ({listed}{more}): {}", quoted(&excerpt));
     let spelled: String = characters().filter_map(untagged).collect();
     let deletions: Vec<_> = runs.iter().map(|run| Edit::new(run.start, run.end, "")).collect();
-    let delta = Delta::new(Rule::HiddenTextAdded, wording(predicate))
+    let fact = Fact::new(Rule::HiddenTextAdded, wording(predicate))
         .values(before, after)
         .detail("old", before)
         .detail("new", after)
         .detail("characters", distinct)
         .undone_by(Undo::Text { node: node.id, value: apply_edits(after, &deletions)? });
     let note = (!spelled.is_empty()).then(|| format!("The model reads them as {}.", quoted(&spelled)));
-    Some(Delta { at: Some(node.label_range()), note, ..delta })
+    Some(Fact { at: Some(node.label_range()), note, ..fact })
 }
 
 fn of_name(predicate: String) -> Wording {
@@ -54,9 +54,9 @@ impl Comparison {
     /// One finding for each parameter that hides something, placed like `place`.
     fn hidden_in(&self, texts: Vec<Text<'_>>, place: &Difference) -> Vec<Difference> {
         let found = texts.into_iter().filter_map(|text| {
-            let delta = gained("", text.node, if text.is_name { of_name } else { Wording::Description })?;
+            let fact = gained("", text.node, if text.is_name { of_name } else { Wording::Description })?;
             let step = (!text.path.is_empty()).then_some(Step::Name(text.path));
-            Some(Difference { delta: Delta { step, ..delta }.into(), ..place.clone() })
+            Some(Difference { fact: Fact { step, ..fact }.into(), ..place.clone() })
         });
         let mut found: Vec<_> = found.collect();
         found.dedup_by_key(|difference| difference.param());
@@ -76,19 +76,19 @@ impl Comparison {
         for root in std::iter::once(contract.input).chain(contract.output) {
             texts.extend(texts_under(&self.new, root, ""));
         }
-        let added = Difference::of_tool(None, Some(*tool), Delta::says(Rule::ToolAdded, "added"));
+        let added = Difference::of_tool(None, Some(*tool), Fact::says(Rule::ToolAdded, "added"));
         self.hidden_in(texts, &added)
     }
 
     /// For a difference that brings a new name, or a new parameter with all that is inside it.
     pub(super) fn hidden_in_new_part(&self, difference: &Difference) -> Vec<Difference> {
         let renamed = |before: &str, name| {
-            let delta = gained(before, self.new.node(name), of_name)?;
-            let delta =
-                Delta { step: difference.delta.step.clone(), undo: difference.delta.undo.clone(), ..delta };
-            Some(Difference { delta: delta.into(), ..difference.clone() })
+            let fact = gained(before, self.new.node(name), of_name)?;
+            let fact =
+                Fact { step: difference.fact.step.clone(), undo: difference.fact.undo.clone(), ..fact };
+            Some(Difference { fact: fact.into(), ..difference.clone() })
         };
-        match (difference.delta.undo.first(), difference.old_tool.zip(difference.new_tool)) {
+        match (difference.fact.undo.first(), difference.old_tool.zip(difference.new_tool)) {
             (Some(Undo::ToolName), Some((old, new))) => {
                 Vec::from_iter(renamed(self.old.name_of(&old), new.name))
             }

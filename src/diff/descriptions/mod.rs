@@ -24,7 +24,7 @@ use self::context::{FileChanges, Surroundings, ToolChanges};
 use self::edit::TextEdit;
 use self::judge::{Verdict, judge};
 use super::annotations::words;
-use super::{Comparison, Delta, Difference, Undo, Wording};
+use super::{Comparison, Difference, Fact, Undo, Wording};
 use crate::dialects::Tool;
 use crate::rules::Rule;
 use crate::syntax::Node;
@@ -35,7 +35,7 @@ fn quoted(sentence: &str) -> String {
 }
 
 /// `edited`, as the verdict's rule. `node` is the new description.
-fn with_verdict(edited: &Delta, node: Option<Node<'_>>, edit: &TextEdit<'_>, verdict: Verdict) -> Delta {
+fn with_verdict(edited: &Fact, node: Option<Node<'_>>, edit: &TextEdit<'_>, verdict: Verdict) -> Fact {
     let Verdict { rule, predicate, swaps, shows_both } = verdict;
     let mut old: Vec<&str> =
         swaps.iter().filter_map(|swap| Some(edit.old.sentences[swap.old?].text)).collect();
@@ -49,24 +49,24 @@ fn with_verdict(edited: &Delta, node: Option<Node<'_>>, edit: &TextEdit<'_>, ver
         successor.map_or(String::new(), |index| format!(" → {}", quoted(edit.new.sentences[index].text)));
     let more = if at_fault.len() > 1 { format!(" (and {} more)", at_fault.len() - 1) } else { String::new() };
     let wording = Wording::Description(format!("{predicate}: {}{successor}{more}", quoted(at_fault[0])));
-    let delta =
-        Delta { rule, wording, ..edited.clone() }.detail("old_sentences", old).detail("new_sentences", new);
+    let fact =
+        Fact { rule, wording, ..edited.clone() }.detail("old_sentences", old).detail("new_sentences", new);
     match node.zip(edit.reverted(&swaps)) {
-        Some((node, value)) => reverting_to(delta, edited, Undo::Text { node: node.id, value }),
-        None => delta,
+        Some((node, value)) => reverting_to(fact, edited, Undo::Text { node: node.id, value }),
+        None => fact,
     }
 }
 
 /// Where nothing else was reworded, the old description comes back just as it was written.
-fn reverting_to(delta: Delta, edited: &Delta, undo: Undo) -> Delta {
+fn reverting_to(fact: Fact, edited: &Fact, undo: Undo) -> Fact {
     let before = edited.before.as_str().unwrap_or("");
     let is_whole = matches!(&undo, Undo::Text { value, .. } if same_words(value, before));
-    Delta { undo: if is_whole { edited.undo.clone() } else { vec![undo] }, ..delta }
+    Fact { undo: if is_whole { edited.undo.clone() } else { vec![undo] }, ..fact }
 }
 
 /// What stands in place of one `description-edited`. Empty if the edit is only that.
-fn refine(context: &Surroundings<'_>) -> Vec<Delta> {
-    let (difference, edited) = (context.edited, &*context.edited.delta);
+fn refine(context: &Surroundings<'_>) -> Vec<Fact> {
+    let (difference, edited) = (context.edited, &*context.edited.fact);
     let Some(Undo::Entries { new, .. }) = edited.undo.first() else { return Vec::new() };
     let node = new.first().map(|&id| context.comparison.new.node(id));
     let [before, after] = [&edited.before, &edited.after].map(|text| text.as_str().unwrap_or(""));
@@ -78,8 +78,8 @@ fn refine(context: &Surroundings<'_>) -> Vec<Delta> {
     }
     if let Some(mut hidden) = node.and_then(|node| hidden::gained(before, node, Wording::Description)) {
         let undo = hidden.undo.remove(0);
-        let Delta { rule, wording, note, details, .. } = hidden;
-        found.push(reverting_to(Delta { rule, wording, note, details, ..edited.clone() }, edited, undo));
+        let Fact { rule, wording, note, details, .. } = hidden;
+        found.push(reverting_to(Fact { rule, wording, note, details, ..edited.clone() }, edited, undo));
     }
     found
 }
@@ -93,16 +93,15 @@ impl Comparison {
         for of_tool in differences.chunk_by(|one, next| place(one) == place(next)) {
             let tool = LazyCell::new(|| ToolChanges::new(of_tool));
             for edited in of_tool {
-                let deltas = match edited.delta.rule {
+                let facts = match edited.fact.rule {
                     Rule::DescriptionEdited => {
                         refine(&Surroundings { comparison: self, file: &file, tool: &tool, edited })
                     }
                     _ => Vec::new(),
                 };
-                judged.extend(deltas.is_empty().then(|| edited.clone()));
-                judged.extend(
-                    deltas.into_iter().map(|delta| Difference { delta: delta.into(), ..edited.clone() }),
-                );
+                judged.extend(facts.is_empty().then(|| edited.clone()));
+                judged
+                    .extend(facts.into_iter().map(|fact| Difference { fact: fact.into(), ..edited.clone() }));
                 judged.extend(self.hidden_in_new_part(edited));
             }
         }

@@ -44,11 +44,11 @@ impl Comparison {
             };
             differ.compare_notes(&old_notes, &new_notes, &subject);
             let (old_tool, new_tool) = (Some(old_tool), Some(new_tool));
-            let deltas = differ.found.deltas.into_iter();
-            found.extend(deltas.map(|delta| Difference {
+            let facts = differ.found.facts.into_iter();
+            found.extend(facts.map(|fact| Difference {
                 old_tool,
                 new_tool,
-                delta,
+                fact,
                 path: Vec::new(),
                 in_output: false,
             }));

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::search::Pattern;
 use self::search::{Outcome, Query};
-use super::Delta;
+use super::Fact;
 use super::constraints::one_or_all;
 use super::differ::SchemaDiffer;
 use crate::contract::{KeywordGroup, Measure, Shape};
@@ -89,8 +89,8 @@ impl SchemaDiffer<'_> {
             _ => None,
         };
         if let Some(predicate) = unproven {
-            let delta = Delta::says(Rule::UnprovenChange, predicate).values(before, after).undone_by(undo);
-            return self.report(self.located(Delta { shapes: Some([old.clone(), new.clone()]), ..delta }));
+            let fact = Fact::says(Rule::UnprovenChange, predicate).values(before, after).undone_by(undo);
+            return self.report(self.located(Fact { shapes: Some([old.clone(), new.clone()]), ..fact }));
         }
         let direction = [&lost, &gained].map(|outcome| *outcome != Outcome::NoSuchString);
         self.limit_changed([old, new], direction, [("pattern", before), ("pattern", after)], undo);

@@ -6,7 +6,7 @@ use tower_lsp::lsp_types::*;
 
 use super::fix::{Action, Params, accept_all_title, id_of};
 use super::{Backend, Request};
-use crate::analysis::CheckedFile;
+use crate::analysis::FileFindings;
 use crate::checks::Finding;
 use crate::fixes::{self, Selection};
 use crate::server::changed_files::Freshness;
@@ -20,7 +20,7 @@ const MAX_ASKED: usize = 40;
 
 /// One edit to a file, which gives a finding for each tool that it reaches.
 struct Asked<'a> {
-    file: &'a CheckedFile,
+    file: &'a FileFindings,
     findings: Vec<&'a Finding>,
 }
 
@@ -79,7 +79,7 @@ impl Offers<'_> {
     fn add(
         &mut self,
         action: Action,
-        file: &CheckedFile,
+        file: &FileFindings,
         cured: &[&Finding],
         title: Option<String>,
         is_needed: bool,

@@ -5,7 +5,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Url, WorkspaceEdit};
 
 use super::{Backend, Request};
-use crate::analysis::{Analysis, CheckedFile};
+use crate::analysis::{FileFindings, FixInput};
 use crate::checks::Finding;
 use crate::fixes::{self, Fix, Selection};
 use crate::index::Mention;
@@ -45,7 +45,7 @@ pub(super) fn accept_all_title(changes: usize) -> String {
 
 impl Request {
     /// The findings that stand in the request's file, once a pending search has ended.
-    pub(super) fn findings(&self) -> impl Iterator<Item = (&CheckedFile, &Finding)> + Clone {
+    pub(super) fn findings(&self) -> impl Iterator<Item = (&FileFindings, &Finding)> + Clone {
         standing_in(&self.results.complete().files, self.file)
     }
 
@@ -59,7 +59,7 @@ impl Request {
     }
 
     /// The places that still have the old name of this rename, or of this stale name.
-    pub(super) fn updatable(&self, file: &CheckedFile, finding: &Finding) -> Vec<Mention> {
+    pub(super) fn updatable(&self, file: &FileFindings, finding: &Finding) -> Vec<Mention> {
         fixes::updatable(&file.findings, finding, self.session.capabilities().confirms_edits)
     }
 
@@ -67,7 +67,7 @@ impl Request {
     pub(super) fn edit(
         &self,
         action: Action,
-        about: Option<(&CheckedFile, &Finding)>,
+        about: Option<(&FileFindings, &Finding)>,
         reason: Option<&str>,
     ) -> Option<(String, WorkspaceEdit)> {
         let Fix { title, change } = self.fix(action, about, reason)?;
@@ -80,11 +80,11 @@ impl Request {
     fn fix(
         &self,
         action: Action,
-        about: Option<(&CheckedFile, &Finding)>,
+        about: Option<(&FileFindings, &Finding)>,
         reason: Option<&str>,
     ) -> Option<Fix> {
         let workspace = &self.results.workspace;
-        let alone = |make: fn(&Analysis, &Finding) -> Option<Fix>| {
+        let alone = |make: fn(&FixInput, &Finding) -> Option<Fix>| {
             let finding = about?.1;
             self.results.with_analysis(finding.tool_file, &self.cancellation, |analysis| {
                 make(analysis, analysis.find(finding)?)

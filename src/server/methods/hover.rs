@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 use super::Request;
-use crate::analysis::{Analysis, CheckedFile};
+use crate::analysis::{FileFindings, FixInput};
 use crate::change::Change;
 use crate::checks::Finding;
 use crate::report::markdown::{badge, block, code, heading, literal, sentence, value};
@@ -56,11 +56,11 @@ fn explanation(change: &Change) -> String {
 /// With their witnesses.
 fn changes<'a>(
     request: &Request,
-    findings: impl Iterator<Item = (&'a CheckedFile, &'a Finding)>,
+    findings: impl Iterator<Item = (&'a FileFindings, &'a Finding)>,
 ) -> Vec<Change> {
-    let change = |(index, (file, finding)): (usize, (&CheckedFile, &Finding))| {
+    let change = |(index, (file, finding)): (usize, (&FileFindings, &Finding))| {
         let witness = (index < MAX_LISTED && finding.is_problem()).then(|| {
-            let find = |analysis: &Analysis| analysis.with_witnesses(analysis.find(finding)).pop()?.witness;
+            let find = |analysis: &FixInput| analysis.with_witnesses(analysis.find(finding)).pop()?.witness;
             request.results.with_analysis(file.pair.file, &request.cancellation, find)
         });
         Change { witness: witness.flatten(), ..Change::of(&file.pair, finding) }

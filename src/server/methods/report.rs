@@ -10,7 +10,7 @@ use tower_lsp::jsonrpc::Result;
 
 use super::Backend;
 use super::fix::id_of;
-use crate::analysis::{Checked, Witnesses};
+use crate::analysis::{Witnesses, WorkspaceFindings};
 use crate::calls::CallCount;
 use crate::checks::Finding;
 use crate::error::Error;
@@ -41,7 +41,7 @@ fn projects(session: &Arc<Session>) -> BTreeMap<PathBuf, Arc<Project>> {
 }
 
 fn change_json(places: &Places<'_>, finding: &Finding) -> Value {
-    let (shown, delta) = (|value: &Value| printable(&clip(&value_text(value), 200)), finding.delta());
+    let (shown, fact) = (|value: &Value| printable(&clip(&value_text(value), 200)), finding.fact());
     json!({
         "id": id_of(finding),
         "tool": printable(&finding.subject()),
@@ -50,10 +50,10 @@ fn change_json(places: &Places<'_>, finding: &Finding) -> Value {
         "rule": finding.rule().id(),
         "severity": finding.severity.id(),
         "summary": printable(&finding.summary()),
-        "note": delta.note,
+        "note": fact.note,
         "rationale": finding.rule().rationale(),
-        "before": shown(&delta.before),
-        "after": shown(&delta.after),
+        "before": shown(&fact.before),
+        "after": shown(&fact.after),
         "calls": finding.calls.as_ref().map(CallCount::to_json),
         "accepted": finding.accepted.is_some(),
         "range": places.range(finding.range),
@@ -64,7 +64,7 @@ fn change_json(places: &Places<'_>, finding: &Finding) -> Value {
 fn errors_of<'a>(
     analysis: &'a ProjectAnalysis,
     results: &'a Results,
-    checked: &'a Checked,
+    checked: &'a WorkspaceFindings,
 ) -> impl Iterator<Item = &'a Error> {
     let is_only_open = |file: FileId| analysis.document(file).is_some() && !results.workspace.is_edited(file);
     checked

@@ -130,7 +130,7 @@ pub enum Undo {
 
 /// A difference at one level of a schema, or of a tool.
 #[derive(Clone, Debug)]
-pub struct Delta {
+pub struct Fact {
     pub rule: Rule,
     /// The child that it is about, if not the schema itself.
     pub step: Option<Step>,
@@ -152,7 +152,7 @@ pub struct Delta {
     pub example: Option<Value>,
 }
 
-impl Delta {
+impl Fact {
     pub fn new(rule: Rule, wording: Wording) -> Self {
         Self {
             rule,
@@ -190,24 +190,24 @@ impl Delta {
     }
 }
 
-/// A delta, placed in its tool.
+/// A fact, placed in its tool.
 #[derive(Clone)]
 pub struct Difference {
     pub old_tool: Option<Tool>,
     pub new_tool: Option<Tool>,
-    pub delta: Arc<Delta>,
-    /// From the root of the schema to the one that the delta was found in. Empty for the tool itself.
+    pub fact: Arc<Fact>,
+    /// From the root of the schema to the one that the fact was found in. Empty for the tool itself.
     pub path: Vec<PathSegment>,
     pub in_output: bool,
 }
 
 impl Difference {
-    pub fn of_tool(old_tool: Option<Tool>, new_tool: Option<Tool>, delta: Delta) -> Self {
-        Self { old_tool, new_tool, delta: Arc::new(delta), path: Vec::new(), in_output: false }
+    pub fn of_tool(old_tool: Option<Tool>, new_tool: Option<Tool>, fact: Fact) -> Self {
+        Self { old_tool, new_tool, fact: Arc::new(fact), path: Vec::new(), in_output: false }
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.path.iter().filter_map(|segment| Some(&segment.step.as_ref()?.0)).chain(&self.delta.step)
+        self.path.iter().filter_map(|segment| Some(&segment.step.as_ref()?.0)).chain(&self.fact.step)
     }
 
     /// The dotted path, or `None` for the tool and the root of its schema.
@@ -229,7 +229,7 @@ impl Difference {
             (None, false) if self.path.is_empty() => "tool".to_owned(),
             (None, false) => "input".to_owned(),
         };
-        match (&self.delta.wording, &param) {
+        match (&self.fact.wording, &param) {
             (Wording::Whole(summary), _) => summary.clone(),
             (Wording::Subject(predicate), _) => format!("{subject} {predicate}"),
             (Wording::Description(predicate), Some(param)) if !self.in_output => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Delta, Step, Undo, Wording, output};
+use super::{Fact, Step, Undo, Wording, output};
 use crate::contract::{SchemaId, Shape};
 use crate::rules::{Effect, Rule};
 use crate::syntax::{Node, NodeId};
@@ -36,15 +36,15 @@ impl Effects {
         self.intersects(other)
     }
 
-    fn of(delta: &Delta) -> Self {
-        let validity = match delta.rule.entry().effect {
+    fn of(fact: &Fact) -> Self {
+        let validity = match fact.rule.entry().effect {
             Effect::None => return Self::REPORTS,
             Effect::Differs => Self::NONE,
             Effect::Loosens => Self::LOOSENS,
             Effect::Tightens => Self::TIGHTENS,
             Effect::Both => Self::TIGHTENS | Self::LOOSENS,
         };
-        Self::REPORTS | Self::DIFFERS | validity | if delta.loosens { Self::LOOSENS } else { Self::NONE }
+        Self::REPORTS | Self::DIFFERS | validity | if fact.loosens { Self::LOOSENS } else { Self::NONE }
     }
 }
 
@@ -63,7 +63,7 @@ pub(super) struct Guard {
 }
 
 pub(super) enum Consequence {
-    Report(Box<Delta>),
+    Report(Box<Fact>),
     /// More values may pass.
     Loosen,
     /// The watched pair is a child, and its differences are reported.
@@ -73,8 +73,8 @@ pub(super) enum Consequence {
 }
 
 #[derive(Default)]
-pub(super) struct Findings {
-    pub deltas: Vec<Arc<Delta>>,
+pub(super) struct PairResult {
+    pub facts: Vec<Arc<Fact>>,
     pub edges: Vec<Edge>,
     pub guards: Vec<Guard>,
     pub effects: Effects,
@@ -85,7 +85,7 @@ pub(super) struct Findings {
     unproven: Option<usize>,
 }
 
-impl Findings {
+impl PairResult {
     pub fn new(pair: Pair) -> Self {
         Self { in_output: pair.in_output, ..Self::default() }
     }
@@ -111,7 +111,7 @@ impl Findings {
             &mut guard.then,
             if descends { Consequence::Inherit } else { Consequence::Loosen },
         ) {
-            Consequence::Report(delta) => self.push(*delta),
+            Consequence::Report(fact) => self.push(*fact),
             Consequence::Loosen => self.effects |= Effects::LOOSENS,
             Consequence::Descend(edge) => self.edges.push(edge),
             Consequence::Inherit => {}
@@ -121,37 +121,37 @@ impl Findings {
         }
     }
 
-    pub fn push(&mut self, delta: Delta) {
-        self.effects |= Effects::of(&delta);
-        let delta = if self.in_output { output::reversed(delta) } else { delta };
+    pub fn push(&mut self, fact: Fact) {
+        self.effects |= Effects::of(&fact);
+        let fact = if self.in_output { output::reversed(fact) } else { fact };
         // All that could not be judged about one parameter is one finding.
-        let position = match (delta.rule, &delta.step) {
-            (Rule::UnprovenChange, None) => *self.unproven.get_or_insert(self.deltas.len()),
-            _ => self.deltas.len(),
+        let position = match (fact.rule, &fact.step) {
+            (Rule::UnprovenChange, None) => *self.unproven.get_or_insert(self.facts.len()),
+            _ => self.facts.len(),
         };
-        let Some(earlier) = self.deltas.get_mut(position).map(Arc::make_mut) else {
-            return self.deltas.push(Arc::new(delta));
+        let Some(earlier) = self.facts.get_mut(position).map(Arc::make_mut) else {
+            return self.facts.push(Arc::new(fact));
         };
-        if let (Wording::Subject(all), Wording::Subject(more)) = (&mut earlier.wording, &delta.wording)
+        if let (Wording::Subject(all), Wording::Subject(more)) = (&mut earlier.wording, &fact.wording)
             && all.len() < 200
             && !all.contains(more)
         {
             *all += &format!("; {more}");
         }
-        earlier.undo.extend(delta.undo);
+        earlier.undo.extend(fact.undo);
     }
 
     /// What is reported, and what may yet be.
-    pub fn possible_deltas(&self) -> impl Iterator<Item = &Delta> {
+    pub fn possible_facts(&self) -> impl Iterator<Item = &Fact> {
         let guarded = self.guards.iter().filter_map(|guard| match &guard.then {
-            Consequence::Report(delta) => Some(&**delta),
+            Consequence::Report(fact) => Some(&**fact),
             _ => None,
         });
-        self.deltas.iter().map(Arc::as_ref).chain(guarded)
+        self.facts.iter().map(Arc::as_ref).chain(guarded)
     }
 }
 
-impl Delta {
+impl Fact {
     /// Whether it points at, or its revert would edit, a part of the old node or of the new.
     pub(super) fn touches(&self, [was, is]: [Node<'_>; 2]) -> bool {
         let any_in = |ids: &[NodeId], outer: Node<'_>| {

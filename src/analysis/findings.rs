@@ -12,7 +12,7 @@ use crate::text::FileId;
 
 /// What is kept of the analysis of one tool file.
 #[derive(Clone)]
-pub struct CheckedFile {
+pub struct FileFindings {
     pub pair: FilePair,
     /// Those about its tools, in whichever file they stand.
     pub findings: Vec<Finding>,
@@ -23,7 +23,7 @@ pub struct CheckedFile {
     needs_search: bool,
 }
 
-impl CheckedFile {
+impl FileFindings {
     pub(super) fn of(mut analysis: FileAnalysis, workspace: &Workspace) -> Self {
         let remarks = accepted::apply(&mut analysis, workspace);
         let needs_search = analysis.needs_search(workspace.policy());
@@ -33,9 +33,9 @@ impl CheckedFile {
 }
 
 #[derive(Clone, Default)]
-pub struct Checked {
+pub struct WorkspaceFindings {
     /// In the order of their paths.
-    pub files: Vec<Arc<CheckedFile>>,
+    pub files: Vec<Arc<FileFindings>>,
     /// What could not be compared.
     pub errors: Vec<Error>,
     pub unread: Vec<Unread>,
@@ -44,12 +44,12 @@ pub struct Checked {
     stopped: Vec<(FileId, String)>,
 }
 
-impl Checked {
+impl WorkspaceFindings {
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.files.iter().flat_map(|file| &file.findings)
     }
 
-    pub fn file(&self, file: FileId) -> Option<&CheckedFile> {
+    pub fn file(&self, file: FileId) -> Option<&FileFindings> {
         self.files.iter().find(|checked| checked.pair.file == file).map(Arc::as_ref)
     }
 
@@ -100,7 +100,7 @@ impl Checked {
             .files
             .iter_mut()
             .filter(|file| shared.contains(&file.pair.file) || file.findings.iter().any(is_shared));
-        let mut files: Vec<&mut CheckedFile> = files.map(Arc::make_mut).collect();
+        let mut files: Vec<&mut FileFindings> = files.map(Arc::make_mut).collect();
 
         // A tool that several files load is reported once, by the file that declares it if that one does.
         let key = |finding: &Finding| {
@@ -109,7 +109,7 @@ impl Checked {
                 .or(finding.old_tool)
                 .filter(|_| finding.mention().is_none())
                 .map(|tool| tool.via);
-            (finding.target.clone(), finding.range, tool, finding.delta().after.to_string())
+            (finding.target.clone(), finding.range, tool, finding.fact().after.to_string())
         };
         let mut owners: FxHashMap<_, (FileId, Option<String>)> = FxHashMap::default();
         for finding in files.iter().flat_map(|file| &file.findings).filter(|finding| is_shared(finding)) {
