@@ -37,7 +37,7 @@ runs:
 
     - id: cache
       if: inputs.binary == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/toolwatch
         key: ${{ steps.source.outputs.key }}
@@ -50,7 +50,7 @@ runs:
 
     # Saved here, because the cache's own last step is skipped when the gate fails.
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/toolwatch
         key: ${{ steps.source.outputs.key }}

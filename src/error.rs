@@ -18,6 +18,10 @@ pub enum ErrorKind {
     Settings,
     /// A file or a repository could not be read.
     Io,
+    /// The command line asks for something that cannot be done.
+    Usage,
+    /// An MCP server could not be started, or gave no whole answer.
+    Server,
 }
 
 /// Why something could not be compared. It never means "no changes".
