@@ -25,13 +25,13 @@ fn switched_off(map: Node<'_>) -> Option<Node<'_>> {
 /// What a mapping that holds tools says about all of them.
 struct Toolset<'t> {
     switched_off: Option<Node<'t>>,
-    /// Higress's `allowTools`, and the names in it.
+    /// Higress's `allowTools`, and the names in it. Higress does not read one that stands under `server`.
     allowed: Option<(Node<'t>, FxHashSet<&'t str>)>,
 }
 
 impl<'t> Toolset<'t> {
     fn of(holder: Node<'t>) -> Self {
-        let list = holder.list("allowTools").or_else(|| holder.map("server")?.list("allowTools"));
+        let list = holder.list("allowTools");
         Self {
             switched_off: switched_off(holder),
             allowed: list.map(|list| (list, list.items().map(Node::text).collect())),
@@ -41,10 +41,8 @@ impl<'t> Toolset<'t> {
 
 fn own_switch<'t>(entry: Node<'t>, body: Node<'t>) -> Option<(Node<'t>, &'static str)> {
     let visibility = || body.map("_meta")?.map("ui")?.list("visibility").filter(|&list| lacks(list, "model"));
-    let callers = || body.list("allowed_callers").filter(|&list| lacks(list, "direct"));
     (switched_off(body).or_else(|| switched_off(entry)).map(|flag| (flag, "it has `enabled: false`")))
         .or_else(|| Some((visibility()?, "`_meta.ui.visibility` lacks `model`")))
-        .or_else(|| Some((callers()?, "`allowed_callers` lacks `direct`")))
 }
 
 /// Takes out the tools that the model is not offered.

@@ -57,6 +57,6 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
         let required = entry.bool("required") == Some(true);
         Some(param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
     });
-    let output = body.map("outputSchema").map(|node| schemas.json_root(node));
+    let output = body.map("outputSchema").map(|node| param_list::output_schema(schemas, node));
     Contract { output, ..param_list::contract(tool, schemas, input) }
 }

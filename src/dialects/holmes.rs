@@ -1,10 +1,13 @@
 //! HolmesGPT toolsets: a tool's parameters are the placeholders of its command, plus any it declares.
 
+use std::sync::Arc;
+
 use super::param_list;
 use super::registry::{Dialect, OwnSyntax, ProseKey, Spelling, Syntax};
 use super::tool::{self, Tool};
 use crate::contract::{
-    Contract, Declaration, KeywordGroup, Property, SchemaBuilder, SchemaId, Schemas, Types,
+    Annotations, Choice, Contract, Declaration, KeywordGroup, Property, Schema, SchemaBuilder, SchemaId,
+    Schemas, Shape, Types,
 };
 use crate::syntax::Node;
 use crate::text::Span;
@@ -56,15 +59,86 @@ pub fn placeholders(template: &str) -> impl Iterator<Item = Span> + '_ {
     })
 }
 
+/// The keywords of `json_schema_extra` that have an exact rule.
+const EXTRA_CONSTRAINTS: [&str; 15] = [
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "minProperties",
+    "maxProperties",
+    "uniqueItems",
+    "pattern",
+    "format",
+    "enum",
+];
+
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
+    match entry.list("any_of") {
+        Some(branches) if branches.items().len() > 0 => union(schemas, entry, branches),
+        _ => single_type(schemas, entry).finish(Some(entry.id)),
+    }
+}
+
+fn single_type<'s>(schemas: &'s Schemas, entry: Node<'_>) -> SchemaBuilder<'s> {
     let mut builder = param_list::parameter(schemas, entry, "description");
     param_list::set_type(&mut builder, entry.get("type"), Types::STRING, |name| name);
     param_list::constraints(&mut builder, entry, &[("enum", "enum")]);
     if let Some(items) = entry.map("items") {
         builder.set_items(schema(schemas, items), items);
     }
-    declare(&mut builder, schemas, entry.map("properties"));
-    builder.finish(Some(entry.id))
+    let properties = entry.map("properties");
+    declare(&mut builder, schemas, properties);
+    // Holmes sends `additional_properties` only for an object with no properties.
+    if properties.is_none_or(|properties| properties.entries().len() == 0)
+        && let Some(rest) = entry.map("additional_properties")
+    {
+        builder.set_rest(schemas.json(rest), rest);
+    }
+    for (keyword, value) in entry.map("json_schema_extra").into_iter().flat_map(Node::entries) {
+        if EXTRA_CONSTRAINTS.contains(&keyword) {
+            builder.constraint(keyword, value);
+        } else if matches!(keyword, "default" | "title" | "description" | "examples" | "deprecated") {
+            builder.notes.take(keyword, value);
+        } else {
+            builder.unreadable("json_schema_extra", Types::ANY, value);
+        }
+    }
+    builder
+}
+
+/// Beside `any_of`, Holmes sends only the entry's description and its enum.
+fn union(schemas: &Schemas, entry: Node<'_>, branches: Node<'_>) -> SchemaId {
+    let mut shapes = Vec::new();
+    for branch in branches.items() {
+        let branch_schema = if branch.has("any_of") {
+            schema(schemas, branch)
+        } else {
+            let mut builder = single_type(schemas, branch);
+            param_list::constraints(&mut builder, entry, &[("enum", "enum")]);
+            builder.finish(Some(branch.id))
+        };
+        let branch_schema = schemas.get(branch_schema);
+        for shape in &branch_schema.shapes {
+            let mut shape = Shape::clone(shape);
+            shape.choices.insert(0, Choice { union: branches.id, branch: branch.id, exclusive: false });
+            shape.sources.insert(0, entry.target().id);
+            shape.notes.inherit(&branch_schema.notes);
+            shapes.push(Arc::new(shape));
+        }
+    }
+    schemas.add(Schema {
+        node: Some(entry.id),
+        sources: vec![entry.target().id],
+        shapes,
+        notes: Annotations::described_by(entry.get("description")),
+        ..Schema::default()
+    })
 }
 
 fn declare(object: &mut SchemaBuilder<'_>, schemas: &Schemas, parameters: Option<Node<'_>>) {

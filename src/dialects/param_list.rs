@@ -134,6 +134,13 @@ pub(super) fn declare_all<'t>(
     }
 }
 
+/// An output may be of any type. One that says nothing of its type is taken for an object.
+pub(super) fn output_schema(schemas: &Schemas, node: Node<'_>) -> SchemaId {
+    let as_written = schemas.json(node);
+    let states_type = schemas.get(as_written).shapes.iter().all(|shape| shape.states_type);
+    if states_type { as_written } else { schemas.json_root(node) }
+}
+
 /// A contract with no output schema and no hints.
 pub(super) fn contract(tool: &Tool, schemas: &Schemas, input: SchemaBuilder<'_>) -> Contract {
     Contract {

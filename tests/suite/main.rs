@@ -21,6 +21,7 @@ mod list;
 mod lsp;
 mod pinned;
 mod properties;
+mod providers;
 mod recorded_calls;
 mod references;
 mod repeats;

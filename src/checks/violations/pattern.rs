@@ -24,6 +24,7 @@ struct Scanner<'p> {
     rest: Peekable<Chars<'p>>,
     /// The first construct that a plain automaton cannot match.
     irregular: Option<&'static str>,
+    has_lookaround: bool,
 }
 
 /// Why neither ECMA-262 nor Python takes the pattern.
@@ -32,17 +33,29 @@ pub fn error(pattern: &str) -> Option<&'static str> {
     Scanner::new(pattern, Dialect::Python).scan().is_err().then_some(error)
 }
 
+/// The scanner of the first dialect that takes the pattern, after it has read all of it.
+fn scanned(pattern: &str) -> Option<Scanner<'_>> {
+    for dialect in [Dialect::Ecma, Dialect::Python] {
+        let mut scanner = Scanner::new(pattern, dialect);
+        if scanner.scan().is_ok() {
+            return Some(scanner);
+        }
+    }
+    None
+}
+
 /// The pattern's first backreference, lookaround or word boundary, in words.
 pub fn irregular_part(pattern: &str) -> Option<&'static str> {
-    [Dialect::Ecma, Dialect::Python].into_iter().find_map(|dialect| {
-        let mut scanner = Scanner::new(pattern, dialect);
-        scanner.scan().ok().map(|()| scanner.irregular)
-    })?
+    scanned(pattern)?.irregular
+}
+
+pub fn has_lookaround(pattern: &str) -> bool {
+    scanned(pattern).is_some_and(|scanner| scanner.has_lookaround)
 }
 
 impl<'p> Scanner<'p> {
     fn new(pattern: &'p str, dialect: Dialect) -> Self {
-        Self { dialect, rest: pattern.chars().peekable(), irregular: None }
+        Self { dialect, rest: pattern.chars().peekable(), irregular: None, has_lookaround: false }
     }
 
     fn eats(&mut self, any_of: &str) -> bool {
@@ -117,6 +130,7 @@ impl<'p> Scanner<'p> {
         let is_angled = self.eats("<");
         if self.eats("=!") {
             self.irregular = self.irregular.or(Some("a lookaround"));
+            self.has_lookaround = true;
             return Ok(true);
         }
         if is_angled || is_python && self.eats("P") {

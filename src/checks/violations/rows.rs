@@ -6,6 +6,14 @@ use super::tool_tests::ToolTest::{self, *};
 use super::totals::Counted;
 use crate::settings::Provider::{self, *};
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum OpenAiApi {
+    /// Its limits are the lower ones, so they hold for a tool that does not show which API it is for.
+    #[default]
+    ChatCompletions,
+    Responses,
+}
+
 pub struct Row {
     pub id: &'static str,
     pub providers: &'static [Provider],
@@ -15,6 +23,8 @@ pub struct Row {
     pub source: &'static str,
     /// The day on which the source was read.
     pub read: &'static str,
+    /// The APIs of OpenAI that have this limit. Empty if it does not depend on the API.
+    pub(super) apis: &'static [OpenAiApi],
     pub(super) tool: &'static [ToolTest],
     /// For every schema in the input.
     pub(super) schema: &'static [SchemaTest],
@@ -28,6 +38,7 @@ const ROW: Row = Row {
     when: "",
     source: "",
     read: "2026-12-26",
+    apis: &[],
     tool: &[],
     schema: &[],
     totals: &[],
@@ -42,7 +53,7 @@ const NOT_STRICT: &[&str] = &[
     "propertyNames", "minProperties", "maxProperties", "uniqueItems", "contains", "minContains", "maxContains",
     "prefixItems", "additionalItems", "unevaluatedItems", "unevaluatedProperties", "contentEncoding",
     "contentMediaType", "contentSchema", "$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveAnchor",
-    "$recursiveRef",
+    "$recursiveRef", "patternProperties",
 ];
 
 #[rustfmt::skip]
@@ -62,17 +73,17 @@ const GEMINI_FIELDS: &[&str] = &[
 ];
 
 macro_rules! rows {
-    ($($id:ident $providers:tt $when:literal $source:literal {$($field:ident: $value:expr),+})+) => {
+    ($($id:ident $providers:tt $when:literal $source:literal $(read $read:literal)? {$($field:ident: $value:expr),+})+) => {
         pub const ROWS: &[Row] = &[$(
-            Row { id: stringify!($id), providers: &$providers, when: $when, source: $source, $($field: &$value,)+ ..ROW },
+            Row { id: stringify!($id), providers: &$providers, when: $when, source: $source, $(read: $read,)? $($field: &$value,)+ ..ROW },
         )+];
     };
 }
 
 rows! {
-    O1 [OpenAi] "the name is not 1 to 64 letters, digits, `_` and `-`"
+    O1 [OpenAi] "the name is not 1 to 64 letters, digits, `_` and `-`, except in the Responses API"
         "openai-python 3.76.1, `function_definition.py`"
-        {tool: [Name { marks: "_-", longest: 64 }]}
+        {apis: [OpenAiApi::ChatCompletions], tool: [Name { marks: "_-", longest: 64 }]}
     O2 [OpenAi] "the root lacks `type: object`"
         "nspady/google-calendar-mcp#39; vercel/ai#7005"
         {tool: [ObjectRoot]}
@@ -85,9 +96,15 @@ rows! {
     O5 [OpenAi] "an array has no `items`, also beside `prefixItems`"
         "streamnative/streamnative-mcp-server#26; PrefectHQ/fastmcp#2464"
         {schema: [Items]}
-    O8 [OpenAi] "a list has more than 128 tools"
+    O8 [OpenAi] "a list has more than 128 tools, except in the Responses API"
         "Upsonic/Upsonic#176; zed-industries/zed#42393"
-        {totals: [(Counted::Tools, 128)]}
+        {apis: [OpenAiApi::ChatCompletions], totals: [(Counted::Tools, 128)]}
+    O9 [OpenAi] "a `pattern` has a lookaround"
+        "vercel/ai#21037; tombii/better-ccflare#357" read "2027-01-01"
+        {schema: [NoLookaround]}
+    O10 [OpenAi] "in the Responses API, the name is not 1 to 128 letters, digits, `_` and `-`"
+        "openai/openai-openapi@f85dbe2, `FunctionToolParam`" read "2027-01-01"
+        {apis: [OpenAiApi::Responses], tool: [Name { marks: "_-", longest: 128 }]}
 
     OS1 [OpenAiStrict] "a property is not in `required`, or `required` has a name with no property"
         "OpenAI's Structured Outputs guide; openai-node 6.49.0, `transform.js`"
@@ -96,8 +113,9 @@ rows! {
         "OpenAI's Structured Outputs guide; github/github-mcp-server#2011"
         {schema: [Closed]}
     OS3 [OpenAiStrict] "a schema is `true` or `false`, or has `allOf`, `oneOf`, `not`, a condition, a dependency, a tuple, \
-            `uniqueItems`, `contains`, `propertyNames`, a count of properties, `unevaluated*`, `content*` or an anchor"
-        "openai-node 6.49.0, `transform.js`; for `oneOf` and `allOf`, OpenAI's Structured Outputs guide"
+            `uniqueItems`, `contains`, `propertyNames`, `patternProperties`, a count of properties, `unevaluated*`, \
+            `content*` or an anchor"
+        "openai-node 7.5.0, `transform.ts`; for `oneOf` and `allOf`, OpenAI's Structured Outputs guide" read "2027-01-01"
         {schema: [Without(NOT_STRICT), NoTuple, NoBoolean]}
     OS4 [OpenAiStrict] "`format` is none of date-time, time, date, duration, email, hostname, ipv4, ipv6 and uuid"
         "cyanheads/git-mcp-server#47; tailcallhq/forgecode#2974"
@@ -112,6 +130,9 @@ rows! {
             tool: [Size { properties: 5_000, levels: 10, values: 1_000, characters: 120_000 }],
             schema: [EnumSize { values: 250, characters: 15_000 }]
         }
+    OS7 [OpenAiStrict] "a schema below the root that is no union and no reference has no `type`"
+        "can1357/oh-my-pi#210" read "2027-01-01"
+        {schema: [TypedBelowRoot]}
 
     A1 [Anthropic] "the name is not 1 to 128 letters, digits, `_` and `-`"
         "Anthropic's guide \"Define tools\""
@@ -199,9 +220,6 @@ rows! {
     M2 [Mcp] "a top-level property's schema is `true` or `false`"
         "MCP 2025-11-25, `schema.ts`; @modelcontextprotocol/sdk 1.32.3"
         {tool: [NoTopLevelBoolean]}
-    M3 [Mcp] "`outputSchema` is there and lacks `type: object`"
-        "MCP 2025-11-25, `schema.ts`; @modelcontextprotocol/sdk 1.32.3"
-        {tool: [ObjectOutput]}
     M5 [Mcp] "`x-mcp-header` is no HTTP token, is used twice, is on anything but a string, an integer or a boolean, or is \
             not reached through `properties` alone"
         "MCP 2026-07-28, \"Tools\" and \"Streamable HTTP\""
@@ -223,7 +241,4 @@ rows! {
     V4 [VsCode] "the schema fails the meta-schema of draft 7, with scalars cast to the type that it asks for"
         "microsoft/vscode-copilot-chat@31acd00, `toolSchemaNormalizer.ts`"
         {tool: [MetaSchema(Draft::V7Casting)]}
-    V5 [VsCode] "a list has more than 128 tools"
-        "microsoft/vscode-copilot-chat@31acd00, `chatMLFetcher.ts`"
-        {totals: [(Counted::Tools, 128)]}
 }

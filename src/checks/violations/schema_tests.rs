@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::fault::{Fault, Repair, quoted, shown};
 use super::keywords::{as_flag, is_placeholder, standard_type};
-use super::pattern::irregular_part;
+use super::pattern::{has_lookaround, irregular_part};
 use super::place::{Place, Target};
 use super::subject::Subject;
 use crate::contract::Types;
@@ -55,6 +55,8 @@ pub enum SchemaTest {
     },
     MinItems(u8),
     RegularPattern,
+    NoLookaround,
+    TypedBelowRoot,
     OneType,
     Typed,
     PropertiesOnObject,
@@ -77,7 +79,8 @@ fn implied_type(place: &Place<'_>) -> Option<&'static str> {
 impl<'t> Subject<'t> {
     pub(super) fn run_on_schemas(&self, test: SchemaTest, faults: &mut Vec<Fault<'t>>) {
         // A provider that has one of the other tests refuses the keyword above a condition, and that is said there.
-        let reads_conditions = matches!(test, SchemaTest::Items | SchemaTest::ItemsInPlace);
+        let reads_conditions =
+            matches!(test, SchemaTest::Items | SchemaTest::ItemsInPlace | SchemaTest::NoLookaround);
         for (index, place) in
             self.outline.of(false).filter(|(_, place)| reads_conditions || !place.in_condition)
         {
@@ -252,12 +255,15 @@ impl<'t> Subject<'t> {
                 "pattern",
                 &format!("has {} in its pattern", irregular_part(stated("pattern")?.text())?),
             )),
+            SchemaTest::NoLookaround => has_lookaround(stated("pattern")?.text())
+                .then(|| fault("pattern", "has a lookaround in its pattern")),
+            SchemaTest::TypedBelowRoot if place.parent.is_none() || !place.content().is_map() => None,
             SchemaTest::OneType => {
                 let types = stated("type").filter(|types| types.is_list())?;
                 let is_one = types.items().filter(|name| name.text() != "null").count() == 1;
                 Some(fault("type", "has a list of types").repaired_by(is_one.then_some(Repair::NullAsFlag)))
             }
-            SchemaTest::Typed => {
+            SchemaTest::Typed | SchemaTest::TypedBelowRoot => {
                 let is_typed = ["type", "anyOf", "any_of", "oneOf", "allOf", "ref"]
                     .into_iter()
                     .any(|key| place.has(key));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
 use super::outline::Outline;
-use super::rows::{ROWS, Row};
+use super::rows::{OpenAiApi, ROWS, Row};
 use super::{invalid, suspect};
 use crate::dialects::Tool;
 use crate::diff::{Side, Step};
@@ -34,6 +34,7 @@ pub struct InForce {
     /// Named in the settings, or by the tool's own `strict`.
     stated: Providers,
     inferred: Providers,
+    openai_api: OpenAiApi,
     /// The tool is an entry of `languageModelTools`.
     pub is_contributed: bool,
     /// Its extension may use VS Code's own prefixes.
@@ -49,8 +50,12 @@ impl InForce {
         let (entry, body) = (side.node(tool.entry), side.node(tool.body));
         let wrapper = tool.provider.and_then(|id| id.parse().ok());
         let mut own = Self { is_contributed: wrapper == Some(Provider::VsCode), ..Self::default() };
+        let is_flat_function = body.str("type") == Some("function");
+        if is_flat_function {
+            own.openai_api = OpenAiApi::Responses;
+        }
         let by_key = |provider| match provider {
-            Provider::Gemini if json_schema_key(body).is_some() => Provider::GeminiJson,
+            Provider::Gemini if is_flat_function || json_schema_key(body).is_some() => Provider::GeminiJson,
             _ => provider,
         };
         settings.providers.iter().for_each(|&provider| own.stated.add(by_key(provider)));
@@ -88,6 +93,9 @@ impl InForce {
 
     /// The provider in force that has this row.
     pub fn refuser(self, row: &Row) -> Option<Provider> {
+        if !row.apis.is_empty() && !row.apis.contains(&self.openai_api) {
+            return None;
+        }
         row.providers.iter().copied().find(|&provider| self.has(provider))
     }
 

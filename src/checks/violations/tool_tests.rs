@@ -29,7 +29,6 @@ pub enum ToolTest {
     ObjectRoot,
     /// The root may leave its type out.
     NoOtherRoot,
-    ObjectOutput,
     RootWithout(&'static [&'static str]),
     RootProperties,
     ParameterNames {
@@ -114,12 +113,6 @@ impl<'t> Subject<'t> {
             ToolTest::NoOtherRoot => {
                 let other = input.filter(|(_, root)| root.has("type") && !root.has_type("object"));
                 faults.extend(other.and_then(no_object));
-            }
-            ToolTest::ObjectOutput => {
-                let fault = self.root(true).and_then(no_object);
-                faults.extend(
-                    fault.map(|fault| Fault { problem: format!("{}, {UNTIL_2026}", fault.problem), ..fault }),
-                );
             }
             ToolTest::RootWithout(keywords) => {
                 let Some((index, root)) = input else { return };

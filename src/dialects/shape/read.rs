@@ -51,7 +51,7 @@ pub(in crate::dialects) fn input(tool: &Tool, schemas: &Schemas) -> SchemaId {
 pub(in crate::dialects) fn output(tool: &Tool, schemas: &Schemas, value: Node<'_>) -> Option<SchemaId> {
     let value = value.embedded().unwrap_or(value);
     if value.key_text() != "outputs" && !super::lists_parameters(value) {
-        return (value.is_map() || is_reference(value)).then(|| schemas.json_root(value));
+        return (value.is_map() || is_reference(value)).then(|| param_list::output_schema(schemas, value));
     }
     let group = Group::of(value, None).filter(|group| group.evidence == Evidence::Typed)?;
     if group.form == Form::Schema || value.str("type").is_some() {

@@ -51,6 +51,26 @@ fn scopes(values: Values<'_>) -> Option<(Rule, String)> {
     })
 }
 
+/// Who may call the tool: the model directly, or code that the model writes. A new version of the code
+/// execution tool, as in `code_execution_20260120`, is the same caller.
+fn callers(values: Values<'_>) -> Option<(Rule, String)> {
+    let [was, is] = values.map(|list| match list {
+        Some(_) => names(list).into_iter().map(without_date).collect(),
+        None => BTreeSet::from(["direct"]),
+    });
+    if was == is {
+        None
+    } else if was.is_subset(&is) {
+        Some((Rule::ConstraintRelaxed, format!("now also takes the caller {}", listed(is.difference(&was)))))
+    } else {
+        Some((Rule::AccessNarrowed, format!("no longer takes the caller {}", listed(was.difference(&is)))))
+    }
+}
+
+fn without_date(caller: &str) -> &str {
+    caller.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_')
+}
+
 fn tasks(values: Values<'_>) -> Option<(Rule, String)> {
     let (rule, predicate) = match values.map(|value| value.map_or("forbidden", Node::text)) {
         [was, is] if was == is => return None,
@@ -89,7 +109,8 @@ impl SchemaDiffer<'_> {
         // A change of dialect drops the old one's keys, and parameters that become built in have their own finding.
         let is_comparable = old.dialect.name() == new.dialect.name()
             && (in_dialect.iter().all(Option::is_some) || !old.dialect.relayout_moves_tools());
-        let judges: [(Values<'_>, Judge); 5] = [
+        let judges: [(Values<'_>, Judge); 6] = [
+            (under(&["allowed_callers"]), callers),
             (under(&["authRequired"]), logins),
             (under(&["requiredScopes", "scopesRequired"]), scopes),
             ([was, is].map(|body| body.map("execution")?.get("taskSupport")), tasks),
