@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::acceptance::{Acceptance, Target};
 use crate::calls::CallCount;
 use crate::checks::subject;
-use crate::diff::Outline;
+use crate::diff::ToolPreview;
 use crate::rules::{Effect, Rule, Severity};
 
 /// One change to a tool's contract.
@@ -51,7 +51,13 @@ pub struct Change {
     /// What to call the old and the new version, where that is not what the report calls them.
     pub labels: Option<(String, String)>,
     /// For a new tool.
-    pub(crate) outline: Option<Arc<Outline>>,
+    pub(crate) preview: Option<Arc<ToolPreview>>,
+    /// Whether it is in the output schema.
+    pub(crate) in_output: bool,
+    /// If the same edit reaches other tools: the summary without their names.
+    pub(crate) unshared_summary: Option<String>,
+    /// If it is an edit of annotations such as `title`: their keys.
+    pub(crate) metadata_keys: Vec<String>,
     /// The tool's name in the new version, if it has another.
     pub(crate) new_tool: Option<String>,
     /// The file as the settings name it, where that is not `file`.
@@ -119,7 +125,10 @@ impl Change {
             calls: None,
             accepted: None,
             labels: None,
-            outline: None,
+            preview: None,
+            in_output: false,
+            unshared_summary: None,
+            metadata_keys: Vec::new(),
             new_tool: None,
             settings_path: None,
             takes_comments: true,
@@ -146,8 +155,15 @@ impl Change {
     }
 
     /// The summary without the list of other tools that the same edit reaches.
-    pub(crate) fn own_summary(&self) -> &str {
-        self.summary.rsplit_once(" (shared: also reaches ").map_or(&self.summary, |(own, _)| own)
+    pub(crate) fn unshared_summary(&self) -> &str {
+        self.unshared_summary.as_ref().unwrap_or(&self.summary)
+    }
+
+    /// Whether its values are an old and a new name. The summary has both then.
+    pub(crate) fn is_rename(&self) -> bool {
+        matches!(self.rule, Rule::ToolRenamed | Rule::ParamRenamed)
+            && self.before.is_string()
+            && self.after.is_string()
     }
 
     /// What it costs, unless that goes without saying.

@@ -16,8 +16,10 @@ pub enum ErrorKind {
     NoTools,
     /// The settings are wrong.
     Settings,
-    /// A file or a repository could not be read.
+    /// A file or a repository could not be read or written.
     Io,
+    /// A bug in toolwatch.
+    Internal,
     /// The command line asks for something that cannot be done.
     Usage,
     /// An MCP server could not be started, or gave no whole answer.
@@ -49,13 +51,17 @@ impl Error {
         Self { line: Some(line), ..self }
     }
 
+    /// Puts the error on the line of `text` that holds the byte `offset`.
     pub(crate) fn at(self, text: &str, offset: usize) -> Self {
         self.on_line(line_number(text, offset))
     }
 
-    /// An error that already names a file keeps it.
-    pub(crate) fn in_file(self, file: &str) -> Self {
-        Self { file: self.file.or((!file.is_empty()).then(|| file.to_owned())), ..self }
+    /// Names the file at fault. An error that already names a file keeps it.
+    pub(crate) fn in_file(mut self, file: &str) -> Self {
+        if self.file.is_none() && !file.is_empty() {
+            self.file = Some(file.to_owned());
+        }
+        self
     }
 
     /// Says that the fault is in the baseline's copy of the file.

@@ -28,18 +28,30 @@ impl Baseline {
         Self { file: FileId::new(name), workspace }
     }
 
-    /// What one keystroke costs. `None` if neither side holds tools.
+    /// Analyses `text` so that its fixes can be tried. `None` if neither side holds tools.
     pub fn review(&self, text: &str) -> Result<Option<Review>, Error> {
-        let buffer = Arc::new(Source::new(text.to_owned(), self.file.path()));
-        let analysis = self.workspace.with_sources([buffer]).analyse(self.file)?;
-        match analysis.as_ref().and_then(|analysis| analysis.pair.old_error.clone()) {
-            Some(error) => Err(error),
-            None => Ok(analysis.map(Review)),
+        let Some(analysis) = self.with_buffer(text).analyse(self.file)? else { return Ok(None) };
+        if let Some(error) = &analysis.pair.old_error {
+            return Err(error.clone());
         }
+        Ok(Some(Review(analysis)))
+    }
+
+    /// Does what the server does after a keystroke, and counts the findings. `None` if neither side holds tools.
+    pub fn keystroke(&self, text: &str) -> Result<Option<usize>, Error> {
+        let mut checked = self.with_buffer(text).check_files();
+        if let Some(error) = checked.errors.pop() {
+            return Err(error);
+        }
+        Ok(checked.file(self.file).map(|file| file.findings.len()))
+    }
+
+    fn with_buffer(&self, text: &str) -> Workspace {
+        self.workspace.with_sources([Arc::new(Source::new(text.to_owned(), self.file.path()))])
     }
 }
 
-/// Each fix takes the index of a change, and gives the whole text after it.
+/// The findings of one buffer. Each fix takes the index of a finding, and returns the whole text after the fix.
 pub struct Review(FixInput);
 
 impl Review {
@@ -79,18 +91,6 @@ impl Review {
 pub fn tools_and_signs(name: &str, text: &str) -> (bool, bool) {
     let file = ToolFile::read(&Source::new(text.to_owned(), name), false);
     (file.is_ok_and(|file| !file.tools.is_empty() || file.doubtful.is_some()), may_hold_tools(text, name))
-}
-
-/// Whether `new` could be parsed in part after `old`. Checks that this gives the tree of a whole parse.
-pub fn reparse_checked(name: &str, old: &str, new: &str) -> bool {
-    let text = Arc::new(new.to_owned());
-    let Some(tree) = crate::syntax::parse(old.to_owned(), name).ok().and_then(|old| old.reparse(&text, name))
-    else {
-        return false;
-    };
-    let whole = crate::syntax::parse(text, name);
-    assert!(whole.is_ok_and(|whole| whole.is_same_as(&tree)), "{old:?} to {new:?}");
-    true
 }
 
 /// The data of each document. Checks on the way that every span is whole and inside its parent's.

@@ -157,6 +157,7 @@ fn every_problem_has_a_revert_of_its_own() {
         }
     }
     println!("{offered} reverts offered");
+    assert!(offered > 0, "the corpus gave no problem to revert");
     assert_none(&failures);
 }
 

@@ -85,7 +85,7 @@ fn side(files: &dyn FileTree, path: &str, settings: &Settings, earlier: Option<&
     };
     let is_included = settings.includes(path);
     let outcome = match earlier {
-        Some(earlier) => ParseOutcome::after(earlier, &source, is_included),
+        Some(_) => ParseOutcome::of_later_version(&source, is_included),
         None => ParseOutcome::of(&source, is_included),
     };
     Ok(Some(Arc::new(Version { source, outcome, is_included, parsed: OnceLock::new() })))

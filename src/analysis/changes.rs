@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Workspace;
 use crate::change::{Change, Location};
 use crate::checks::{FilePair, Finding};
-use crate::diff::Difference;
+use crate::diff::{Difference, Wording};
 use crate::rules::{JsonPath, Rule};
 use crate::text::{Encoding, FileId, Span, position_at};
 
@@ -58,7 +58,13 @@ impl Change {
             file: name(finding.range.file),
             tool_file: name(pair.file),
             witness: finding.witness.clone(),
-            outline: finding.outline.clone(),
+            preview: finding.preview.clone(),
+            in_output: finding.in_output(),
+            unshared_summary: finding.also_reaches.is_some().then(|| finding.unshared_summary()),
+            metadata_keys: match &fact.wording {
+                Wording::Metadata(keys) => keys.clone(),
+                _ => Vec::new(),
+            },
             calls: finding.calls.clone(),
             accepted: finding.accepted.clone(),
             labels: pair.labels(),

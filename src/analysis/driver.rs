@@ -12,14 +12,14 @@ use super::{FileFindings, Workspace, WorkspaceFindings, accepted};
 use crate::change::Unread;
 use crate::checks::{self, Context, FileAnalysis, FilePair, Finding};
 use crate::contract::Links;
-use crate::diff::{Comparison, Outline};
+use crate::diff::{Comparison, ToolPreview};
 use crate::error::Error;
 use crate::index::Referrers;
 use crate::rules::{Rule, Severity};
 use crate::text::{FileId, count};
 use crate::validate;
 
-/// Witnesses, and the outlines of new tools, cost far more than findings, so they are left out where nobody looks at them.
+/// Witnesses, and the previews of new tools, cost far more than findings, so they are left out where nobody looks at them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Witnesses {
     Found,
@@ -104,10 +104,10 @@ impl Cache {
 fn find_witnesses(comparisons: &[Comparison], findings: &mut [Finding]) {
     let mut witnesses: Vec<_> = comparisons.iter().map(validate::Witnesses::new).collect();
     for finding in findings {
-        finding.outline = finding
+        finding.preview = finding
             .new_tool
             .filter(|_| finding.rule() == Rule::ToolAdded)
-            .map(|tool| Arc::new(Outline::of(&comparisons[finding.comparison].new, &tool)));
+            .map(|tool| Arc::new(ToolPreview::of(&comparisons[finding.comparison].new, &tool)));
         let difference =
             finding.difference().filter(|_| finding.rule().default_severity() >= Severity::Risky);
         finding.witness = difference.and_then(|difference| witnesses[finding.comparison].find(difference));

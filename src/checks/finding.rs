@@ -8,7 +8,7 @@ use super::{FileAnalysis, Stale, Violation};
 use crate::acceptance::Target;
 use crate::calls::CallCount;
 use crate::dialects::Tool;
-use crate::diff::{Difference, Fact, Outline, Undo};
+use crate::diff::{Difference, Fact, ToolPreview, Undo};
 use crate::rules::{Rule, Severity};
 use crate::syntax::NodeId;
 use crate::text::{FileId, FileRange, clip};
@@ -31,16 +31,33 @@ pub struct Finding {
     pub new_entry: Option<FileRange>,
     /// What tells this copy of the tool from others of the same name.
     pub scope: Option<String>,
-    /// The other tools that the same edit reaches, in words.
-    pub also_reaches: Option<String>,
+    /// The other tools that the same edit reaches.
+    pub also_reaches: Option<OtherTools>,
     pub accepted: Option<String>,
     /// Arguments that worked and now fail, where those were looked for.
     pub witness: Option<Value>,
     /// For a new tool, where witnesses were looked for.
-    pub outline: Option<Arc<Outline>>,
+    pub preview: Option<Arc<ToolPreview>>,
     /// What it does to the recorded calls of its tool, if there are any.
     pub calls: Option<CallCount>,
     pub cause: Cause,
+}
+
+/// The first few of some tools, and how many more there are.
+#[derive(Clone)]
+pub struct OtherTools {
+    pub named: Vec<String>,
+    pub more: usize,
+}
+
+impl std::fmt::Display for OtherTools {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let named: Vec<String> = self.named.iter().map(|tool| format!("`{}`", clip(tool, 60))).collect();
+        match self.more {
+            0 => write!(f, "{}", named.join(", ")),
+            more => write!(f, "{} and {more} more", named.join(", ")),
+        }
+    }
 }
 
 /// What a finding rests on. Fixes go by this.
@@ -117,16 +134,20 @@ impl Finding {
     }
 
     pub fn summary(&self) -> String {
-        let summary = match &self.cause {
+        match &self.also_reaches {
+            Some(others) => format!("{} (shared: also reaches {others})", self.unshared_summary()),
+            None => self.unshared_summary(),
+        }
+    }
+
+    /// The summary without the other tools that the same edit reaches.
+    pub fn unshared_summary(&self) -> String {
+        match &self.cause {
             Cause::Difference(difference) => difference.summary(),
             Cause::Violation(violation) => violation.own.summary(),
             Cause::UnknownTools { fact, .. } | Cause::Mention(Stale { fact, .. }) => {
                 Difference::of_tool(None, None, Fact::clone(fact)).summary()
             }
-        };
-        match &self.also_reaches {
-            Some(others) => format!("{summary} (shared: also reaches {others})"),
-            None => summary,
         }
     }
 
@@ -185,7 +206,7 @@ impl FileAnalysis {
             also_reaches: None,
             accepted: None,
             witness: None,
-            outline: None,
+            preview: None,
             calls: None,
             cause,
         })

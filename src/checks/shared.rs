@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::finding::OtherTools;
 use super::{FileAnalysis, Finding};
 use crate::dialects::scope_of;
-use crate::text::{FileRange, clip};
+use crate::text::FileRange;
 
 /// How many of the other tools that an edit reaches are named.
 const NAMED_TOOLS: usize = 4;
@@ -41,12 +42,8 @@ pub fn name_tools_reached(mut findings: Vec<&mut Finding>) {
         let tools: Vec<String> = tools.filter(|tool| seen.insert(tool.clone())).collect();
         for index in group.into_iter().filter(|_| tools.len() > 1) {
             let others = tools.iter().filter(|tool| **tool != findings[index].target.tool);
-            let named: Vec<_> =
-                others.take(NAMED_TOOLS).map(|tool| format!("`{}`", clip(tool, 60))).collect();
-            findings[index].also_reaches = Some(match tools.len() - 1 - named.len() {
-                0 => named.join(", "),
-                more => format!("{} and {more} more", named.join(", ")),
-            });
+            let named: Vec<String> = others.take(NAMED_TOOLS).cloned().collect();
+            findings[index].also_reaches = Some(OtherTools { more: tools.len() - 1 - named.len(), named });
         }
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let (from, to) = args.range.split_once("..").unwrap_or((&args.range, ""));
     let to = Some(to.trim_start_matches('.')).filter(|to| !to.is_empty()).unwrap_or("HEAD");
     if from.is_empty() {
-        return Err(Error::new(ErrorKind::Io, "name the last release too, as in `v1.0.0..HEAD`"));
+        return Err(Error::new(ErrorKind::Usage, "name the last release too, as in `v1.0.0..HEAD`"));
     }
     let request = Request {
         base: Some(from),

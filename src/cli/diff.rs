@@ -1,6 +1,5 @@
 //! `toolwatch diff`.
 
-use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,10 +11,8 @@ use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, NoFiles, Overlay, Source, beside, file_name};
 use crate::git::{DiskTree, cannot_read, read_from, real_path, root_of};
-use crate::limits::STACK_BYTES;
 use crate::report::Report;
 use crate::settings::Policy;
-use crate::syntax::is_local_edit;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -65,9 +62,8 @@ fn read(path: &Path, name: &str) -> Source {
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
     if is_stdin(&args.old) && is_stdin(&args.new) {
-        return Err(Error::new(ErrorKind::Io, "only one side can be standard input"));
+        return Err(Error::new(ErrorKind::Usage, "only one side can be standard input"));
     }
-    crate::validate::warm_up();
     let root = settings_root();
     let input = |path: &Path, other: &Path| {
         let (own_name, _) = locate(path, &root);
@@ -123,18 +119,6 @@ pub(super) fn compare(
     compare_inputs(gate, &old, &new)
 }
 
-fn parse_both(old: &Input, new: &Input, policy: &Policy) -> [Result<Arc<ToolFile>, Error>; 2] {
-    let earlier = is_local_edit(old.source.text(), new.source.text()).then(|| old.source.tree());
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || old.parse(policy));
-        earlier.iter().flatten().for_each(|tree| new.source.parse_after(tree));
-        let parsed = new.parse(policy);
-        // Without a further thread, this one does both.
-        [thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| old.parse(policy)), parsed]
-    })
-}
-
 fn compare_inputs(gate: &Gate, old: &Input, new: &Input) -> (Report, Result<(), Error>) {
     let short = |input: &Input| file_name(&input.shown.replace('\\', "/")).to_owned();
     let labels = Some((short(old), short(new))).filter(|(old, new)| old != new);
@@ -143,12 +127,11 @@ fn compare_inputs(gate: &Gate, old: &Input, new: &Input) -> (Report, Result<(), 
     let path = new.source.path();
     let mut fill = || {
         let policy = Arc::new(gate.local_policy(&settings_root(), path)?);
-        let [old_file, new_file] = parse_both(old, new, &policy);
-        let pair = FilePair::new([old.source.file, new.source.file], Some(Ok(old_file?)), Some(new_file?));
+        let (old_file, new_file) = (old.parse(&policy)?, new.parse(&policy)?);
+        let pair = FilePair::new([old.source.file, new.source.file], Some(Ok(old_file)), Some(new_file));
         let workspace = Workspace::of_pair(old.tree(), new.tree(), pair, policy)
             .map_err(|error| error.in_file(&new.shown))?;
-        // The process ends soon, which is quicker than freeing each finding.
-        let mut checked = ManuallyDrop::new(workspace.check(Witnesses::Found));
+        let mut checked = workspace.check(Witnesses::Found);
         if let Some(error) = checked.errors.pop() {
             return Err(Error { file: error.file.filter(|file| file != path), ..error }.in_file(&new.shown));
         }

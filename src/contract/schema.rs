@@ -29,14 +29,22 @@ impl Schema {
 
     /// The types as people read them: `string | null`.
     pub fn type_label(&self) -> String {
-        let custom = self.shapes.iter().filter_map(|shape| shape.custom.clone());
-        let standard = self.types() - Types::CUSTOM;
+        self.type_names().join(" | ")
+    }
+
+    /// The name of each type, or else `any` or `nothing`.
+    pub fn type_names(&self) -> Vec<&str> {
         match self.types() {
-            Types::ANY | Types::NONE => self.types().to_string(),
-            _ => custom
-                .chain((!standard.is_empty()).then(|| standard.to_string()))
-                .collect::<Vec<_>>()
-                .join(" | "),
+            Types::ANY => vec!["any"],
+            Types::NONE => vec!["nothing"],
+            types => {
+                let mut names: Vec<&str> =
+                    self.shapes.iter().filter_map(|shape| shape.custom.as_deref()).collect();
+                for name in types.names() {
+                    names.push(name);
+                }
+                names
+            }
         }
     }
 

@@ -50,8 +50,7 @@ impl ParseOutcome {
     }
 
     /// As [`Self::of`], for a later version of a tool file, which the prefilter is unlikely to rule out.
-    pub fn after(earlier: &ToolFile, source: &Source, is_included: bool) -> Self {
-        source.parse_after(&earlier.tree);
+    pub fn of_later_version(source: &Source, is_included: bool) -> Self {
         match ToolFile::read(source, is_included) {
             Ok(file) if !file.tools.is_empty() => Self::Tools(Arc::new(file)),
             _ => Self::of(source, is_included),

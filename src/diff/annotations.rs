@@ -233,7 +233,7 @@ impl SchemaDiffer<'_> {
             }
         }
         if !metadata.is_empty() {
-            let keys = metadata.iter().take(4).map(|entry| clip(entry.0, 40)).collect::<Vec<_>>().join(", ");
+            let keys = metadata.iter().map(|entry| entry.0.to_owned()).collect();
             let (was, is): (Vec<_>, Vec<_>) = metadata
                 .iter()
                 .map(|entry| (entry.1.map(|id| (entry.0, id)), entry.2.map(|id| (entry.0, id))))
@@ -241,7 +241,7 @@ impl SchemaDiffer<'_> {
             let values = |entries: &[Option<(&str, NodeId)>], side: &Side| -> Value {
                 entries.iter().flatten().map(|&(key, id)| (key, side.node(id).to_value())).collect()
             };
-            let fact = Fact::says(Rule::MetadataEdited, format!("metadata edited: {keys}"))
+            let fact = Fact::new(Rule::MetadataEdited, Wording::Metadata(keys))
                 .values(values(&was, self.old_side), values(&is, self.new_side));
             self.note(
                 fact,

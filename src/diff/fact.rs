@@ -16,8 +16,10 @@ use crate::text::{FileRange, clip};
 pub enum Step {
     /// A parameter, by its old name.
     Name(String),
+    /// Any item of an array, after those that have a schema by position.
     Items,
     Index(usize),
+    /// The value of any key that is not declared.
     Rest,
 }
 
@@ -30,18 +32,66 @@ pub struct PathSegment {
     pub new: SchemaId,
 }
 
-/// A summary that still lacks the path, which differs for each use of a shared definition.
-#[derive(Clone, Debug)]
+/// What a fact's summary is made from. It lacks the path, which differs for each use of a shared definition.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Wording {
     /// Follows "parameter `a.b`".
     Subject(String),
     /// Follows "description of `a.b`".
     Description(String),
+    /// The parameter has a new name.
     Renamed {
         to: String,
-        remark: String,
+        /// The old name, if `required` still lists it.
+        still_required: Option<String>,
     },
+    /// These annotations, such as `title`, were edited.
+    Metadata(Vec<String>),
+    /// A summary that needs no path.
     Whole(String),
+    /// Several facts that are reported as one finding. The first gives the subject.
+    Joined(Vec<Wording>),
+}
+
+impl Wording {
+    /// Adds what another fact about the same subject says, unless that is said already.
+    pub fn join(&mut self, other: Wording) {
+        match self {
+            Self::Joined(parts) if parts.contains(&other) => {}
+            Self::Joined(parts) => parts.push(other),
+            _ if *self == other => {}
+            _ => *self = Self::Joined(vec![self.clone(), other]),
+        }
+    }
+
+    /// The words that follow the subject.
+    fn predicate(&self) -> String {
+        /// No further part is added to a text of this length.
+        const FULL_BYTES: usize = 200;
+        match self {
+            Self::Subject(text) | Self::Description(text) | Self::Whole(text) => text.clone(),
+            Self::Renamed { to, still_required: None } => format!("→ `{}`", clip(to, 200)),
+            Self::Renamed { to, still_required: Some(old) } => {
+                format!("→ `{}` (`required` still lists `{}`)", clip(to, 200), clip(old, 200))
+            }
+            Self::Metadata(keys) => metadata_edit_text(keys),
+            Self::Joined(parts) => {
+                let mut text = parts[0].predicate();
+                for part in &parts[1..] {
+                    if text.len() < FULL_BYTES {
+                        text += &format!("; {}", part.predicate());
+                    }
+                }
+                text
+            }
+        }
+    }
+}
+
+/// `metadata edited: title, examples`.
+pub fn metadata_edit_text(keys: &[String]) -> String {
+    let named: Vec<String> = keys.iter().take(4).map(|key| clip(key, 40)).collect();
+    format!("metadata edited: {}", named.join(", "))
 }
 
 /// The mappings on each side that state a schema, in the same order where they can be.
@@ -58,25 +108,35 @@ impl Holders {
 
     /// The old mapping that holds `node`, and the new one that stands for it.
     pub fn around<'o, 'n>(&self, node: Node<'o>, new: &'n super::Side) -> Option<(Node<'o>, Node<'n>)> {
-        let counterpart = |index: usize| {
-            let same_layout = self.old.len() == self.new.len() || index == 0 && self.old.len() > 1;
-            let id = if same_layout { self.new.get(index) } else { self.new.last() };
-            id.map(|&id| new.node(id))
-        };
-        node.ancestors().find_map(|outer| {
-            self.old.iter().enumerate().find_map(|(index, &holder)| {
+        for outer in node.ancestors() {
+            for (index, &holder) in self.old.iter().enumerate() {
+                let Some(counterpart) = self.new_counterpart(index).map(|id| new.node(id)) else { continue };
                 if holder == outer.id {
-                    return Some((outer, counterpart(index)?));
+                    return Some((outer, counterpart));
                 }
-                let merged = (holder.file == node.file())
-                    .then(|| node.tree.node(holder))?
-                    .merge_sources()
-                    .iter()
-                    .position(|&source| source == outer)?;
-                let own = counterpart(index)?;
-                Some((outer, own.merge_sources().get(merged).copied().unwrap_or(own)))
-            })
-        })
+                // The holder may take `node` from another mapping, through `<<`.
+                if holder.file == node.file()
+                    && let Some(nth) =
+                        node.tree.node(holder).merge_sources().iter().position(|&map| map == outer)
+                {
+                    return Some((
+                        outer,
+                        counterpart.merge_sources().get(nth).copied().unwrap_or(counterpart),
+                    ));
+                }
+            }
+        }
+        None
+    }
+
+    /// The new mapping for the old one at `index`. If their numbers differ, as when a `$ref` was written out, the
+    /// outermost of several stays the outermost, and any other becomes the innermost.
+    fn new_counterpart(&self, index: usize) -> Option<NodeId> {
+        if self.old.len() == self.new.len() || (index == 0 && self.old.len() > 1) {
+            self.new.get(index).copied()
+        } else {
+            self.new.last().copied()
+        }
     }
 }
 
@@ -103,7 +163,7 @@ pub enum Undo {
         gained: Vec<NodeId>,
         into: Option<NodeId>,
     },
-    /// The schema is laid out in another way, so only all of its demands together can be put back.
+    /// The schema is arranged in another way, as a union for instance, so it can only be put back as a whole.
     Layout,
     Param {
         edit: ParamEdit,
@@ -171,8 +231,14 @@ impl Fact {
         }
     }
 
+    /// A fact whose summary is its subject followed by `predicate`: "parameter `a`" and "is now required".
     pub fn says(rule: Rule, predicate: impl Into<String>) -> Self {
         Self::new(rule, Wording::Subject(predicate.into()))
+    }
+
+    /// Whether a fact about limits is about this keyword. Its values map each changed keyword to its value.
+    pub fn changes_keyword(&self, keyword: &str) -> bool {
+        self.before.get(keyword).is_some() || self.after.get(keyword).is_some()
     }
 
     pub fn values(self, before: impl Into<Value>, after: impl Into<Value>) -> Self {
@@ -229,23 +295,29 @@ impl Difference {
             (None, false) if self.path.is_empty() => "tool".to_owned(),
             (None, false) => "input".to_owned(),
         };
-        match (&self.fact.wording, &param) {
-            (Wording::Whole(summary), _) => summary.clone(),
-            (Wording::Subject(predicate), _) => format!("{subject} {predicate}"),
-            (Wording::Description(predicate), Some(param)) if !self.in_output => {
+        let predicate = self.fact.wording.predicate();
+        let first = match &self.fact.wording {
+            Wording::Joined(parts) => &parts[0],
+            single => single,
+        };
+        match (first, &param) {
+            (Wording::Whole(_), _) => predicate,
+            (Wording::Subject(_) | Wording::Metadata(_) | Wording::Joined(_), _) => {
+                format!("{subject} {predicate}")
+            }
+            (Wording::Description(_), Some(param)) if !self.in_output => {
                 format!("description of `{param}` {predicate}")
             }
-            (Wording::Description(predicate), _) if self.path.is_empty() => {
-                format!("description {predicate}")
-            }
-            (Wording::Description(predicate), _) => format!("description of the {subject} {predicate}"),
-            (Wording::Renamed { to, remark }, from) => {
-                format!("parameter renamed `{}` → `{}`{remark}", from.as_deref().unwrap_or(""), clip(to, 200))
+            (Wording::Description(_), _) if self.path.is_empty() => format!("description {predicate}"),
+            (Wording::Description(_), _) => format!("description of the {subject} {predicate}"),
+            (Wording::Renamed { .. }, _) => {
+                format!("parameter renamed `{}` {predicate}", param.as_deref().unwrap_or(""))
             }
         }
     }
 }
 
+/// The steps as a path, such as `files[].name`.
 pub fn dotted<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
     let mut path = String::new();
     for (index, step) in steps.enumerate() {

@@ -17,12 +17,13 @@ pub(super) enum Version {
 }
 
 impl Version {
+    /// Picks the argument for this version.
     pub fn of<T>(self, old: T, new: T) -> T {
         if self == Self::Old { old } else { new }
     }
 }
 
-/// What is still unpaired, in its first order.
+/// What is still unpaired, in its original order. Each `by_…` method removes and returns the pairs that it finds.
 pub(super) struct Matcher<T> {
     pub old: Vec<T>,
     pub new: Vec<T>,
@@ -33,7 +34,7 @@ impl<T: Copy> Matcher<T> {
         Self { old: old.into_iter().collect(), new: new.into_iter().collect() }
     }
 
-    /// Whether [`Self::by_score`] would look at the pairs.
+    /// Whether so few are left that [`Self::by_score`] would score each pair.
     pub fn are_few(&self) -> bool {
         self.old.len().saturating_mul(self.new.len()) <= MAX_SCORED_PAIRS
     }
@@ -49,21 +50,28 @@ impl<T: Copy> Matcher<T> {
         key: impl Fn(T, Version) -> Option<K>,
         is_match: impl Fn(T, T) -> bool,
     ) -> Vec<(T, T)> {
-        let mut waiting: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
-        for (index, &new) in self.new.iter().enumerate().filter(|_| !self.old.is_empty()) {
-            key(new, Version::New)
-                .into_iter()
-                .for_each(|key| waiting.entry(key).or_default().push_back(index));
-        }
-        if waiting.is_empty() {
+        if self.old.is_empty() {
             return Vec::new();
         }
-        let partner = |(index, &old): (usize, &T)| {
-            Some((index, waiting.get_mut(&key(old, Version::Old)?)?.pop_front()?))
-        };
-        let pairs = self.old.iter().enumerate().filter_map(partner);
-        let pairs = pairs.filter(|&(old, new)| is_match(self.old[old], self.new[new])).collect();
-        self.take(pairs)
+        let mut new_by_key: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
+        for (index, &new) in self.new.iter().enumerate() {
+            if let Some(key) = key(new, Version::New) {
+                new_by_key.entry(key).or_default().push_back(index);
+            }
+        }
+        if new_by_key.is_empty() {
+            return Vec::new();
+        }
+        let mut positions = Vec::new();
+        for (old_index, &old) in self.old.iter().enumerate() {
+            if let Some(key) = key(old, Version::Old)
+                && let Some(new_index) = new_by_key.get_mut(&key).and_then(VecDeque::pop_front)
+                && is_match(old, self.new[new_index])
+            {
+                positions.push((old_index, new_index));
+            }
+        }
+        self.take(positions)
     }
 
     /// Takes out the pairs that have a score, highest first, if there are few enough to score them all.
@@ -71,22 +79,32 @@ impl<T: Copy> Matcher<T> {
         if !self.are_few() {
             return Vec::new();
         }
-        let all = (0..self.old.len()).flat_map(|old| (0..self.new.len()).map(move |new| (old, new)));
-        let mut scored: Vec<_> =
-            all.filter_map(|(old, new)| Some((score(self.old[old], self.new[new])?, (old, new)))).collect();
-        scored.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(Ordering::Equal));
-        self.take(scored.into_iter().map(|(_, pair)| pair).collect())
+        let mut scored = Vec::new();
+        for (old_index, &old) in self.old.iter().enumerate() {
+            for (new_index, &new) in self.new.iter().enumerate() {
+                if let Some(score) = score(old, new) {
+                    scored.push((score, (old_index, new_index)));
+                }
+            }
+        }
+        scored.sort_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(Ordering::Equal));
+        self.take(scored.into_iter().map(|(_, positions)| positions).collect())
     }
 
-    /// Takes out each pair of positions whose two things are still there.
-    fn take(&mut self, wanted: Vec<(usize, usize)>) -> Vec<(T, T)> {
-        let [mut old, mut new] =
-            [&self.old, &self.new].map(|all| Vec::from_iter(all.iter().copied().map(Some)));
-        let take = |(was, is): (usize, usize)| {
-            old[was].and(new[is]).and_then(|_| old[was].take().zip(new[is].take()))
-        };
-        let pairs = wanted.into_iter().filter_map(take).collect();
-        (self.old, self.new) = (old.into_iter().flatten().collect(), new.into_iter().flatten().collect());
+    /// Takes out the things at each pair of positions, unless an earlier pair took one of them.
+    fn take(&mut self, positions: Vec<(usize, usize)>) -> Vec<(T, T)> {
+        let mut old: Vec<Option<T>> = self.old.drain(..).map(Some).collect();
+        let mut new: Vec<Option<T>> = self.new.drain(..).map(Some).collect();
+        let mut pairs = Vec::new();
+        for (old_index, new_index) in positions {
+            if let (Some(was), Some(is)) = (old[old_index], new[new_index]) {
+                pairs.push((was, is));
+                old[old_index] = None;
+                new[new_index] = None;
+            }
+        }
+        self.old.extend(old.into_iter().flatten());
+        self.new.extend(new.into_iter().flatten());
         pairs
     }
 }

@@ -17,13 +17,13 @@ mod matching;
 mod names;
 mod new_union;
 mod opaque;
-mod outline;
 mod output;
 mod overlap;
 mod pair_result;
 mod pairing;
 mod params;
 mod patterns;
+mod preview;
 mod renames;
 mod takeovers;
 mod tool;
@@ -34,11 +34,13 @@ mod walk;
 
 use std::sync::Arc;
 
-pub use fact::{Difference, Fact, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted};
-pub use outline::Outline;
+pub use fact::{
+    Difference, Fact, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted, metadata_edit_text,
+};
 pub use pairing::Pairing;
+pub use preview::ToolPreview;
 
-use crate::contract::{Links, Schemas};
+use crate::contract::{Annotations, Links, Schemas};
 use crate::dialects::{Tool, ToolFile};
 
 /// One side of a comparison.
@@ -73,6 +75,14 @@ impl Side {
         self.node(tool.name).text()
     }
 
+    /// The first description among `notes`, with single spaces between its words. Empty if there is none.
+    fn description(&self, notes: &Annotations) -> String {
+        match notes.descriptions.first() {
+            Some(&id) => self.node(id).text().split_whitespace().collect::<Vec<_>>().join(" "),
+            None => String::new(),
+        }
+    }
+
     pub fn contract(&self, tool: &Tool) -> crate::contract::Contract {
         tool.dialect.read(tool, &self.schemas)
     }
@@ -86,7 +96,9 @@ impl Side {
 pub struct Comparison {
     pub old: Side,
     pub new: Side,
+    /// The least score, from 0 to 1, at which a removed and an added parameter count as a rename.
     pub rename_confidence: f64,
+    /// Whether the other files that the two refer to are unchanged.
     has_same_links: bool,
 }
 

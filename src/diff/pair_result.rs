@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Fact, Step, Undo, Wording, output};
+use super::{Fact, Step, Undo, output};
 use crate::contract::{SchemaId, Shape};
 use crate::rules::{Effect, Rule};
 use crate::syntax::{Node, NodeId};
@@ -125,20 +125,16 @@ impl PairResult {
         self.effects |= Effects::of(&fact);
         let fact = if self.in_output { output::reversed(fact) } else { fact };
         // All that could not be judged about one parameter is one finding.
-        let position = match (fact.rule, &fact.step) {
-            (Rule::UnprovenChange, None) => *self.unproven.get_or_insert(self.facts.len()),
-            _ => self.facts.len(),
-        };
-        let Some(earlier) = self.facts.get_mut(position).map(Arc::make_mut) else {
-            return self.facts.push(Arc::new(fact));
-        };
-        if let (Wording::Subject(all), Wording::Subject(more)) = (&mut earlier.wording, &fact.wording)
-            && all.len() < 200
-            && !all.contains(more)
-        {
-            *all += &format!("; {more}");
+        if fact.rule == Rule::UnprovenChange && fact.step.is_none() {
+            if let Some(position) = self.unproven {
+                let earlier = Arc::make_mut(&mut self.facts[position]);
+                earlier.wording.join(fact.wording);
+                earlier.undo.extend(fact.undo);
+                return;
+            }
+            self.unproven = Some(self.facts.len());
         }
-        earlier.undo.extend(fact.undo);
+        self.facts.push(Arc::new(fact));
     }
 
     /// What is reported, and what may yet be.

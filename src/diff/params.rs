@@ -118,17 +118,15 @@ impl SchemaDiffer<'_> {
 
     fn report_rename(&mut self, rename: &Rename<'_>, shapes: Shapes<'_>) {
         let (old, new) = (rename.old.property, rename.new.property);
-        let remark = match rename.old.still_listed {
-            true => format!(" (`required` still lists `{}`)", clip(&old.name, 200)),
-            false => String::new(),
-        };
-        let mut fact = Fact::new(Rule::ParamRenamed, Wording::Renamed { to: new.name.clone(), remark })
-            .values(old.name.as_str(), new.name.as_str())
-            .detail("old_name", old.name.as_str())
-            .detail("new_name", new.name.as_str())
-            .detail("score", rename.confidence)
-            .detail("old_type", type_detail(&self.old_side.schemas.get(old.schema)))
-            .detail("new_type", type_detail(&self.new_side.schemas.get(new.schema)));
+        let still_required = rename.old.still_listed.then(|| old.name.clone());
+        let mut fact =
+            Fact::new(Rule::ParamRenamed, Wording::Renamed { to: new.name.clone(), still_required })
+                .values(old.name.as_str(), new.name.as_str())
+                .detail("old_name", old.name.as_str())
+                .detail("new_name", new.name.as_str())
+                .detail("score", rename.confidence)
+                .detail("old_type", type_detail(&self.old_side.schemas.get(old.schema)))
+                .detail("new_type", type_detail(&self.new_side.schemas.get(new.schema)));
         fact.note = rename.is_guess.then(|| {
             let (old, new) = (clip(&old.name, 60), clip(&new.name, 60));
             format!("This is a guess that neither the names nor the descriptions support: `{old}` may have been removed and `{new}` added.")

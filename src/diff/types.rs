@@ -44,12 +44,14 @@ fn missing_from(this: &Schema, other: &Schema) -> Types {
     }
 }
 
-/// Shadow's spelling of a type: null for none, and `null|string` for several.
+/// Shadow's spelling of a type, for JSON reports: null for none, and `null|string` for several.
 pub(super) fn type_detail(schema: &Schema) -> Value {
-    let label = schema.type_label();
-    let mut names: Vec<&str> = label.split(" | ").collect();
+    if schema.types() == Types::ANY {
+        return Value::Null;
+    }
+    let mut names = schema.type_names();
     names.sort_unstable();
-    if schema.types() == Types::ANY { Value::Null } else { names.join("|").into() }
+    names.join("|").into()
 }
 
 /// Whether a value of the one could be a value of the other, null aside.

@@ -72,17 +72,6 @@ impl Source {
         self.tree.get_or_init(parse).clone()
     }
 
-    /// Parses only what differs from `earlier`, where that gives the same tree.
-    pub fn parse_after(&self, earlier: &Tree) {
-        let is_open = self.defect.is_none() && self.tree.get().is_none();
-        if let Some(tree) = is_open.then(|| earlier.reparse(&self.text, self.path())).flatten() {
-            debug_assert!(
-                syntax::parse(self.text.clone(), self.path()).is_ok_and(|whole| whole.is_same_as(&tree))
-            );
-            self.tree.get_or_init(|| Ok(Arc::new(tree)));
-        }
-    }
-
     /// The same content under another path, as a link gives it.
     pub fn seen_at(&self, path: &str) -> Self {
         Self { defect: self.defect.clone(), text: self.text.clone(), ..Self::new(String::new(), path) }

@@ -1,14 +1,13 @@
 //! Which commit to compare with.
 
-use git2::{ErrorCode, Oid};
-
-use super::{Repo, failure};
-use crate::error::Error;
+use super::Repo;
+use crate::error::{Error, ErrorKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Baseline {
     /// `None` before the first commit.
     pub commit: Option<String>,
+    /// The commit that the new side is, or is based on.
     pub head: Option<String>,
     /// `HEAD`, or the revision that was asked for.
     pub label: String,
@@ -23,13 +22,15 @@ impl Baseline {
         self.commit == self.head
     }
 
+    /// For reports: `HEAD (1a2b3c4)`, or `the merge base of main and HEAD (1a2b3c4)`.
     pub fn description(&self) -> String {
-        match (self.commit.as_deref().and_then(|commit| commit.get(..7)), self.label.as_str()) {
-            (None, _) => "HEAD (no commits yet)".to_owned(),
-            (Some(short), base) if base == self.head_label || !self.is_merge_base => {
-                format!("{base} ({short})")
-            }
-            (Some(short), base) => format!("the merge base of {base} and {} ({short})", self.head_label),
+        let Some(short_id) = self.commit.as_deref().and_then(|commit| commit.get(..7)) else {
+            return "HEAD (no commits yet)".to_owned();
+        };
+        if self.is_merge_base && self.label != self.head_label {
+            format!("the merge base of {} and {} ({short_id})", self.label, self.head_label)
+        } else {
+            format!("{} ({short_id})", self.label)
         }
     }
 }
@@ -40,54 +41,61 @@ impl Repo {
         self.baseline_for(base, None)
     }
 
-    /// The same for another head.
+    /// The merge base of the revisions `base` and `head`. Each is HEAD if it is not given.
     pub fn baseline_for(&self, base: Option<&str>, head: Option<&str>) -> Result<Baseline, Error> {
+        let label = base.unwrap_or("HEAD").to_owned();
         let head_label = head.unwrap_or("HEAD").to_owned();
-        let head = head.map_or_else(|| self.head(), |name| self.known(name).map(Some))?;
-        let base = base.unwrap_or("HEAD");
-        if base == head_label {
-            return Ok(Baseline {
-                commit: head.clone(),
-                head,
-                label: base.to_owned(),
-                head_label,
-                is_merge_base: false,
-            });
-        }
-        let other = self.known(base)?;
-        let tip =
-            head.as_deref().ok_or_else(|| failure(format!("HEAD has no commit to compare with `{base}`")))?;
-        let found = self.ask(|library| library.merge_base(Oid::from_str(&other)?, Oid::from_str(tip)?));
-        let commit = match found {
-            Some(commit) => Some(commit.to_string()),
-            None => self.git_lookup(&["merge-base", &other, tip])?,
+        let head = match head {
+            Some(revision) => Some(self.commit_of(revision)?),
+            None => self.backends.objects.head()?,
         };
-        let commit = commit.ok_or_else(|| {
-            self.missing(format!("`{base}` and {head_label} have no commit in common"), base)
-        })?;
-        Ok(Baseline { commit: Some(commit), head, label: base.to_owned(), head_label, is_merge_base: true })
+        if label == head_label {
+            return Ok(Baseline { commit: head.clone(), head, label, head_label, is_merge_base: false });
+        }
+        let base_commit = self.commit_of(&label)?;
+        let Some(head_commit) = &head else {
+            return Err(Error::new(
+                ErrorKind::Usage,
+                format!("HEAD has no commit to compare with `{label}`"),
+            ));
+        };
+        let Some(commit) = self.backends.changes.merge_base(&base_commit, head_commit)? else {
+            return Err(
+                self.not_in_history(format!("`{label}` and {head_label} have no commit in common"), &label)
+            );
+        };
+        Ok(Baseline { commit: Some(commit), head, label, head_label, is_merge_base: true })
     }
 
     /// `base` itself, even if the head does not descend from it.
     pub fn exact_baseline(&self, base: &str, head: Option<&str>) -> Result<Baseline, Error> {
         Ok(Baseline {
-            commit: Some(self.known(base)?),
+            commit: Some(self.commit_of(base)?),
             label: base.to_owned(),
             ..self.baseline_for(head, head)?
         })
     }
 
-    fn known(&self, revision: &str) -> Result<String, Error> {
-        self.commit(revision)?.ok_or_else(|| self.missing(format!("unknown revision `{revision}`"), revision))
+    fn commit_of(&self, revision: &str) -> Result<String, Error> {
+        let commit = self.backends.changes.resolve(revision)?;
+        commit.ok_or_else(|| self.not_in_history(format!("unknown revision `{revision}`"), revision))
     }
 
     /// The lines that the commits after the baseline added to these files, the latest first.
     pub fn lines_added(&self, range: &Baseline, paths: &[String]) -> Option<Vec<String>> {
         let range = format!("{}..{}", range.commit.as_ref()?, range.head.as_ref()?);
-        let log =
-            ["log", "--format=", "--unified=0", "--no-color", "--no-ext-diff", "--no-textconv", &range, "--"];
-        let patches =
-            self.git_text(&Vec::from_iter(log.into_iter().chain(paths.iter().map(String::as_str)))).ok()?;
+        let mut arguments = vec![
+            "log",
+            "--format=",
+            "--unified=0",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-textconv",
+            &range,
+            "--",
+        ];
+        arguments.extend(paths.iter().map(String::as_str));
+        let patches = self.program.text(&arguments).ok()?;
         Some(patches.lines().filter_map(|line| line.strip_prefix('+')).map(str::to_owned).collect())
     }
 
@@ -103,52 +111,24 @@ impl Repo {
         NAMES.iter().find_map(|&(name, reference)| Some((name, self.reference(reference)?)))
     }
 
-    /// The commit of a full name such as `MERGE_HEAD`. No process is started to learn that there is none.
+    /// The commit of a full name such as `MERGE_HEAD`.
     pub fn reference(&self, name: &str) -> Option<String> {
-        match self.library {
-            Some(_) => self.ask(|library| library.refname_to_id(name)).map(|id| id.to_string()),
-            None => self.commit(name).ok().flatten(),
-        }
+        self.backends.objects.reference(name)
     }
 
-    fn head(&self) -> Result<Option<String>, Error> {
-        let known = self.ask(|library| match library.head() {
-            Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(None),
-            head => Ok(Some(head?.peel_to_commit()?.id().to_string())),
-        });
-        match known {
-            Some(head) => Ok(head),
-            None => match self.git_lookup(&["rev-parse", "--quiet", "--verify", "HEAD"])? {
-                Some(head) => Ok(Some(head)),
-                // Fails for a damaged ref, which is not the same as a branch with no commits.
-                None => self.git(&["symbolic-ref", "HEAD"]).map(|_| None),
-            },
+    /// The error for a revision that cannot be used. In a shallow clone it says how to fetch `revision`.
+    fn not_in_history(&self, cause: String, revision: &str) -> Error {
+        if !self.git_dirs.shared.join("shallow").exists() {
+            return Error::new(ErrorKind::Usage, cause);
         }
-    }
-
-    fn commit(&self, revision: &str) -> Result<Option<String>, Error> {
-        match self.ask(|library| Ok(library.revparse_single(revision)?.peel_to_commit()?.id())) {
-            Some(commit) => Ok(Some(commit.to_string())),
-            None => {
-                let commit = format!("{revision}^{{commit}}");
-                let found =
-                    self.git_lookup(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit]);
-                found.or_else(|error| if self.library.is_some() { Ok(None) } else { Err(error) })
-            }
-        }
-    }
-
-    fn missing(&self, what: String, base: &str) -> Error {
-        if !self.git_dirs[1].join("shallow").exists() {
-            return failure(what);
-        }
-        let refspec = match base.strip_prefix("origin/") {
+        let refspec = match revision.strip_prefix("origin/") {
             Some(branch) => format!(" {branch}:refs/remotes/origin/{branch}"),
             None => String::new(),
         };
-        failure(format!(
-            "{what}. This clone is shallow: run `git fetch --unshallow origin{refspec}`, or in GitHub Actions \
+        let message = format!(
+            "{cause}. This clone is shallow: run `git fetch --unshallow origin{refspec}`, or in GitHub Actions \
              check out with `fetch-depth: 0`"
-        ))
+        );
+        Error::new(ErrorKind::Usage, message)
     }
 }

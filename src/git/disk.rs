@@ -4,17 +4,17 @@ use std::io::{ErrorKind as IoKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::sources::Sources;
-use super::{FileStamp, MAX_READ_BYTES, failure};
+use super::sources::SourceCache;
+use super::{FileStamp, MAX_READ_BYTES, io_error};
 use crate::error::Error;
 use crate::files::{Entry, FileTree, Log, LogContent, PathFilter, Source, SourceKind, Visitor, is_under};
 use crate::limits;
 
 pub fn cannot_read(error: &std::io::Error) -> Error {
-    failure(format!("cannot read the file: {error}"))
+    io_error(format!("cannot read the file: {error}"))
 }
 
-/// Stops where a file is too large even to search.
+/// Reads at most [`MAX_READ_BYTES`]. The source goes by `name`.
 pub fn read_from(reader: impl Read, name: &str) -> std::io::Result<Source> {
     let mut bytes = Vec::new();
     reader.take(MAX_READ_BYTES as u64).read_to_end(&mut bytes)?;
@@ -30,14 +30,23 @@ pub(super) fn is_absent(error: &std::io::Error) -> bool {
 
 /// `None` if there is no regular file at `path`. The source goes by `name`.
 pub fn read_file(path: &Path, name: &str) -> Result<Option<Source>, Error> {
-    let read = || match std::fs::metadata(path)? {
-        about if !about.is_file() => Ok(None),
-        about if about.len() > limits::MAX_FILE_BYTES as u64 && !SourceKind::of(name).is_data() => {
-            Ok(Some(Source::unreadable(limits::too_large(), name)))
-        }
-        _ => read_from(std::fs::File::open(path)?, name).map(Some),
-    };
-    read().or_else(|error| if is_absent(&error) { Ok(None) } else { Err(cannot_read(&error)) })
+    match read_regular_file(path, name) {
+        Ok(source) => Ok(source),
+        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) => Err(cannot_read(&error)),
+    }
+}
+
+fn read_regular_file(path: &Path, name: &str) -> std::io::Result<Option<Source>> {
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Ok(None);
+    }
+    // A data file that is too large is still read, to be searched for signs of tools.
+    if metadata.len() > limits::MAX_FILE_BYTES as u64 && !SourceKind::of(name).is_data() {
+        return Ok(Some(Source::unreadable(limits::too_large(), name)));
+    }
+    read_from(std::fs::File::open(path)?, name).map(Some)
 }
 
 /// The regular files that `walk` finds, outside `.git` and `node_modules`.
@@ -55,35 +64,43 @@ pub fn files_under(folder: &Path, is_wanted: fn(&str) -> bool) -> impl Iterator<
 
 /// Every file under `start`, or that file itself. `name` is what reports call `start`.
 pub fn logs_under(start: &Path, name: &str) -> Vec<Log> {
-    let files = files_of(ignore::WalkBuilder::new(start).standard_filters(false));
-    let log = |entry: ignore::DirEntry| {
-        let parts = entry.path().strip_prefix(start).ok()?.iter().map(|part| part.to_string_lossy());
-        let parts = Vec::from_iter(
-            (!name.is_empty()).then(|| name.trim_end_matches('/').into()).into_iter().chain(parts),
-        );
-        Some(Log { path: parts.join("/"), content: LogContent::OnDisk(entry.into_path()) })
-    };
-    files.filter_map(log).collect()
+    let mut logs = Vec::new();
+    for file in files_of(ignore::WalkBuilder::new(start).standard_filters(false)) {
+        let Ok(relative) = file.path().strip_prefix(start) else { continue };
+        let mut parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+        if !name.is_empty() {
+            parts.insert(0, name.trim_end_matches('/').into());
+        }
+        let path = parts.join("/");
+        logs.push(Log { path, content: LogContent::OnDisk(file.into_path()) });
+    }
+    logs
 }
 
 /// The files in one folder, to be read by name. A scan finds none of them.
 pub struct DiskTree {
     folder: PathBuf,
-    /// The folder's own path in the tree.
+    /// The path that the folder has in the tree.
     name: String,
-    sources: Sources<FileStamp>,
+    sources: SourceCache<FileStamp>,
 }
 
 impl DiskTree {
     pub fn new(folder: &Path, name: &str) -> Self {
-        Self { folder: folder.to_owned(), name: name.to_owned(), sources: Sources::default() }
+        Self { folder: folder.to_owned(), name: name.to_owned(), sources: SourceCache::default() }
     }
 
+    /// Where the file that the tree calls `path` is. `None` if it is not inside the folder.
     fn on_disk(&self, path: &str) -> Option<PathBuf> {
-        let rest = is_under(path, &self.name).then(|| path[self.name.len()..].trim_start_matches('/'))?;
+        if !is_under(path, &self.name) {
+            return None;
+        }
+        let inside = path[self.name.len()..].trim_start_matches('/');
         // Windows would take these for a separator and a drive.
-        let is_misread = cfg!(windows) && rest.contains(['\\', ':']);
-        (!rest.is_empty() && !is_misread).then(|| self.folder.join(rest))
+        if inside.is_empty() || (cfg!(windows) && inside.contains(['\\', ':'])) {
+            return None;
+        }
+        Some(self.folder.join(inside))
     }
 }
 
@@ -97,12 +114,14 @@ impl FileTree for DiskTree {
         let Some(file) = self.on_disk(path) else { return Ok(Entry::Absent) };
         // The system would follow a link to a folder, perhaps out of the tree.
         let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.folder);
+        if folders.any(Path::is_symlink) {
+            return Ok(Entry::Absent);
+        }
         match std::fs::symlink_metadata(&file) {
-            _ if folders.any(Path::is_symlink) => Ok(Entry::Absent),
-            Ok(about) if about.is_symlink() => {
+            Ok(metadata) if metadata.is_symlink() => {
                 link_target(&file).map(Entry::Link).map_err(|error| cannot_read(&error))
             }
-            Ok(about) if about.is_dir() && file.join(".git").exists() => Ok(Entry::Submodule),
+            Ok(metadata) if metadata.is_dir() && file.join(".git").exists() => Ok(Entry::Submodule),
             Ok(_) => {
                 let source: Option<Arc<Source>> =
                     self.sources.get(path, FileStamp::of(&file), || read_file(&file, path))?;

@@ -1,141 +1,144 @@
 //! Files as commits and the index hold them.
 
-use std::collections::hash_map::Entry as Slot;
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::collections::hash_map;
 
-use git2::{ObjectType, Oid};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::Repo;
+use super::backend::{Backend, Blob, FolderEntries};
 use crate::error::Error;
-use crate::files::{Entry, Source};
+use crate::files::{Content, Entry, Source, Visitor};
 use crate::limits;
 
 /// A file past the size limit is still searched for signs of tools, up to this size.
 pub const MAX_READ_BYTES: usize = 8 * limits::MAX_FILE_BYTES;
-const KIND: u32 = 0o170_000;
-const FILE: u32 = 0o100_000;
-const LINK: u32 = 0o120_000;
-const SUBMODULE: u32 = 0o160_000;
+const MAX_CACHED_FOLDERS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum ObjectKind {
+    File,
+    Link,
+    Submodule,
+}
 
 /// What a commit or the index has at a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Object {
-    pub(super) id: String,
-    kind: u32,
+pub(super) struct Object {
+    pub id: String,
+    kind: ObjectKind,
 }
 
 impl Object {
-    /// `None` for a folder or an absent file.
-    pub(super) fn new(mode: u32, id: String) -> Option<Self> {
-        matches!(mode & KIND, FILE | LINK | SUBMODULE).then_some(Self { id, kind: mode & KIND })
+    /// `None` for the mode of a folder or of an absent file.
+    pub fn new(mode: u32, id: String) -> Option<Self> {
+        let kind = match mode & 0o170_000 {
+            0o100_000 => ObjectKind::File,
+            0o120_000 => ObjectKind::Link,
+            0o160_000 => ObjectKind::Submodule,
+            _ => return None,
+        };
+        Some(Self { id, kind })
     }
 
-    /// With the mode as git prints it.
-    pub(super) fn parse(mode: &str, id: &str) -> Option<Self> {
+    /// With the mode in octal, as git prints it.
+    pub fn parse(mode: &str, id: &str) -> Option<Self> {
         Self::new(u32::from_str_radix(mode, 8).ok()?, id.to_owned())
     }
 
-    pub(super) fn is_link(&self) -> bool {
-        self.kind == LINK
+    pub fn is_file(&self) -> bool {
+        self.kind == ObjectKind::File
     }
 
-    pub(super) fn is_submodule(&self) -> bool {
-        self.kind == SUBMODULE
+    pub fn is_link(&self) -> bool {
+        self.kind == ObjectKind::Link
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.kind == ObjectKind::Submodule
+    }
+
+    /// Passes the object's `bytes` to the visitor of a scan.
+    pub fn show(&self, path: &str, bytes: &[u8], visit: Visitor<'_>) {
+        if self.is_link() {
+            visit(path, Content::Link(&String::from_utf8_lossy(bytes)));
+        } else {
+            visit(path, Content::Bytes(bytes));
+        }
     }
 }
 
-/// The mode and id of each name in a folder.
-type Listing = FxHashMap<Vec<u8>, (i32, Oid)>;
-
-/// By commit and path. git2 caches only small trees, and would parse a large one again for each file in it.
+/// The folders that were listed, by commit and path. Without it, each file that is looked up would cost a process,
+/// or a parse of its whole folder by git2.
 #[derive(Default)]
-pub(super) struct Folders(Mutex<FxHashMap<(String, String), Listing>>);
-
-const MAX_FOLDERS: usize = 256;
+pub(super) struct FolderCache(Mutex<FxHashMap<(String, String), FolderEntries>>);
 
 impl Repo {
-    /// Empty where the commit has no such folder.
-    fn list_folder(&self, commit: &str, folder: &str) -> Option<Listing> {
-        self.ask(|library| {
-            let mut tree = library.find_commit(Oid::from_str(commit)?)?.tree()?;
-            for name in folder.split_terminator('/') {
-                let inner = tree.get_name(name).filter(|inner| inner.kind() == Some(ObjectType::Tree));
-                let Some(id) = inner.map(|inner| inner.id()) else { return Ok(Listing::default()) };
-                tree = library.find_tree(id)?;
-            }
-            Ok(tree.iter().map(|own| (own.name_bytes().to_vec(), (own.filemode(), own.id()))).collect())
-        })
-    }
-
-    /// What [`Self::object`] gives, if git2 can list the folder.
-    fn listed_object(&self, commit: &str, path: &str) -> Option<Option<Object>> {
+    /// Gives `read` the entries of the folder that holds `path`, and the last part of `path`.
+    fn in_parent_folder<T>(
+        &self,
+        commit: &str,
+        path: &str,
+        read: impl FnOnce(&FolderEntries, &str) -> T,
+    ) -> Result<T, Error> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let mut folders = self.folders.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if folders.len() > MAX_FOLDERS {
+        let mut folders = self.folders.0.lock();
+        if folders.len() > MAX_CACHED_FOLDERS {
             folders.clear();
         }
-        let listing = match folders.entry((commit.to_owned(), folder.to_owned())) {
-            Slot::Occupied(known) => known.into_mut(),
-            Slot::Vacant(slot) => slot.insert(self.list_folder(commit, folder)?),
+        let entries = match folders.entry((commit.to_owned(), folder.to_owned())) {
+            hash_map::Entry::Occupied(known) => known.into_mut(),
+            hash_map::Entry::Vacant(slot) => slot.insert(self.backends.objects.list_folder(commit, folder)?),
         };
-        Some(listing.get(name.as_bytes()).and_then(|(mode, id)| Object::new(*mode as u32, id.to_string())))
+        Ok(read(entries, name))
     }
 
+    /// What the commit has at `path`, unless that is a folder. `commit` is `None` before the first commit.
     pub(super) fn object(&self, commit: Option<&str>, path: &str) -> Result<Option<Object>, Error> {
-        let Some(commit) = commit.filter(|_| !path.is_empty()) else { return Ok(None) };
-        if let Some(object) = self.listed_object(commit, path) {
-            return Ok(object);
-        }
-        let listed = self.git_text(&["ls-tree", "-z", commit, "--", path])?;
-        let mut fields = listed.split([' ', '\t']);
-        Ok(fields.next().zip(fields.nth(1)).and_then(|(mode, id)| Object::parse(mode, id)))
+        let Some(commit) = commit else { return Ok(None) };
+        self.in_parent_folder(commit, path, |entries, name| entries.get(name).cloned().flatten())
     }
 
     /// Whether the commit has a file or a folder at `path`.
     pub fn holds(&self, commit: Option<&str>, path: &str) -> bool {
         let Some(commit) = commit else { return false };
-        let known = self.ask(|library| {
-            Ok(library.find_commit(Oid::from_str(commit)?)?.tree()?.get_path(Path::new(path)).is_ok())
-        });
         path.is_empty()
-            || known.unwrap_or_else(|| {
-                self.git(&["ls-tree", commit, "--", path]).is_ok_and(|listed| !listed.is_empty())
-            })
+            || self.in_parent_folder(commit, path, |entries, name| entries.contains_key(name)) == Ok(true)
     }
 
-    /// What [`Self::blob`] gives, if git2 finds it in this clone.
-    pub(super) fn stored_blob(&self, id: &str) -> Option<Option<Vec<u8>>> {
-        self.ask(|library| {
-            let (id, objects) = (Oid::from_str(id)?, library.odb()?);
-            let fits = objects.read_header(id)?.0 <= MAX_READ_BYTES;
-            fits.then(|| objects.read(id).map(|object| object.data().to_vec())).transpose()
-        })
-    }
-
-    /// The content, unless it is too large even to search.
+    /// The content of a blob, which is downloaded if this clone lacks it. `None` if it is too large even to search.
     fn blob(&self, id: &str) -> Result<Option<Vec<u8>>, Error> {
-        if let Some(content) = self.stored_blob(id) {
-            return Ok(content);
+        let mut blob = self.backends.objects.blob(id)?;
+        if let Blob::NotInClone = blob {
+            blob = self.program.blob(id)?;
         }
-        let size = self.git_text(&["cat-file", "-s", id])?.parse().unwrap_or(usize::MAX);
-        (size <= MAX_READ_BYTES).then(|| self.git(&["cat-file", "blob", id])).transpose()
+        match blob {
+            Blob::Content(bytes) => Ok(Some(bytes)),
+            Blob::TooLarge | Blob::NotInClone => Ok(None),
+        }
     }
 
-    /// `object` stands at `path`.
+    /// Reads `object`, which stands at `path`.
     pub(super) fn entry(&self, object: Option<Object>, path: &str) -> Result<Entry, Error> {
         let Some(object) = object else { return Ok(Entry::Absent) };
-        let read = || {
-            let source = self.blob(&object.id)?.map(|bytes| Source::from_bytes(&bytes, path));
-            Ok(source.or_else(|| Some(Source::unreadable(limits::too_large(), path))))
-        };
-        Ok(match object.kind {
-            SUBMODULE => Entry::Submodule,
-            LINK => {
-                Entry::Link(String::from_utf8_lossy(&self.blob(&object.id)?.unwrap_or_default()).into_owned())
+        match object.kind {
+            ObjectKind::Submodule => Ok(Entry::Submodule),
+            ObjectKind::Link => {
+                let target = self.blob(&object.id)?.unwrap_or_default();
+                Ok(Entry::Link(String::from_utf8_lossy(&target).into_owned()))
             }
-            _ => self.sources.get(path, object.id.clone(), read)?.map_or(Entry::Absent, Entry::File),
+            ObjectKind::File => {
+                let source =
+                    self.sources.get(path, object.id.clone(), || self.source(&object.id, path).map(Some))?;
+                Ok(source.map_or(Entry::Absent, Entry::File))
+            }
+        }
+    }
+
+    fn source(&self, id: &str, path: &str) -> Result<Source, Error> {
+        Ok(match self.blob(id)? {
+            Some(bytes) => Source::from_bytes(&bytes, path),
+            None => Source::unreadable(limits::too_large(), path),
         })
     }
 }

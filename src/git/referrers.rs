@@ -1,5 +1,8 @@
-//! Keeps what a large repository's files refer to in its git directory, so that each run need not read them all.
+//! Caches which files refer to which, in the git directory of a large repository. Without it each `check` would
+//! read every YAML and JSON file, which takes about three times as long as `git status`.
 
+use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,50 +14,62 @@ use crate::index::{ReferrerStore, Referrers};
 const FILE_NAME: &str = "toolwatch-referrers.json";
 /// Raised whenever [`Referrers`] would find more in a file.
 const FORMAT: u32 = 1;
-/// Fewer YAML and JSON files are searched about as quickly as git lists the changes.
-const LEAST_FILES: usize = 1000;
-/// Once the baseline differs from the kept commit in more files, all are searched again.
-const MOST_CHANGES: usize = 200;
+/// With fewer YAML and JSON files than this, a search is about as quick as `git status`, and nothing is cached.
+const MIN_FILES: usize = 1000;
+/// Once the baseline differs from the cached commit in more files, all are searched again.
+const MAX_CHANGES: usize = 200;
 
 #[derive(Serialize, Deserialize)]
-struct Kept<R> {
+struct CacheFile<R> {
     format: u32,
     commit: String,
     referrers: R,
 }
 
-struct Store {
+struct GitDirStore {
     repo: Arc<Repo>,
     commit: String,
 }
 
-impl ReferrerStore for Store {
+impl ReferrerStore for GitDirStore {
     fn load(&self) -> Option<(Referrers, Vec<String>)> {
-        let bytes = std::fs::read(self.repo.git_dirs[0].join(FILE_NAME)).ok()?;
-        let kept: Kept<Referrers> = serde_json::from_slice(&bytes).ok()?;
-        let is_valid = kept.format == FORMAT && kept.commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let changed = is_valid.then(|| self.repo.changed_between(&kept.commit, &self.commit))?.ok()?;
-        (changed.len() <= MOST_CHANGES).then_some((kept.referrers, changed))
+        let bytes = std::fs::read(self.repo.git_dirs.private.join(FILE_NAME)).ok()?;
+        let cached: CacheFile<Referrers> = serde_json::from_slice(&bytes).ok()?;
+        // The commit becomes an argument of git, so it must be a plain id.
+        if cached.format != FORMAT || !cached.commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        let changed = self.repo.changed_between(&cached.commit, &self.commit).ok()?;
+        if changed.len() > MAX_CHANGES {
+            return None;
+        }
+        Some((cached.referrers, changed))
     }
 
     fn save(&self, referrers: &Referrers) {
-        if referrers.searched < LEAST_FILES || !referrers.unsearched.is_empty() {
+        if referrers.searched < MIN_FILES || !referrers.unsearched.is_empty() {
             return;
         }
-        let kept = Kept { format: FORMAT, commit: self.commit.clone(), referrers };
-        let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(&self.repo.git_dirs[0])?;
-            std::io::Write::write_all(&mut file, &serde_json::to_vec(&kept)?)?;
-            std::io::Result::Ok(file.persist(self.repo.git_dirs[0].join(FILE_NAME))?)
-        };
+        let cached = CacheFile { format: FORMAT, commit: self.commit.clone(), referrers };
         // In a repository that cannot be written to, the next run searches again.
-        _ = write().inspect_err(|error| tracing::debug!("{FILE_NAME}: {error}"));
+        if let Err(error) = write_atomically(&self.repo.git_dirs.private, &cached) {
+            tracing::debug!("{FILE_NAME}: {error}");
+        }
     }
 }
 
+fn write_atomically(git_dir: &Path, cached: &CacheFile<&Referrers>) -> std::io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(git_dir)?;
+    file.write_all(&serde_json::to_vec(cached)?)?;
+    file.persist(git_dir.join(FILE_NAME))?;
+    Ok(())
+}
+
 impl Repo {
+    /// The baseline's files, with this cache.
     pub fn old_tree(self: &Arc<Self>, baseline: &Baseline) -> Arc<OldTree> {
-        let store = baseline.commit.clone().map(|commit| Box::new(Store { repo: self.clone(), commit }) as _);
+        let store =
+            baseline.commit.clone().map(|commit| Box::new(GitDirStore { repo: self.clone(), commit }) as _);
         OldTree::with_store(Arc::new(self.commit_tree(baseline.commit.as_deref())), &baseline.label, store)
     }
 }

@@ -9,7 +9,10 @@ use crate::files::{FileTree, Source};
 use crate::settings::{FILE_NAME, Settings};
 
 fn parse(source: &Source) -> Result<Settings, Error> {
-    let parsed = source.defect().cloned().map_or_else(|| Settings::parse(source.text()), Err);
+    let parsed = match source.defect() {
+        Some(defect) => Err(defect.clone()),
+        None => Settings::parse(source.text()),
+    };
     parsed.map_err(|error| error.in_file(source.path()))
 }
 
@@ -23,13 +26,17 @@ pub fn current_settings(root: &Path) -> Result<Settings, Error> {
 }
 
 pub fn settings_in(files: &dyn FileTree) -> Result<Settings, Error> {
-    files.read(FILE_NAME)?.as_deref().map_or_else(|| Ok(Settings::default()), parse)
+    match files.read(FILE_NAME)? {
+        Some(source) => parse(&source),
+        None => Ok(Settings::default()),
+    }
 }
 
 impl Repo {
-    /// A commit's copy of the first of `paths` that it has. A copy that is not valid comes with its error, and
-    /// stands for the defaults, since nobody could commit the repair otherwise. It still tells which of the
-    /// `current` acceptances are old.
+    /// The settings in the first of `paths` that the commit has.
+    ///
+    /// Invalid settings are not fatal, since nobody could commit their repair otherwise. The result is then the
+    /// defaults, with those of the `current` acceptances that the invalid text already had, and the error.
     pub fn committed_settings(
         self: &Arc<Self>,
         commit: Option<&str>,

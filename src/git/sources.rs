@@ -1,4 +1,5 @@
-//! Gives a file that is still in use the same source again, so that it is parsed once.
+//! A cache that returns the same [`Source`] for one version of a file, so that it is parsed once. It keeps a
+//! source only while something else holds it.
 
 use std::sync::{Arc, Weak};
 
@@ -9,33 +10,38 @@ use crate::error::Error;
 use crate::files::Source;
 
 /// `V` tells the versions of one path apart.
-pub(super) struct Sources<V>(Mutex<FxHashMap<String, Versions<V>>>);
+pub(super) struct SourceCache<V>(Mutex<FxHashMap<String, Versions<V>>>);
 
 type Versions<V> = Vec<(V, Weak<Source>)>;
 
-impl<V> Default for Sources<V> {
+impl<V> Default for SourceCache<V> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<V: PartialEq> Sources<V> {
+impl<V: PartialEq> SourceCache<V> {
+    /// The cached source of this version, or else the one that `read` returns.
     pub fn get(
         &self,
         path: &str,
         version: V,
         read: impl FnOnce() -> Result<Option<Source>, Error>,
     ) -> Result<Option<Arc<Source>>, Error> {
-        let known =
-            self.0.lock().get(path).and_then(|all| all.iter().find(|one| one.0 == version)?.1.upgrade());
-        if known.is_some() {
-            return Ok(known);
+        if let Some(source) = self.cached(path, &version) {
+            return Ok(Some(source));
         }
         let Some(source) = read()?.map(Arc::new) else { return Ok(None) };
-        let mut kept = self.0.lock();
-        let versions = kept.entry(path.to_owned()).or_default();
+        let mut cache = self.0.lock();
+        let versions = cache.entry(path.to_owned()).or_default();
         versions.retain(|(_, source)| source.strong_count() > 0);
         versions.push((version, Arc::downgrade(&source)));
         Ok(Some(source))
+    }
+
+    fn cached(&self, path: &str, version: &V) -> Option<Arc<Source>> {
+        let cache = self.0.lock();
+        let (_, source) = cache.get(path)?.iter().find(|(cached, _)| cached == version)?;
+        source.upgrade()
     }
 }

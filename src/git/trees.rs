@@ -1,14 +1,23 @@
 //! A commit, the index and the work tree, each as a file tree.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::backend::{Status, TextSource};
 use super::disk::DiskTree;
-use super::status::Current;
-use super::{Baseline, Compared, Repo};
+use super::objects::Object;
+use super::scan::{DiskFile, scan_disk};
+use super::{Baseline, Repo};
 use crate::error::Error;
 use crate::files::{Entry, FileTree, Log, PathFilter, Visitor};
+
+/// What is compared with the baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compared {
+    WorkTree,
+    Index,
+    Commit,
+}
 
 pub struct CommitTree {
     repo: Arc<Repo>,
@@ -22,44 +31,45 @@ impl FileTree for CommitTree {
     }
 
     fn scan(&self, wanted: PathFilter<'_>, visit: Visitor<'_>) -> Result<Vec<String>, Error> {
-        let mut objects = self.commit.as_deref().map_or(Ok(Vec::new()), |commit| self.repo.list(commit))?;
-        objects.retain(|(path, _)| wanted(path));
-        self.repo.scan_objects(&objects, visit)
+        let Some(commit) = &self.commit else { return Ok(Vec::new()) };
+        let mut files = self.repo.backends.objects.list_commit(commit)?;
+        files.retain(|(path, _)| wanted(path));
+        self.repo.backends.objects.scan(&files, visit)
     }
 
     fn is_ignored(&self, path: &str) -> bool {
-        self.repo.ignores(path)
+        !self.repo.is_bare && self.repo.backends.objects.is_ignored(path)
     }
 }
 
-/// The side that is judged: the work tree, the index or a commit.
+/// The new side: the work tree, the index or a commit.
 pub struct CurrentTree {
     head: CommitTree,
     disk: DiskTree,
     compared: Compared,
-    /// Where the files are that differ from the baseline.
-    changes: BTreeMap<String, Current>,
-    /// For the index: the files whose copy on disk is another.
-    unstaged: BTreeSet<String>,
+    /// How it differs from the baseline.
+    status: Status,
 }
 
 impl CurrentTree {
     /// The paths at which it may differ from the baseline.
     pub fn changed_paths(&self) -> BTreeSet<String> {
-        self.changes.keys().cloned().collect()
+        self.status.changed.keys().cloned().collect()
     }
 
-    /// Has this file compared, even if git calls it unchanged or ignores it.
+    /// Counts this file as changed, even if git calls it unchanged or ignores it.
     pub fn add(&mut self, path: String) {
-        let current = if self.compared == Compared::WorkTree { Current::OnDisk } else { Current::AtHead };
-        self.changes.entry(path).or_insert(current);
+        let source =
+            if self.compared == Compared::WorkTree { TextSource::OnDisk } else { TextSource::AtHead };
+        self.status.changed.entry(path).or_insert(source);
     }
 
+    /// A file that is the same as in HEAD. Its copy on disk is preferred if that has other line ends, since an
+    /// editor sees those. A sparse checkout may have no copy on disk.
     fn unchanged_entry(&self, path: &str) -> Result<Entry, Error> {
         let repo = &self.head.repo;
         let object = repo.object(self.head.commit.as_deref(), path)?;
-        // On disk a file has the line ends that an editor sees. A sparse checkout may not have it.
-        let is_file = object.as_ref().is_some_and(|object| !object.is_link() && !object.is_submodule());
+        let is_file = object.as_ref().is_some_and(Object::is_file);
         let stored = repo.entry(object, path);
         if is_file
             && self.compared == Compared::WorkTree
@@ -72,41 +82,58 @@ impl CurrentTree {
         }
         stored
     }
+
+    /// Scans the index or the work tree. The disk is quicker to read than git's objects, so it is read wherever it
+    /// has the right text.
+    fn scan_checkout(&self, wanted: PathFilter<'_>, visit: Visitor<'_>) -> Result<Vec<String>, Error> {
+        let repo = &self.head.repo;
+        let mut tracked = repo.backends.changes.list_index(self.compared)?;
+        tracked.dedup_by(|(path, _), (earlier_path, _)| path == earlier_path);
+        tracked.retain(|(path, _)| wanted(path));
+        let (mut from_git, from_disk): (Vec<_>, Vec<_>) =
+            tracked.into_iter().partition(|(path, _)| self.status.unstaged.contains(path));
+
+        let mut disk_files: Vec<DiskFile<'_>> =
+            from_disk.iter().map(|(path, object)| DiskFile { path, is_link: object.is_link() }).collect();
+        for (path, source) in &self.status.changed {
+            if *source == TextSource::Untracked && wanted(path) {
+                disk_files.push(DiskFile { path, is_link: repo.root.join(path).is_symlink() });
+            }
+        }
+        let skipped = scan_disk(&repo.root, &disk_files, visit);
+
+        // A file that is not on disk, and was not deleted, lies outside a sparse checkout.
+        for (path, object) in from_disk {
+            if skipped.absent.contains(&path) && self.status.changed.get(&path) != Some(&TextSource::OnDisk) {
+                from_git.push((path, object));
+            }
+        }
+        let mut unreadable: Vec<String> = skipped.unreadable.into_iter().collect();
+        unreadable.extend(repo.backends.objects.scan(&from_git, visit)?);
+        Ok(unreadable)
+    }
 }
 
 impl FileTree for CurrentTree {
     fn entry(&self, path: &str) -> Result<Entry, Error> {
-        match self.changes.get(path) {
-            Some(Current::OnDisk | Current::Untracked) => self.disk.entry(path),
-            Some(Current::Staged(object)) => self.head.repo.entry(object.clone(), path),
-            Some(Current::AtHead) | None => self.unchanged_entry(path),
+        match self.status.changed.get(path) {
+            Some(TextSource::OnDisk | TextSource::Untracked) => self.disk.entry(path),
+            Some(TextSource::Staged(object)) => self.head.repo.entry(object.clone(), path),
+            Some(TextSource::AtHead) | None => self.unchanged_entry(path),
         }
     }
 
     fn scan(&self, wanted: PathFilter<'_>, visit: Visitor<'_>) -> Result<Vec<String>, Error> {
-        if self.compared == Compared::Commit {
-            return self.head.scan(wanted, visit);
+        match self.compared {
+            Compared::Commit => self.head.scan(wanted, visit),
+            Compared::WorkTree | Compared::Index => self.scan_checkout(wanted, visit),
         }
-        let repo = &self.head.repo;
-        let mut files = repo.list_index(self.compared)?;
-        files.retain(|(path, _)| wanted(path));
-        let (mut stored, on_disk): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|(path, _)| self.unstaged.contains(path));
-        let untracked =
-            self.changes.iter().filter(|(path, current)| **current == Current::Untracked && wanted(path));
-        let untracked = untracked.map(|(path, _)| (path.as_str(), repo.root.join(path).is_symlink()));
-        let paths: Vec<_> =
-            on_disk.iter().map(|(path, object)| (path.as_str(), object.is_link())).chain(untracked).collect();
-        let (absent, mut unreadable) = repo.scan_disk(&paths, visit);
-        let is_deleted = |path: &str| self.changes.get(path) == Some(&Current::OnDisk);
-        stored.extend(on_disk.iter().filter(|(path, _)| absent.contains(path) && !is_deleted(path)).cloned());
-        unreadable.extend(repo.scan_objects(&stored, visit)?);
-        Ok(unreadable)
     }
 
     fn logs(&self, folder: &str, wanted: PathFilter<'_>) -> Vec<Log> {
         let mut logs = if self.head.repo.is_bare { Vec::new() } else { self.disk.logs(folder, wanted) };
         if self.compared == Compared::Commit {
+            // Logs that git ignores are in no commit, so those on disk count.
             logs.retain(|log| self.head.is_ignored(&log.path));
             logs.extend(self.head.logs(folder, wanted));
         }
@@ -115,11 +142,11 @@ impl FileTree for CurrentTree {
 
     fn is_ignored(&self, path: &str) -> bool {
         // A deleted file was tracked, whatever the patterns say.
-        !self.changes.contains_key(path) && self.head.is_ignored(path)
+        !self.status.changed.contains_key(path) && self.head.is_ignored(path)
     }
 
     fn is_filtered(&self, path: &str) -> bool {
-        self.compared == Compared::WorkTree && self.head.repo.filters(path)
+        self.compared == Compared::WorkTree && self.head.repo.backends.attributes.has_filter(path)
     }
 }
 
@@ -133,27 +160,24 @@ impl Repo {
         baseline: &Baseline,
         compared: Compared,
     ) -> Result<CurrentTree, Error> {
-        let (changes, unstaged) = self.changes(baseline, compared)?;
-        let (head, disk) = (self.commit_tree(baseline.head.as_deref()), DiskTree::new(&self.root, ""));
-        Ok(CurrentTree { head, disk, compared, changes, unstaged })
+        let mut status = match compared {
+            Compared::Commit => Status::default(),
+            Compared::WorkTree | Compared::Index => self.backends.changes.status(compared)?,
+        };
+        if let (Some(base), Some(head)) = (&baseline.commit, &baseline.head) {
+            for path in self.changed_between(base, head)? {
+                status.changed.entry(path).or_insert(TextSource::AtHead);
+            }
+        }
+        let head = self.commit_tree(baseline.head.as_deref());
+        Ok(CurrentTree { head, disk: DiskTree::new(&self.root, ""), compared, status })
     }
 
-    fn ignores(&self, path: &str) -> bool {
-        let known = self.ask(|library| library.is_path_ignored(path));
-        let by_program =
-            || self.git_lookup(&["--no-literal-pathspecs", "check-ignore", "--no-index", "--", path]);
-        !self.is_bare && known.unwrap_or_else(|| matches!(by_program(), Ok(Some(_))))
-    }
-
-    fn filters(&self, path: &str) -> bool {
-        let flags = git2::AttrCheckFlags::default();
-        let known = self.ask(|library| {
-            let filter = git2::AttrValue::from_string(library.get_attr(Path::new(path), "filter", flags)?);
-            Ok(matches!(filter, git2::AttrValue::String(_)))
-        });
-        known.unwrap_or_else(|| {
-            let answer = self.git_text(&["check-attr", "filter", "--", path]);
-            answer.is_ok_and(|answer| !answer.ends_with(": unspecified") && !answer.ends_with(": unset"))
-        })
+    /// The paths at which two commits differ.
+    pub fn changed_between(&self, old: &str, new: &str) -> Result<Vec<String>, Error> {
+        if old == new {
+            return Ok(Vec::new());
+        }
+        self.backends.changes.changed_between(old, new)
     }
 }

@@ -4,16 +4,18 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
 use super::Report;
 use crate::change::Change;
+use crate::diff::metadata_edit_text;
 use crate::rules::{Rule, Severity};
 use crate::text::count;
 
 /// A change that this many tools share is shown once.
 const MANY_TOOLS: usize = 4;
-const METADATA: &str = "metadata edited";
 
+/// One heading of a report, with what stands under it.
 pub(super) enum Card<'a> {
     /// The changes of one tool, worst first.
     Tool(Vec<&'a Change>),
@@ -25,25 +27,29 @@ pub(super) struct Repeat<'a> {
     pub changes: Vec<&'a Change>,
 }
 
-/// In the order of each group's first member.
+/// Groups the items that have equal keys. The groups come in the order of their first items.
 pub(super) fn grouped<T, K: Hash + Eq>(
-    all: impl IntoIterator<Item = T>,
+    items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let (mut positions, mut groups) = (FxHashMap::default(), Vec::<Vec<T>>::new());
-    for one in all {
-        let position = *positions.entry(key(&one)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), Vec::new);
-        groups[position].push(one);
+    let mut positions = FxHashMap::default();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        let position = *positions.entry(key(&item)).or_insert(groups.len());
+        if position == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[position].push(item);
     }
     groups
 }
 
-/// An accepted change weighs least.
+/// What a change is sorted by: its severity, or `None`, which is least, if it is accepted.
 pub(super) fn weight(change: &Change) -> Option<Severity> {
-    change.accepted.is_none().then_some(change.severity)
+    if change.accepted.is_some() { None } else { Some(change.severity) }
 }
 
+/// The sort key of a card: its worst severity, then how many of its changes have that.
 fn worst_first(changes: &[&Change]) -> impl Ord + use<> {
     let worst = weight(changes[0]);
     Reverse((worst, changes.iter().filter(|change| weight(change) == worst).count()))
@@ -55,15 +61,43 @@ fn by_tool<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<Vec<&'a Cha
     cards
 }
 
-/// Generators edit the same keys all over, to values of their own. Those edits are alike wherever they are.
-fn metadata_keys(change: &Change) -> Option<&str> {
-    let summary = Some(change.own_summary()).filter(|_| change.rule == Rule::MetadataEdited)?;
-    Some(&summary[summary.rfind(METADATA)?..])
+/// What two changes to different tools must share to be shown as one.
+#[derive(PartialEq, Eq, Hash)]
+enum SameEdit<'a> {
+    /// A generator edits the same annotations everywhere, each to another value.
+    MetadataKeys(&'a [String]),
+    Exact {
+        summary: &'a str,
+        before: &'a Value,
+        after: &'a Value,
+    },
+}
+
+impl<'a> SameEdit<'a> {
+    fn of(change: &'a Change) -> Self {
+        if change.metadata_keys.is_empty() {
+            Self::Exact { summary: change.unshared_summary(), before: &change.before, after: &change.after }
+        } else {
+            Self::MetadataKeys(&change.metadata_keys)
+        }
+    }
+}
+
+/// A stale name has a place that the reader must go to, and a count of calls is true of one tool only.
+fn may_be_grouped(change: &Change) -> bool {
+    change.rule != Rule::StaleReference && change.cost().is_none()
+}
+
+fn count_tools(changes: &[&Change]) -> usize {
+    changes.iter().map(|change| &change.tool).collect::<FxHashSet<_>>().len()
 }
 
 impl Repeat<'_> {
-    pub fn summary(&self) -> &str {
-        metadata_keys(self.changes[0]).unwrap_or(self.changes[0].own_summary())
+    pub fn summary(&self) -> String {
+        match SameEdit::of(self.changes[0]) {
+            SameEdit::MetadataKeys(keys) => metadata_edit_text(keys),
+            SameEdit::Exact { summary, .. } => summary.to_owned(),
+        }
     }
 
     /// Whether the first one's values stand for all.
@@ -98,29 +132,18 @@ impl Report {
         cards.concat()
     }
 
-    /// Worst first.
+    /// The listed changes as cards, worst first.
     pub(super) fn cards(&self) -> Vec<Card<'_>> {
-        // A mention has a place to go to, and a count of calls is one tool's.
-        let may_repeat = |change: &&Change| change.rule != Rule::StaleReference && change.cost().is_none();
-        let alike = grouped(self.listed().filter(may_repeat), |&change| {
-            let what = match metadata_keys(change) {
-                Some(keys) => (keys, String::new()),
-                None => (change.own_summary(), format!("{} {}", change.before, change.after)),
-            };
-            (change.rule, change.severity, &change.accepted, &change.note, what)
+        let mut repeats = grouped(self.listed().filter(|change| may_be_grouped(change)), |&change| {
+            (change.rule, change.severity, &change.accepted, &change.note, SameEdit::of(change))
         });
-        let repeats =
-            alike.into_iter().filter(|changes| changes.len() >= MANY_TOOLS).map(|changes| Repeat { changes });
-        let is_many = |repeat: &Repeat<'_>| {
-            FxHashSet::from_iter(repeat.changes.iter().map(|change| &change.tool)).len() >= MANY_TOOLS
-        };
-        let repeats: Vec<_> = repeats.filter(is_many).collect();
-        let taken = FxHashSet::from_iter(
-            repeats.iter().flat_map(|repeat| &repeat.changes).map(|&change| std::ptr::from_ref(change)),
-        );
-        let own = by_tool(self.listed().filter(|&change| !taken.contains(&std::ptr::from_ref(change))));
-        let mut cards =
-            Vec::from_iter(own.into_iter().map(Card::Tool).chain(repeats.into_iter().map(Card::Repeat)));
+        repeats.retain(|changes| count_tools(changes) >= MANY_TOOLS);
+        let in_repeats: FxHashSet<*const Change> =
+            repeats.iter().flatten().map(|&change| std::ptr::from_ref(change)).collect();
+        let others = self.listed().filter(|&change| !in_repeats.contains(&std::ptr::from_ref(change)));
+
+        let mut cards: Vec<Card<'_>> = by_tool(others).into_iter().map(Card::Tool).collect();
+        cards.extend(repeats.into_iter().map(|changes| Card::Repeat(Repeat { changes })));
         cards.sort_by_cached_key(|card| worst_first(card.changes()));
         cards
     }

@@ -18,7 +18,7 @@ const SECTIONS: [&str; 3] = ["Removed", "Changed", "Added"];
 const MANY_TOOLS: usize = 4;
 
 /// One line: a change, or the same change to several tools.
-struct Line<'r>(Vec<&'r Change>);
+struct Bullet<'r>(Vec<&'r Change>);
 
 fn section(change: &Change) -> &'static str {
     match change.rule {
@@ -36,13 +36,14 @@ fn is_instruction(change: &Change) -> bool {
     matches!(change.rule, Rule::ImperativeAdded | Rule::ImperativeRemoved)
 }
 
-/// Someone who gave a reason, or raised a rule to breaking, wants it said.
-fn is_wording(change: &Change) -> bool {
+/// Edits to wording and metadata are counted and not listed, unless they were accepted or made breaking by a setting.
+fn is_only_counted(change: &Change) -> bool {
     (is_instruction(change) || matches!(change.rule, Rule::DescriptionEdited | Rule::MetadataEdited))
         && change.accepted.is_none()
         && change.severity < Severity::Breaking
 }
 
+/// Sorted, and each once.
 fn distinct<'r>(names: impl Iterator<Item = &'r str>) -> Vec<&'r str> {
     Vec::from_iter(BTreeSet::from_iter(names))
 }
@@ -55,7 +56,7 @@ fn plural(names: &[&str]) -> &'static str {
     if names.len() > 1 { "s" } else { "" }
 }
 
-fn names(tools: &[&str]) -> String {
+fn code_list(tools: &[&str]) -> String {
     Vec::from_iter(tools.iter().map(|tool| code(tool))).join(", ")
 }
 
@@ -68,18 +69,12 @@ fn first_sentence(text: &str) -> String {
     if first.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')') { first + "." } else { first }
 }
 
-/// The change as a reader of release notes would have it, where a reviewer's summary would not do.
-fn phrase(change: &Change) -> Option<String> {
-    let param = code(change.param.as_ref().filter(|_| change.summary.starts_with("parameter"))?);
-    let values =
-        |all: &Value| FxHashSet::from_iter(all.as_array().into_iter().flatten().map(Value::to_string));
-    let only_in = |own: &Value, other: &Value| {
-        let known = values(other);
-        let only = Vec::from_iter(
-            own.as_array()?.iter().filter(|value| !known.contains(&value.to_string())).map(markdown::value),
-        );
-        (other.is_array() && !only.is_empty()).then(|| only.join(", "))
-    };
+/// A change to an input parameter in the words of release notes. `None` where its summary will do.
+fn parameter_phrase(change: &Change) -> Option<String> {
+    if change.in_output {
+        return None;
+    }
+    let param = code(change.param.as_ref()?);
     let (before, after) = (&change.before, &change.after);
     let predicate = match change.rule {
         Rule::ParamRemoved => return Some(format!("parameter {param}")),
@@ -89,8 +84,8 @@ fn phrase(change: &Change) -> Option<String> {
                 [before.as_str()?, after.as_str()?].map(|types| literal(&types.replace(" | ", " or ")));
             format!("is now {is} (was {was})")
         }
-        Rule::EnumBroadened => format!("also takes {}", only_in(after, before)?),
-        Rule::EnumNarrowed => format!("no longer takes {}", only_in(before, after)?),
+        Rule::EnumBroadened => format!("also takes {}", values_missing_from(before, after)?),
+        Rule::EnumNarrowed => format!("no longer takes {}", values_missing_from(after, before)?),
         Rule::ConstraintTightened if before.as_object()?.is_empty() => {
             format!("now has {}", markdown::value(after))
         }
@@ -99,7 +94,19 @@ fn phrase(change: &Change) -> Option<String> {
     Some(format!("parameter {param} {predicate}"))
 }
 
-impl Line<'_> {
+/// The items of `other` that `list` lacks, as text. `None` if there are none, or if either is no list.
+fn values_missing_from(list: &Value, other: &Value) -> Option<String> {
+    let known: FxHashSet<String> = list.as_array()?.iter().map(Value::to_string).collect();
+    let missing: Vec<String> = other
+        .as_array()?
+        .iter()
+        .filter(|value| !known.contains(&value.to_string()))
+        .map(markdown::value)
+        .collect();
+    if missing.is_empty() { None } else { Some(missing.join(", ")) }
+}
+
+impl Bullet<'_> {
     fn tools(&self) -> Vec<&str> {
         distinct_tools(self.0.iter().copied())
     }
@@ -108,11 +115,13 @@ impl Line<'_> {
         let (change, tools) = (self.0[0], self.tools());
         let params = distinct(self.0.iter().filter_map(|change| change.param.as_deref()));
         let summary = match change.rule {
-            Rule::OptionalParamAdded => format!("optional parameter{} {}", plural(&params), names(&params)),
-            _ => phrase(change).unwrap_or_else(|| sentence(change.own_summary())),
+            Rule::OptionalParamAdded => {
+                format!("optional parameter{} {}", plural(&params), code_list(&params))
+            }
+            _ => parameter_phrase(change).unwrap_or_else(|| sentence(change.unshared_summary())),
         };
-        let named = names(&tools);
-        let description = change.outline.as_ref().map(|outline| first_sentence(&outline.description));
+        let named = code_list(&tools);
+        let description = change.preview.as_ref().map(|preview| first_sentence(&preview.description));
         let mut text = match (change.rule, description.filter(|text| !text.is_empty())) {
             (Rule::ToolAdded, Some(description)) => format!("Tool {named}: {}", sentence(&description)),
             (Rule::ToolAdded | Rule::ToolRemoved, _) => {
@@ -124,13 +133,11 @@ impl Line<'_> {
         if change.severity == Severity::Breaking && section(change) != "Removed" {
             text.insert_str(0, "**Breaking:** ");
         }
-        text.extend(
-            change
-                .accepted
-                .as_deref()
-                .filter(|reason| !matches!(*reason, "" | DEFAULT_REASON))
-                .map(|reason| format!(" — {}", literal(reason))),
-        );
+        if let Some(reason) = change.accepted.as_deref()
+            && !matches!(reason, "" | DEFAULT_REASON)
+        {
+            text += &format!(" — {}", literal(reason));
+        }
         text
     }
 
@@ -141,21 +148,31 @@ impl Line<'_> {
             "param": change.param,
             "rule": change.rule.id(),
             "severity": change.severity.id(),
-            "summary": change.own_summary(),
+            "summary": change.unshared_summary(),
             "reason": change.accepted,
         })
     }
 }
 
-/// New optional parameters of the same tools share a line.
-fn joined(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
-    let key = |(index, line): &(usize, Line<'_>)| {
-        let change = line.0[0];
-        let is_plain = change.rule == Rule::OptionalParamAdded && change.accepted.is_none();
-        if is_plain { Ok((change.severity, line.tools().join("\n"))) } else { Err(*index) }
-    };
-    let groups = grouped(lines.into_iter().enumerate(), key).into_iter();
-    groups.map(|group| Line(group.into_iter().flat_map(|(_, line)| line.0).collect())).collect()
+/// Gives the new optional parameters of the same tools one bullet.
+fn join_optional_parameters(bullets: Vec<Bullet<'_>>) -> Vec<Bullet<'_>> {
+    #[derive(PartialEq, Eq, Hash)]
+    enum Key {
+        OptionalParameterOf(Severity, String),
+        Alone(usize),
+    }
+    let groups = grouped(bullets.into_iter().enumerate(), |(index, bullet)| {
+        let change = bullet.0[0];
+        if change.rule == Rule::OptionalParamAdded && change.accepted.is_none() {
+            Key::OptionalParameterOf(change.severity, bullet.tools().join("\n"))
+        } else {
+            Key::Alone(*index)
+        }
+    });
+    groups
+        .into_iter()
+        .map(|group| Bullet(group.into_iter().flat_map(|(_, bullet)| bullet.0).collect()))
+        .collect()
 }
 
 impl Report {
@@ -168,18 +185,20 @@ impl Report {
         }
     }
 
-    /// Whole tools first, then the worst.
-    fn lines(&self, heading: &str) -> Vec<Line<'_>> {
-        let listed = self.changes.iter().filter(|change| section(change) == heading && !is_wording(change));
+    /// The bullets under one heading: those about whole tools first, then the worst.
+    fn lines(&self, heading: &str) -> Vec<Bullet<'_>> {
+        let listed =
+            self.changes.iter().filter(|change| section(change) == heading && !is_only_counted(change));
         let alike = grouped(listed, |&change| {
-            let own = (change.rule == Rule::ToolAdded).then_some(&change.tool);
-            (change.rule, change.severity, change.own_summary(), &change.accepted, own)
+            // Each new tool has a bullet to itself, for its description.
+            let new_tool = (change.rule == Rule::ToolAdded).then_some(&change.tool);
+            (change.rule, change.severity, change.unshared_summary(), &change.accepted, new_tool)
         });
         let lines = alike.into_iter().flat_map(|changes| match changes[0].rule {
             Rule::ToolRemoved if changes.len() < MANY_TOOLS => grouped(changes, |&change| &change.tool),
             _ => vec![changes],
         });
-        let mut lines = Vec::from_iter(lines.map(Line));
+        let mut lines = Vec::from_iter(lines.map(Bullet));
         lines.sort_by_cached_key(|line| {
             let is_whole = matches!(line.0[0].rule, Rule::ToolAdded | Rule::ToolRemoved | Rule::ToolRenamed);
             (!is_whole, std::cmp::Reverse(line.0[0].severity), line.tools()[0].to_owned())
@@ -187,44 +206,55 @@ impl Report {
         lines
     }
 
+    /// The sentence that counts the edits which are not listed.
     fn wording(&self) -> Option<String> {
-        let edits = Vec::from_iter(self.changes.iter().filter(|change| is_wording(change)));
+        let edits: Vec<&Change> = self.changes.iter().filter(|change| is_only_counted(change)).collect();
+        if edits.is_empty() {
+            return None;
+        }
         let tools = distinct_tools(edits.iter().copied()).len();
         let mut text =
             format!("Wording and metadata: {} in {}.", count(edits.len(), "edit"), count(tools, "tool"));
         let instructed = distinct_tools(edits.iter().copied().filter(|change| is_instruction(change)));
-        text.extend(
-            (!instructed.is_empty())
-                .then(|| format!(" Instructions to the model changed in {}.", names(&instructed))),
-        );
-        (!edits.is_empty()).then_some(text)
+        if !instructed.is_empty() {
+            text += &format!(" Instructions to the model changed in {}.", code_list(&instructed));
+        }
+        Some(text)
     }
 
     pub(crate) fn changelog_markdown(&self) -> String {
         let (from, to) = &self.labels;
         let mut text = format!("## Tool changes, {} to {}\n\n", literal(from), literal(to));
-        text += &match self.changes.is_empty() {
-            true => format!("{}\n", self.when_empty()),
-            false => format!("Version bump: **{}**.\n", self.bump()),
-        };
-        let gaps =
-            self.errors.iter().map(ToString::to_string).chain(self.unread.iter().map(ToString::to_string));
-        text.extend(gaps.map(|gap| format!("\n> **Not compared:** {}\n", sentence(&gap))));
-        for heading in SECTIONS {
-            let lines: String =
-                joined(self.lines(heading)).iter().map(|line| format!("- {}\n", line.text())).collect();
-            text.extend((!lines.is_empty()).then(|| format!("\n### {heading}\n\n{lines}")));
+        if self.changes.is_empty() {
+            text += &format!("{}\n", self.when_empty());
+        } else {
+            text += &format!("Version bump: **{}**.\n", self.bump());
         }
-        text.extend(self.wording().map(|wording| format!("\n{wording}\n")));
+        let errors = self.errors.iter().map(ToString::to_string);
+        for gap in errors.chain(self.unread.iter().map(ToString::to_string)) {
+            text += &format!("\n> **Not compared:** {}\n", sentence(&gap));
+        }
+        for heading in SECTIONS {
+            let bullets = join_optional_parameters(self.lines(heading));
+            if !bullets.is_empty() {
+                text += &format!("\n### {heading}\n\n");
+            }
+            for bullet in bullets {
+                text += &format!("- {}\n", bullet.text());
+            }
+        }
+        if let Some(wording) = self.wording() {
+            text += &format!("\n{wording}\n");
+        }
         text
     }
 
     pub(crate) fn changelog_json(&self) -> String {
         let mut document = json!({"from": self.labels.0, "to": self.labels.1, "bump": self.bump()});
         for heading in SECTIONS {
-            document[heading.to_lowercase()] = self.lines(heading).iter().map(Line::to_json).collect();
+            document[heading.to_lowercase()] = self.lines(heading).iter().map(Bullet::to_json).collect();
         }
-        document["wording"] = self.changes.iter().filter(|change| is_wording(change)).count().into();
+        document["wording"] = self.changes.iter().filter(|change| is_only_counted(change)).count().into();
         document["errors"] = self.errors.iter().map(error_json).collect();
         document["unread"] = self.unread.iter().map(unread_json).collect();
         inert(&document)

@@ -82,11 +82,11 @@ pub fn heading(changes: &[&Change], (before, after): &(String, String)) -> Strin
 }
 
 fn row(change: &Change, repeat: Option<&Repeat<'_>>) -> String {
-    let mut lines = vec![sentence(repeat.map_or(&change.summary, Repeat::summary))];
+    let mut lines = vec![sentence(&repeat.map_or_else(|| change.summary.clone(), Repeat::summary))];
     lines.extend(repeat.map(|repeat| {
         format!("In {}", Vec::from_iter(repeat.tools().iter().map(|tool| code(tool))).join(", "))
     }));
-    lines.extend(change.outline.iter().flat_map(|outline| outline.lines()).map(|line| sentence(&line)));
+    lines.extend(change.preview.iter().flat_map(|preview| preview.lines()).map(|line| sentence(&line)));
     lines.extend(change.note.as_deref().map(sentence));
     lines.extend(change.failing_call().map(|call| format!("{} now fails", code(&clip(&call, 400)))));
     lines.extend(change.cost().as_deref().map(literal));

@@ -118,8 +118,8 @@ impl Screen {
         let first = if repeat.is_some() { "first at " } else { "" };
         let place = change.place().map_or(String::new(), |place| format!("{first}{place}  "));
         self.detail(&words(DIM, &format!("{place}{}", change.rule)));
-        match &change.outline {
-            Some(outline) => outline
+        match &change.preview {
+            Some(preview) => preview
                 .lines()
                 .iter()
                 .for_each(|line| self.paragraph(self.indent(), self.indent() + 2, &words(PLAIN, line))),

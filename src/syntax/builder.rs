@@ -15,8 +15,9 @@ pub(super) struct Builder<'s> {
     tree: Tree,
     /// Each open collection, and where its children start in `pending`.
     open: Vec<(u32, usize)>,
+    /// The children of the collections that are still open.
     pending: Vec<u32>,
-    expanded: usize,
+    nodes_behind_aliases: usize,
 }
 
 impl<'s> Builder<'s> {
@@ -25,8 +26,8 @@ impl<'s> Builder<'s> {
         let nodes = Vec::with_capacity(expected);
         let tree = Tree { format, nodes, children: Vec::with_capacity(expected), ..Tree::default() };
         let (open, pending) = (Vec::with_capacity(16), Vec::with_capacity(64));
-        let mut builder = Self { source, tree, open, pending, expanded: 0 };
-        builder.tree.nodes.push(blank(Kind::Stream, Style::Block, 0, Span::new(0, source.len())));
+        let mut builder = Self { source, tree, open, pending, nodes_behind_aliases: 0 };
+        builder.tree.nodes.push(childless_node(Kind::Stream, Style::Block, 0, Span::new(0, source.len())));
         builder.open.push((0, 0));
         builder
     }
@@ -44,6 +45,7 @@ impl<'s> Builder<'s> {
         parent.kind == Kind::Map && siblings % 2 == 0
     }
 
+    /// Sets bits of [`flag`] on a node.
     pub fn mark(&mut self, id: u32, flags: u8) {
         self.tree.nodes[id as usize].flags |= flags;
     }
@@ -60,10 +62,11 @@ impl<'s> Builder<'s> {
         id
     }
 
-    /// A scalar whose value is the text itself, or the text inside its quotes, costs no copy.
+    /// Adds a scalar, and returns its index. `lead` is where its dash, anchor or tag starts. The value is copied
+    /// only if it differs from the text between the quotes.
     #[inline]
     pub fn scalar(&mut self, kind: Kind, style: Style, lead: usize, span: Span, value: &str) -> u32 {
-        let mut node = blank(kind, style, lead, span);
+        let mut node = childless_node(kind, style, lead, span);
         let quote = usize::from(style == Style::Quoted);
         let inner = Span::new(span.start + quote, span.end.saturating_sub(quote));
         let written = inner.of(self.source);
@@ -81,7 +84,7 @@ impl<'s> Builder<'s> {
         match value.as_bytes() {
             b"$ref" | b"$dynamicRef" | b"$recursiveRef" | [b'#', b'/', ..] => node.flags |= flag::HOLDS_REF,
             [b'f', ..] if value.starts_with("file://") => node.flags |= flag::HOLDS_REF,
-            [b'{', ..] => self.tree.braced.push(self.tree.nodes.len() as u32),
+            [b'{', ..] => self.tree.embedding_candidates.push(self.tree.nodes.len() as u32),
             _ => {}
         }
         self.push(node)
@@ -89,9 +92,9 @@ impl<'s> Builder<'s> {
 
     pub fn alias(&mut self, target: u32, lead: usize, span: Span) -> Result<(), Error> {
         let anchored = self.tree.nodes[target as usize];
-        self.expanded += anchored.size as usize;
+        self.nodes_behind_aliases += anchored.size as usize;
         let inside_itself = self.open.iter().any(|open| open.0 == target);
-        if inside_itself || self.expanded > limits::MAX_EXPANDED_NODES {
+        if inside_itself || self.nodes_behind_aliases > limits::MAX_EXPANDED_NODES {
             return Err(limits::expands_too_far("aliases").at(self.source, span.start));
         }
         if self.open.len() - 1 + anchored.depth as usize > limits::MAX_DEPTH {
@@ -102,7 +105,7 @@ impl<'s> Builder<'s> {
             depth: anchored.depth,
             size: anchored.size,
             from: target,
-            ..blank(anchored.kind, Style::Alias, lead, span)
+            ..childless_node(anchored.kind, Style::Alias, lead, span)
         });
         Ok(())
     }
@@ -111,7 +114,7 @@ impl<'s> Builder<'s> {
         if self.open.len() > limits::MAX_DEPTH {
             return Err(limits::too_deep().at(self.source, start));
         }
-        let id = self.push(blank(kind, style, lead, Span::at(start)));
+        let id = self.push(childless_node(kind, style, lead, Span::at(start)));
         self.open.push((id, self.pending.len()));
         Ok(id)
     }
@@ -136,31 +139,37 @@ impl<'s> Builder<'s> {
         self.tree
     }
 
-    /// `{{ x }}` parses as a mapping with a mapping for a key, and is meant as text.
+    /// YAML reads `{{ x }}` as a mapping with a mapping for a key, but it is meant as text. Turns the mapping
+    /// `id` into a string if it is such a placeholder, and returns whether it was.
     fn fold_placeholder(&mut self, id: u32) -> bool {
         let node = self.tree.nodes[id as usize];
         let written = Span::new(node.start as usize, node.end as usize).of(self.source);
-        let folds = node.style == Style::Flow
-            && written.starts_with("{{")
-            && written.ends_with("}}")
-            && !self.tree.nodes[id as usize + 1..].iter().any(|inner| inner.flags & flag::ANCHORED != 0);
-        if folds {
-            self.tree.nodes.truncate(id as usize + 1);
-            while self.tree.braced.pop_if(|inner| *inner > id).is_some() {}
-            self.tree.duplicates.retain(|pair| pair.0 < id);
-            let (from, to) = (node.start, node.end);
-            self.tree.nodes[id as usize] =
-                NodeData { kind: Kind::String, style: Style::Plain, depth: 0, size: 1, from, to, ..node };
+        if node.style != Style::Flow || !written.starts_with("{{") || !written.ends_with("}}") {
+            return false;
         }
-        folds
+        // A later alias may point at an anchor inside it.
+        if self.tree.nodes[id as usize + 1..].iter().any(|inner| inner.flags & flag::ANCHORED != 0) {
+            return false;
+        }
+        self.tree.nodes.truncate(id as usize + 1);
+        while self.tree.embedding_candidates.pop_if(|inner| *inner > id).is_some() {}
+        self.tree.duplicates.retain(|&(first, _)| first < id);
+        let (from, to) = (node.start, node.end);
+        self.tree.nodes[id as usize] =
+            NodeData { kind: Kind::String, style: Style::Plain, depth: 0, size: 1, from, to, ..node };
+        true
     }
 
+    /// `None` for a key that is a collection.
     #[inline]
     fn key_text(&self, key: u32) -> Option<&str> {
         let node = self.tree.at(key);
+        if !node.is_scalar() {
+            return None;
+        }
         let data = node.target().data();
         let store = if data.flags & flag::DECODED != 0 { &self.tree.decoded } else { self.source };
-        store.get(data.from as usize..data.to as usize).filter(|_| node.is_scalar())
+        store.get(data.from as usize..data.to as usize)
     }
 
     /// Notes repeated keys and resolves `<<`.
@@ -202,22 +211,23 @@ impl<'s> Builder<'s> {
             && self.tree.at(value).one_or_many().all(|source| source.is_map())
     }
 
-    /// A mapping's own keys beat merged ones, and earlier sources beat later ones.
+    /// The entries of a mapping once each `<<` is replaced by what it brings in. Keys that the mapping writes
+    /// itself beat merged ones, and earlier sources beat later ones.
     fn merge(&self, entries: &[[u32; 2]]) -> Vec<[u32; 2]> {
-        let own = entries.iter().filter(|&&entry| !self.is_merge(entry));
-        let mut taken: FxHashSet<_> = own.map(|entry| self.key_text(entry[0])).collect();
+        let written = entries.iter().filter(|&&entry| !self.is_merge(entry));
+        let mut taken: FxHashSet<_> = written.map(|&[key, _]| self.key_text(key)).collect();
         let mut merged = Vec::new();
-        for &entry in entries {
-            if !self.is_merge(entry) {
-                merged.push(entry);
+        for &[key, value] in entries {
+            if !self.is_merge([key, value]) {
+                merged.push([key, value]);
                 continue;
             }
-            for source in self.tree.at(entry[1]).one_or_many() {
-                let (id, data) = (source.target().id.index, source.target().data());
-                let slice = self.tree.merged.get(&id).filter(|_| data.flags & flag::MERGES != 0).cloned();
-                let inherited = &self.tree.children[slice.unwrap_or(data.from as usize..data.to as usize)];
-                let inherited = inherited.as_chunks::<2>().0.iter();
-                merged.extend(inherited.filter(|entry| taken.insert(self.key_text(entry[0]))));
+            for source in self.tree.at(value).one_or_many() {
+                for &[key, value] in source.pairs() {
+                    if taken.insert(self.key_text(key)) {
+                        merged.push([key, value]);
+                    }
+                }
             }
         }
         merged
@@ -225,7 +235,7 @@ impl<'s> Builder<'s> {
 }
 
 #[inline]
-fn blank(kind: Kind, style: Style, lead: usize, span: Span) -> NodeData {
+fn childless_node(kind: Kind, style: Style, lead: usize, span: Span) -> NodeData {
     let (lead, start, end) = (lead as u32, span.start as u32, span.end as u32);
     NodeData { kind, style, flags: 0, depth: 0, lead, start, end, parent: 0, from: 0, to: 0, size: 1 }
 }

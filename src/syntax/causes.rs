@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorKind};
 use crate::text::{settings_line, split_lines};
 
+/// Replaces a syntax error with a more helpful one if the file is binary, has conflict markers or is a template.
 pub(super) fn explain(text: &str, path: &str, error: Error) -> Error {
     if error.kind != ErrorKind::Syntax {
         return error;
@@ -14,24 +15,40 @@ pub(super) fn explain(text: &str, path: &str, error: Error) -> Error {
     if let Some((start, _)) = split_lines(text).find(|(_, line)| line.starts_with("<<<<<<<")) {
         return syntax("the file has merge conflict markers; resolve the conflict first").at(text, start);
     }
-    let is_directive = |line: &str| ["{{", "{%", "<%"].iter().any(|open| line.trim_start().starts_with(open));
-    let has_placeholder = |line: &str| ["{{", "{%", "<%", "${"].iter().any(|open| line.contains(open));
-    let at_fault =
-        split_lines(text).nth(error.line.unwrap_or(1) - 1).filter(|(_, line)| has_placeholder(line));
-    // A parser often stumbles a line or two after the directive.
-    let near_fault =
-        split_lines(text).take(error.line.unwrap_or(0) + 1).skip(error.line.unwrap_or(0).saturating_sub(3));
-    // In a Helm chart, any directive will do.
-    let in_chart =
-        || split_lines(text).find(|(_, line)| path.contains("templates/") && has_placeholder(line));
-    match at_fault.or(near_fault.into_iter().find(|(_, line)| is_directive(line))).or_else(in_chart) {
-        Some((start, _)) => syntax(&format!(
-            "this looks like a template, which cannot be read until it is rendered; compare the rendered \
-             files, or add `{}` to .toolwatch.yaml ({})",
-            settings_line("exclude", path),
-            error.message
-        ))
-        .at(text, start),
-        None => error,
+    let Some(start) = template_line(text, path, error.line) else { return error };
+    let message = format!(
+        "this looks like a template, which cannot be read until it is rendered; compare the rendered \
+         files, or add `{}` to .toolwatch.yaml ({})",
+        settings_line("exclude", path),
+        error.message
+    );
+    syntax(&message).at(text, start)
+}
+
+/// The offset of a line whose template syntax explains an error on `error_line`.
+fn template_line(text: &str, path: &str, error_line: Option<usize>) -> Option<usize> {
+    if let Some((start, line)) = split_lines(text).nth(error_line.unwrap_or(1) - 1)
+        && has_placeholder(line)
+    {
+        return Some(start);
     }
+    // A parser often fails a line or two after the directive.
+    let error_line = error_line.unwrap_or(0);
+    let mut nearby = split_lines(text).take(error_line + 1).skip(error_line.saturating_sub(3));
+    if let Some((start, _)) = nearby.find(|(_, line)| is_directive(line)) {
+        return Some(start);
+    }
+    // In a Helm chart, a placeholder anywhere in the file is enough.
+    if path.contains("templates/") {
+        return split_lines(text).find(|(_, line)| has_placeholder(line)).map(|(start, _)| start);
+    }
+    None
+}
+
+fn is_directive(line: &str) -> bool {
+    ["{{", "{%", "<%"].iter().any(|opener| line.trim_start().starts_with(opener))
+}
+
+fn has_placeholder(line: &str) -> bool {
+    ["{{", "{%", "<%", "${"].iter().any(|opener| line.contains(opener))
 }

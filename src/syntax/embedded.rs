@@ -1,7 +1,8 @@
-//! A JSON Schema that is written inside a string. Its nodes follow the file's own in the tree, with
-//! the string for their root's parent, and with the spans that they have in the file.
+//! A JSON Schema that is written inside a string, as in `parameters: '{"type": "object"}'`. That string is the
+//! schema's *host*. The schema's nodes are appended to the tree as children of the host, with the spans that
+//! they have in the file.
 
-use super::tree::{NodeData, flag};
+use super::tree::flag;
 use super::{Node, Style, Tree, json};
 use crate::text::line_end;
 
@@ -43,7 +44,7 @@ fn escape(rest: &str, quote: Option<char>) -> Option<(usize, bool)> {
 /// Folding and indentation change only white space, so the other characters pair up in order.
 fn offsets(host: Node<'_>) -> Option<Vec<u32>> {
     let (text, value) = (host.tree.text(), host.text());
-    let quote = host.source().chars().next().filter(|_| host.style() == Style::Quoted);
+    let quote = if host.style() == Style::Quoted { host.source().chars().next() } else { None };
     let mut at = match host.style() {
         Style::Block => line_end(text, host.span().start),
         _ => host.span().start + usize::from(quote.is_some()),
@@ -56,7 +57,8 @@ fn offsets(host: Node<'_>) -> Option<Vec<u32>> {
             let (length, is_space) = escape(rest, quote).or_else(plain)?;
             at += length;
             if !is_space {
-                (offsets[position], offsets[position + c.len_utf8()]) = ((at - length) as u32, at as u32);
+                offsets[position] = (at - length) as u32;
+                offsets[position + c.len_utf8()] = at as u32;
                 break;
             }
         }
@@ -65,41 +67,51 @@ fn offsets(host: Node<'_>) -> Option<Vec<u32>> {
 }
 
 impl Tree {
-    pub(super) fn embed(&mut self) {
-        for host in std::mem::take(&mut self.braced) {
+    /// Parses each string that holds JSON and whose key speaks of a schema or of parameters.
+    pub(super) fn parse_embedded_schemas(&mut self) {
+        for host in std::mem::take(&mut self.embedding_candidates) {
             let node = self.at(host);
             let key = node.key_text().to_ascii_lowercase();
             if !["schema", "param", "input"].iter().any(|word| key.contains(word)) {
                 continue;
             }
-            let inner = json::parse(node.text()).ok().filter(|inner| inner.duplicates.is_empty());
-            if let Some((inner, offsets)) = inner.zip(offsets(node)) {
+            if let Ok(inner) = json::parse(node.text())
+                && inner.duplicates.is_empty()
+                && let Some(offsets) = offsets(node)
+            {
                 self.append(host, Tree { text: node.text().to_owned().into(), ..inner }, &offsets);
             }
         }
     }
 
-    /// Takes every node of `inner` but its stream.
+    /// Copies every node of `inner` but its stream into this tree, under `host`. `offsets` maps the offsets of
+    /// `inner` to those of the file.
     fn append(&mut self, host: u32, inner: Tree, offsets: &[u32]) {
-        let (shift, children) = (self.nodes.len() as u32 - 1, self.children.len() as u32);
-        self.embedded.push((host, shift + 1));
-        self.children.extend(inner.children.iter().map(|child| child + shift));
+        let index_shift = self.nodes.len() as u32 - 1;
+        let children_shift = self.children.len() as u32;
+        self.embedded.push((host, index_shift + 1));
+        self.children.extend(inner.children.iter().map(|child| child + index_shift));
         for node in inner.nodes().skip(1) {
-            let data = *node.data();
-            let (mut from, mut to, mut flags) = (data.from + children, data.to + children, data.flags);
+            let mut data = *node.data();
             if node.is_scalar() {
-                from = self.decoded.len() as u32;
+                data.from = self.decoded.len() as u32;
                 self.decoded.push_str(node.text());
-                (to, flags) = (self.decoded.len() as u32, flags | flag::DECODED);
+                data.to = self.decoded.len() as u32;
+                data.flags |= flag::DECODED;
+            } else {
+                data.from += children_shift;
+                data.to += children_shift;
             }
-            let [lead, start, end] = [data.lead, data.start, data.end].map(|offset| offsets[offset as usize]);
-            let parent = if data.parent == 0 { host } else { data.parent + shift };
-            self.nodes.push(NodeData { flags, lead, start, end, parent, from, to, ..data });
+            data.lead = offsets[data.lead as usize];
+            data.start = offsets[data.start as usize];
+            data.end = offsets[data.end as usize];
+            data.parent = if data.parent == 0 { host } else { data.parent + index_shift };
+            self.nodes.push(data);
         }
     }
 
     /// How many nodes the file has outside its strings.
-    pub(super) fn own_len(&self) -> usize {
+    pub(super) fn outer_node_count(&self) -> usize {
         self.embedded.first().map_or(self.nodes.len(), |&(_, root)| root as usize)
     }
 }

@@ -1,4 +1,4 @@
-//! The JSON adapter: strict JSON, plus comments and trailing commas.
+//! Builds a tree from the tokens of jsonc-parser. It takes strict JSON, plus comments and trailing commas.
 
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
@@ -33,34 +33,35 @@ pub(super) fn quotes_first_key(text: &str) -> bool {
 
 pub(super) fn parse(text: &str) -> Result<Tree, Error> {
     let body = text.strip_prefix(BOM).unwrap_or(text);
-    let mut adapter = Adapter {
+    let mut reader = JsonReader {
         text,
-        shift: text.len() - body.len(),
+        bom_len: text.len() - body.len(),
         line_end: 0,
         scanner: Scanner::new(body, &STRICT),
         builder: Builder::new(text, Format::Json),
     };
-    if let Some(token) = adapter.next()? {
-        adapter.value(Some(token))?;
-        if adapter.next()?.is_some() {
-            return Err(adapter.expected("the end of the file"));
+    if let Some(token) = reader.next()? {
+        reader.value(Some(token))?;
+        if reader.next()?.is_some() {
+            return Err(reader.expected("the end of the file"));
         }
     }
-    Ok(adapter.builder.finish())
+    Ok(reader.builder.finish())
 }
 
-struct Adapter<'s> {
+struct JsonReader<'s> {
     text: &'s str,
     /// The length of the BOM, which the scanner does not take.
-    shift: usize,
+    bom_len: usize,
     /// Where the line of the last string ends.
     line_end: usize,
     scanner: Scanner<'s>,
     builder: Builder<'s>,
 }
 
-impl<'s> Adapter<'s> {
-    // A token that is returned through memory costs as much as scanning it.
+impl<'s> JsonReader<'s> {
+    /// The next token that is not a comment.
+    // Inlined, because returning a token through memory costs as much as scanning it.
     #[inline(always)]
     fn next(&mut self) -> Result<Option<Token<'s>>, Error> {
         loop {
@@ -73,12 +74,12 @@ impl<'s> Adapter<'s> {
     }
 
     fn span(&self) -> Span {
-        Span::new(self.scanner.token_start() + self.shift, self.scanner.token_end() + self.shift)
+        Span::new(self.scanner.token_start() + self.bom_len, self.scanner.token_end() + self.bom_len)
     }
 
     #[cold]
     fn invalid(&self, cause: &str, offset: usize) -> Error {
-        let offset = (offset + self.shift).min(self.text.trim_end().len());
+        let offset = (offset + self.bom_len).min(self.text.trim_end().len());
         Error::new(ErrorKind::Syntax, format!("not valid JSON: {cause}")).at(self.text, offset)
     }
 

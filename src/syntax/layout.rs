@@ -34,10 +34,13 @@ impl<'t> Node<'t> {
         skip_trivia(text, lead + indicator).min(self.span().start)
     }
 
+    /// The name of the node's `&anchor`.
     pub fn anchor(self) -> Option<&'t str> {
-        let properties =
-            self.is_anchored().then(|| &self.tree.text()[self.value_start()..self.span().start])?;
-        properties.split_whitespace().find_map(|property| property.strip_prefix('&'))
+        if !self.is_anchored() {
+            return None;
+        }
+        let anchor_and_tag = &self.tree.text()[self.value_start()..self.span().start];
+        anchor_and_tag.split_whitespace().find_map(|word| word.strip_prefix('&'))
     }
 
     /// Whether this is a collection with brackets.
@@ -54,13 +57,16 @@ impl<'t> Node<'t> {
         self.parent().is_some_and(Node::is_flow_collection)
     }
 
-    /// A short range on one line to point at: the key, else the start of the node.
+    /// A short range on one line to point at: the node's key, else its first key, else its first line.
     pub fn label_range(self) -> FileRange {
-        let first_key = || self.children().next()?.key().filter(|_| !self.is_alias());
-        self.file().range(self.key().or_else(first_key).unwrap_or(self).first_line())
+        let mut label = self.key();
+        if label.is_none() && !self.is_alias() {
+            label = self.children().next().and_then(Node::key);
+        }
+        self.file().range(label.unwrap_or(self).first_line())
     }
 
-    /// The value if it is one short piece, else its key.
+    /// The range of the value if it is on one line, else [`Self::label_range`].
     pub fn value_range(self) -> FileRange {
         let source = self.source();
         if source.is_empty() || source.contains(['\n', '\r']) || self.style() == Style::Block {

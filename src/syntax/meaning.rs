@@ -29,18 +29,20 @@ impl<'t> Node<'t> {
     }
 
     fn same_scalar(self, other: Node<'_>) -> bool {
-        let is_plain = |node: Node<'_>| node.style() == Style::Plain;
+        if self.tree.format() != other.tree.format() {
+            return self.same_data(other);
+        }
         match self.kind() {
-            _ if self.tree.format() != other.tree.format() => self.same_data(other),
+            // YAML 1.1 reads `0644` and `644` as different numbers.
             Kind::Number => self.text() == other.text(),
             Kind::String if self.ends_file_as_block() || other.ends_file_as_block() => {
                 self.text().trim_end_matches('\n') == other.text().trim_end_matches('\n')
             }
             Kind::String => {
-                self.text() == other.text()
-                    && (is_plain(self) == is_plain(other)
-                        || self.tag().is_some()
-                        || !has_type_in_yaml_1_1(self.text()))
+                let differs_in_quoting = (self.style() == Style::Plain) != (other.style() == Style::Plain);
+                let differs_in_yaml_1_1 =
+                    differs_in_quoting && self.tag().is_none() && has_type_in_yaml_1_1(self.text());
+                self.text() == other.text() && !differs_in_yaml_1_1
             }
             _ => self.same_data(other),
         }
@@ -51,28 +53,29 @@ impl<'t> Node<'t> {
         self.same_meaning_without(other, &|_| false)
     }
 
-    /// As if the entries of `self` that `is_omitted` picks were not there.
+    /// Like [`Self::same_meaning`], as if the entries of `self` that `is_omitted` picks were not there.
     pub(super) fn same_meaning_without(self, other: Node<'_>, is_omitted: &dyn Fn(Node<'t>) -> bool) -> bool {
-        let (own, other) = (self.target(), other.target());
-        if own.kind() != other.kind() || own.tag() != other.tag() {
+        let (this, other) = (self.target(), other.target());
+        if this.kind() != other.kind() || this.tag() != other.tag() {
             return false;
         }
-        if own.is_scalar() {
-            return own.same_scalar(other);
+        if this.is_scalar() {
+            return this.same_scalar(other);
         }
-        let values = own.entries().map(|(_, value)| value).chain(own.items());
+        let values = this.entries().map(|(_, value)| value).chain(this.items());
         let values = values.filter(|&value| !is_omitted(value));
         let mut others = other.entries().map(|(_, value)| value).chain(other.items());
         let mut by_key: Option<FxHashMap<&str, Node<'_>>> = None;
         for value in values {
+            // Keys mostly stand in the same order, so the index is built only when two differ.
             let counterpart = match others.next() {
-                Some(next) if own.is_map() && next.key_text() != value.key_text() => {
+                Some(next) if this.is_map() && next.key_text() != value.key_text() => {
                     by_key.get_or_insert_with(|| other.entries().collect()).get(value.key_text()).copied()
                 }
                 next => next,
             };
             let is_same = counterpart.is_some_and(|counterpart| {
-                (!own.is_map() || value.has_same_key(counterpart))
+                (!this.is_map() || value.has_same_key(counterpart))
                     && value.same_meaning_without(counterpart, is_omitted)
             });
             if !is_same {
@@ -84,12 +87,12 @@ impl<'t> Node<'t> {
 
     /// JSON has only strings for keys, so between formats the text decides.
     pub(super) fn has_same_key(self, other: Node<'_>) -> bool {
-        self.key().zip(other.key()).is_some_and(|(own, other)| {
-            match own.tree.format() == other.tree.format() {
-                true => own.same_meaning(other),
-                false => own.text() == other.text(),
-            }
-        })
+        let (Some(key), Some(other_key)) = (self.key(), other.key()) else { return false };
+        if key.tree.format() == other_key.tree.format() {
+            key.same_meaning(other_key)
+        } else {
+            key.text() == other_key.text()
+        }
     }
 }
 

@@ -9,15 +9,12 @@ mod layout;
 mod matcher;
 mod meaning;
 mod node;
-mod reparse;
 mod tree;
 mod value;
 mod yaml;
 
 pub use matcher::NodeMatcher;
 pub use node::Node;
-#[cfg(feature = "cli")]
-pub use reparse::is_local_edit;
 pub use tree::{Format, Kind, NodeId, Style, Tree};
 pub use value::{canonical, number, scalar_text};
 pub use yaml::reads_as_string;
@@ -28,31 +25,35 @@ use crate::error::Error;
 use crate::limits;
 use crate::text::FileId;
 
-/// Parses `text` as what its content shows it to be. `name` is its path. It only settles whether text that opens
-/// like JSON, and is not, gets a second try as YAML: half-typed JSON is often valid YAML.
+/// Parses `text` as JSON if it opens like JSON, and else as YAML. `name` is its path.
 pub fn parse(text: impl Into<Arc<String>>, name: &str) -> Result<Tree, Error> {
     let text = text.into();
     if text.len() > limits::MAX_FILE_BYTES {
         return Err(limits::too_large());
     }
-    let parsed = if json::opens_like_json(&text) {
-        json::parse(&text).or_else(|error| {
-            let may_be_yaml = name.ends_with(".yaml")
-                || name.ends_with(".yml")
-                || !(name.ends_with(".json") || name.ends_with(".jsonc") || json::quotes_first_key(&text));
-            if may_be_yaml { yaml::parse(&text) } else { Err(error) }
-        })
-    } else {
-        yaml::parse(&text)
-    };
-    match parsed {
-        Ok(tree) => {
-            let mut tree = Tree { text, file: FileId::new(name), ..tree };
-            tree.embed();
-            Ok(tree)
-        }
-        Err(error) => Err(causes::explain(&text, name, error)),
+    let tree = parse_json_or_yaml(&text, name).map_err(|error| causes::explain(&text, name, error))?;
+    let mut tree = Tree { text, file: FileId::new(name), ..tree };
+    tree.parse_embedded_schemas();
+    Ok(tree)
+}
+
+fn parse_json_or_yaml(text: &str, name: &str) -> Result<Tree, Error> {
+    if !json::opens_like_json(text) {
+        return yaml::parse(text);
     }
+    match json::parse(text) {
+        Err(_) if may_be_flow_yaml(text, name) => yaml::parse(text),
+        parsed => parsed,
+    }
+}
+
+/// Whether a text that opens like JSON, and is not JSON, gets a second try as YAML. Half-typed JSON is often
+/// valid YAML with another meaning, so a JSON file must not.
+fn may_be_flow_yaml(text: &str, name: &str) -> bool {
+    if name.ends_with(".yaml") || name.ends_with(".yml") {
+        return true;
+    }
+    !(name.ends_with(".json") || name.ends_with(".jsonc") || json::quotes_first_key(text))
 }
 
 /// Parses JSON that is part of a file: a line of a log, or the value of a string.

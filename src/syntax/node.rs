@@ -93,7 +93,7 @@ impl<'t> Node<'t> {
         self.data().size as usize
     }
 
-    /// The node's own text, without its anchor, tag or comments around it.
+    /// Where the node's text is, without its anchor, tag or comments around it.
     #[inline]
     pub fn span(self) -> Span {
         Span::new(self.data().start as usize, self.data().end as usize)
@@ -107,6 +107,7 @@ impl<'t> Node<'t> {
         self.file().range(self.span())
     }
 
+    /// The node as it is written, with its quotes and escapes.
     pub fn source(self) -> &'t str {
         self.span().of(&self.tree.text)
     }
@@ -132,7 +133,7 @@ impl<'t> Node<'t> {
     }
 
     #[inline]
-    fn own_slice(self) -> &'t [u32] {
+    fn child_indexes(self) -> &'t [u32] {
         if self.is_scalar() {
             return &[];
         }
@@ -140,8 +141,9 @@ impl<'t> Node<'t> {
         &self.tree.children[data.from as usize..data.to as usize]
     }
 
+    /// The indexes of a mapping's keys and values, merged ones too.
     #[inline(always)]
-    fn pairs(self) -> &'t [[u32; 2]] {
+    pub(super) fn pairs(self) -> &'t [[u32; 2]] {
         let map = self.target();
         match map.kind() {
             Kind::Map if map.data().flags & flag::MERGES != 0 => map.merged_pairs(),
@@ -163,36 +165,39 @@ impl<'t> Node<'t> {
 
     /// A list's items, or the stream's documents.
     pub fn items(self) -> impl DoubleEndedIterator<Item = Node<'t>> + ExactSizeIterator {
-        let items = if self.is_map() { &[] } else { self.own_slice() };
+        let items = if self.is_map() { &[] } else { self.child_indexes() };
         items.iter().map(move |&item| self.at(item))
     }
 
     /// The items or values that are written in this collection; `<<` is one of them.
     pub fn children(self) -> impl DoubleEndedIterator<Item = Node<'t>> + ExactSizeIterator {
         let step = if self.is_map() { 2 } else { 1 };
-        self.own_slice().chunks_exact(step).map(move |entry| self.at(entry[step - 1]))
+        self.child_indexes().chunks_exact(step).map(move |entry| self.at(entry[step - 1]))
     }
 
     /// [`Self::children`] at one position, in constant time.
     pub fn child_at(self, position: usize) -> Option<Node<'t>> {
         let step = if self.is_map() { 2 } else { 1 };
-        self.own_slice().get(position * step + step - 1).map(|&index| self.at(index))
+        self.child_indexes().get(position * step + step - 1).map(|&index| self.at(index))
     }
 
     /// The place of one of this list's items.
     pub fn position_of(self, item: Node<'_>) -> Option<usize> {
-        self.own_slice().binary_search(&item.id.index).ok().filter(|_| !self.is_map())
+        if self.is_map() {
+            return None;
+        }
+        self.child_indexes().binary_search(&item.id.index).ok()
     }
 
     /// The value of `key`, even if it is null.
     pub fn entry(self, key: &str) -> Option<Node<'t>> {
-        let [_, value] = self.pairs().iter().rev().find(|&&[name, _]| self.at(name).reads(key))?;
+        let [_, value] = self.pairs().iter().rev().find(|&&[name, _]| self.at(name).has_text(key))?;
         Some(self.at(*value))
     }
 
-    /// Most keys differ in length, which is known without a look at the text.
+    /// Compares the lengths first, because most keys differ in length.
     #[inline]
-    fn reads(self, text: &str) -> bool {
+    fn has_text(self, text: &str) -> bool {
         let data = self.target().data();
         data.to.wrapping_sub(data.from) as usize == text.len() && self.is_scalar() && self.text() == text
     }
@@ -244,8 +249,10 @@ impl<'t> Node<'t> {
 
     /// The value of this mapping's `<<` key.
     pub fn merge_entry(self) -> Option<Node<'t>> {
-        let merges = self.target().data().flags & flag::MERGES != 0;
-        merges.then(|| self.children().find(|value| value.key_text() == "<<")).flatten()
+        if self.target().data().flags & flag::MERGES == 0 {
+            return None;
+        }
+        self.children().find(|value| value.key_text() == "<<")
     }
 
     /// A list's items, or else the node itself.
@@ -274,7 +281,11 @@ impl<'t> Node<'t> {
 
     /// The key that this is the value of.
     pub fn key(self) -> Option<Node<'t>> {
-        let parent = self.parent().filter(|parent| parent.is_map() && !self.is_key())?;
+        let parent = self.parent()?;
+        if !parent.is_map() || self.is_key() {
+            return None;
+        }
+        // The node before a value is its key, or the last node inside a key that is a collection.
         let previous = self.at(self.id.index - 1);
         std::iter::once(previous).chain(previous.ancestors()).find(|node| node.parent() == Some(parent))
     }
@@ -285,7 +296,7 @@ impl<'t> Node<'t> {
 
     /// This node and all that is written inside it, keys too.
     pub fn descendants(self) -> impl Iterator<Item = Node<'t>> {
-        let end = if self.host().is_some() { self.tree.nodes.len() } else { self.tree.own_len() };
+        let end = if self.host().is_some() { self.tree.nodes.len() } else { self.tree.outer_node_count() };
         let inside = (self.id.index + 1..end as u32).map(move |index| self.at(index));
         std::iter::once(self).chain(inside.take_while(move |node| node.data().parent >= self.id.index))
     }

@@ -44,13 +44,19 @@ pub enum Style {
     Alias,
 }
 
+/// The bits of `NodeData::flags`.
 pub(super) mod flag {
     /// The scalar's value is in `Tree::decoded`, not in the text.
     pub const DECODED: u8 = 1;
+    /// It is the key of a mapping's entry.
     pub const KEY: u8 = 2;
+    /// It is a mapping with a `<<` key.
     pub const MERGES: u8 = 4;
+    /// It is, or has inside it, a `$ref` key, a `#/` pointer or a `file://`.
     pub const HOLDS_REF: u8 = 8;
+    /// It has a tag such as `!include`.
     pub const CUSTOM_TAG: u8 = 16;
+    /// It has an `&anchor`.
     pub const ANCHORED: u8 = 32;
     /// Its data may depend on text outside its span: an alias, or the lines after a block scalar.
     pub const REACHES_OUT: u8 = 64;
@@ -61,13 +67,15 @@ pub(super) struct NodeData {
     pub kind: Kind,
     pub style: Style,
     pub flags: u8,
+    /// How many levels of collections it has: 0 for a scalar.
     pub depth: u8,
     /// Where the node's dash, `---`, anchor or tag starts.
     pub lead: u32,
     pub start: u32,
     pub end: u32,
     pub parent: u32,
-    /// A scalar's value, a collection's slice of `Tree::children`, or an alias's target.
+    /// `from..to` is a scalar's value in the text or in `Tree::decoded`, or a collection's slice of
+    /// `Tree::children`. For an alias, `from` is the index of the anchored node.
     pub from: u32,
     pub to: u32,
     /// How many nodes this is, with aliases expanded.
@@ -75,11 +83,12 @@ pub(super) struct NodeData {
 }
 
 impl NodeData {
-    /// Sets what a collection has from its children. It ends no earlier than they do.
+    /// Computes a collection's flags, depth, size and end from those of its children.
     #[inline]
     pub fn sum_up<'n>(&mut self, children: impl Iterator<Item = &'n NodeData>) {
         const INHERITED: u8 = flag::HOLDS_REF | flag::REACHES_OUT;
-        (self.flags, self.depth, self.size) = (self.flags & !INHERITED, 1, 1);
+        self.depth = 1;
+        self.size = 1;
         for child in children {
             self.flags |= child.flags & INHERITED;
             self.depth = self.depth.max(child.depth + 1);
@@ -97,13 +106,14 @@ pub struct Tree {
     pub(super) nodes: Vec<NodeData>,
     /// Items, or keys and values in turn.
     pub(super) children: Vec<u32>,
+    /// The values of the scalars that differ from their text, as through escapes or folded lines.
     pub(super) decoded: String,
     /// For a mapping with `<<`: its entries after merging, as a slice of `children`.
     pub(super) merged: FxHashMap<u32, Range<usize>>,
     /// The values of both entries, for each key that is repeated in its mapping.
     pub(super) duplicates: Vec<(u32, u32)>,
     /// While the tree is built: the strings that open with `{`.
-    pub(super) braced: Vec<u32>,
+    pub(super) embedding_candidates: Vec<u32>,
     /// Each string that holds a schema, and the root of that schema.
     pub(super) embedded: Vec<(u32, u32)>,
 }
@@ -145,22 +155,25 @@ impl Tree {
         Node { tree: self, id: NodeId { file: self.file, index } }
     }
 
+    /// The root, whose items are the file's documents.
     pub fn stream(&self) -> Node<'_> {
         self.at(0)
     }
 
     /// Every node, keys too, in the order of the text.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        (0..self.own_len() as u32).map(|index| self.at(index))
+        (0..self.outer_node_count() as u32).map(|index| self.at(index))
     }
 
+    /// The first and the second value of each key that a mapping has twice.
     pub fn duplicates(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
         self.duplicates.iter().map(|&(first, second)| (self.at(first), self.at(second)))
     }
 
     /// The scalar or alias whose text holds `offset`.
     pub fn scalar_at(&self, offset: usize) -> Option<Node<'_>> {
-        let after = self.nodes[..self.own_len()].partition_point(|node| node.start as usize <= offset);
+        let after =
+            self.nodes[..self.outer_node_count()].partition_point(|node| node.start as usize <= offset);
         let node = self.at(after.checked_sub(1)? as u32);
         ((node.is_scalar() || node.is_alias()) && node.span().contains(offset)).then_some(node)
     }

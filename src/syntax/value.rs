@@ -49,7 +49,10 @@ pub fn scalar_text(value: &Value) -> String {
 
 impl Node<'_> {
     pub fn as_f64(self) -> Option<f64> {
-        (self.kind() == Kind::Number).then(|| parse_number(self.text())?.as_f64()).flatten()
+        if self.kind() != Kind::Number {
+            return None;
+        }
+        parse_number(self.text())?.as_f64()
     }
 
     /// The exact value of a number that is too large for a float to tell it from its neighbours.
@@ -73,13 +76,14 @@ impl Node<'_> {
         }
     }
 
-    /// The quick way to know that two collections are the same. The counts tell apart the same
-    /// lines under a first line that stands at another column.
+    /// The quick way to know that two collections are the same: their texts are. The counts of nodes and children
+    /// are compared too, because the same lines nest differently if the first one starts at another column.
     fn is_written_as(self, other: Node<'_>) -> bool {
-        let (own, others) = (self.data(), other.data());
-        (own.flags | others.flags) & flag::REACHES_OUT == 0
-            && (own.size, own.to - own.from, self.tree.format())
-                == (others.size, others.to - others.from, other.tree.format())
+        let (data, other_data) = (self.data(), other.data());
+        (data.flags | other_data.flags) & flag::REACHES_OUT == 0
+            && data.size == other_data.size
+            && data.to - data.from == other_data.to - other_data.from
+            && self.tree.format() == other.tree.format()
             && self.source() == other.source()
     }
 

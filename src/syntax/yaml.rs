@@ -1,11 +1,11 @@
-//! The YAML adapter. Nothing else knows the parser.
+//! Builds a tree from the events of granit-parser. No other file uses that crate.
 //!
 //! The parser's spans are exact for plain and quoted scalars and for brackets. Dashes, block
 //! headers, empty values and the ends of block collections are found here, from the text between
 //! one token and the next.
 
 use granit_parser::{
-    ErrorKind as Violation, Event, Marker, Parser, ScalarStyle, ScanError, StructureStyle, Tag,
+    ErrorKind as ScanErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, StructureStyle, Tag,
 };
 use rustc_hash::FxHashMap;
 
@@ -19,8 +19,10 @@ use crate::text::{Span, column_of, line_end};
 /// Each repair costs another parse.
 const MAX_REPAIRS: usize = 24;
 
-enum Failure {
+enum ReadFailure {
+    /// The parser found the text invalid.
     Scan(ScanError),
+    /// The text passes a limit.
     Refused(Error),
 }
 
@@ -29,16 +31,16 @@ pub(super) fn parse(text: &str) -> Result<Tree, Error> {
     let mut repairs = 0;
     loop {
         let input = repaired.as_deref().unwrap_or(text);
-        let error = match Adapter::new(text).read(input) {
+        let error = match YamlReader::new(text).read(input) {
             Ok(tree) => return Ok(tree),
-            Err(Failure::Refused(error)) => return Err(error),
-            Err(Failure::Scan(error)) => error,
+            Err(ReadFailure::Refused(error)) => return Err(error),
+            Err(ReadFailure::Scan(error)) => error,
         };
         repairs += 1;
-        repaired = repair(input, &error).filter(|_| repairs <= MAX_REPAIRS);
+        repaired = if repairs <= MAX_REPAIRS { repair(input, &error) } else { None };
         if repaired.is_none() {
             let refusal = match error.kind() {
-                Violation::RecursionLimitExceeded => limits::too_deep(),
+                ScanErrorKind::RecursionLimitExceeded => limits::too_deep(),
                 _ => Error::new(ErrorKind::Syntax, format!("not valid YAML: {}", error.info())),
             };
             return Err(refusal.at(text, offset(error.marker()).min(text.trim_end().len())));
@@ -46,19 +48,16 @@ pub(super) fn parse(text: &str) -> Result<Tree, Error> {
     }
 }
 
-pub(super) fn parse_unrepaired(text: &str) -> Option<Tree> {
-    Adapter::new(text).read(text).ok()
-}
-
-/// Common loaders take `"x"# c` and `[+, -]`. Masking them keeps every offset.
+/// Common loaders take `"x"# c` and `[+, -]`, which the parser refuses. Returns `input` with the comment blanked or
+/// the dash replaced by `_`, so that every offset stays the same.
 fn repair(input: &str, error: &ScanError) -> Option<String> {
     let at = offset(error.marker());
     let (span, mask) = match error.kind() {
-        Violation::CommentNotSeparated => {
+        ScanErrorKind::CommentNotSeparated => {
             let start = at + input.get(at..line_end(input, at))?.find('#')?;
             (start..line_end(input, start), " ")
         }
-        Violation::PlainScalarStartsWithDashFlowIndicator if input.get(at..)?.starts_with('-') => {
+        ScanErrorKind::PlainScalarStartsWithDashFlowIndicator if input.get(at..)?.starts_with('-') => {
             (at..at + 1, "_")
         }
         _ => return None,
@@ -72,7 +71,7 @@ fn offset(marker: &Marker) -> usize {
     marker.byte_offset().unwrap_or(0)
 }
 
-struct Adapter<'s> {
+struct YamlReader<'s> {
     text: &'s str,
     builder: Builder<'s>,
     anchors: FxHashMap<usize, u32>,
@@ -88,17 +87,17 @@ struct Lead {
     end: usize,
 }
 
-impl<'s> Adapter<'s> {
+impl<'s> YamlReader<'s> {
     fn new(text: &'s str) -> Self {
         let builder = Builder::new(text, Format::Yaml);
         Self { text, builder, anchors: FxHashMap::default(), cursor: 0, document_marker: None }
     }
 
-    fn read(mut self, input: &str) -> Result<Tree, Failure> {
+    fn read(mut self, input: &str) -> Result<Tree, ReadFailure> {
         for event in Parser::new_from_str(input) {
-            let (event, span) = event.map_err(Failure::Scan)?;
+            let (event, span) = event.map_err(ReadFailure::Scan)?;
             let span = Span::new(offset(&span.start), offset(&span.end));
-            self.take(&event, span).map_err(Failure::Refused)?;
+            self.take(&event, span).map_err(ReadFailure::Refused)?;
         }
         Ok(self.builder.finish())
     }
@@ -112,7 +111,7 @@ impl<'s> Adapter<'s> {
             Event::DocumentEnd { .. } if span.of(self.text) == "..." => self.cursor = span.end,
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let id = self.scalar(value, *style, span, *anchor_id, tag.as_deref());
-                self.label(id, *anchor_id, tag.as_deref());
+                self.record_anchor_and_tag(id, *anchor_id, tag.as_deref());
             }
             Event::Alias { anchor_id, .. } => {
                 let lead = self.lead(0, Some(span.start));
@@ -163,26 +162,30 @@ impl<'s> Adapter<'s> {
             && column_of(self.text, colon) < column_of(self.text, parent.start as usize)
     }
 
-    /// Steps over the indicator that opens the next node and its `properties` (anchor and tag).
-    fn lead(&mut self, properties: usize, own_start: Option<usize>) -> Lead {
+    /// Moves the cursor past what stands before the next node: an indicator such as `-` or `:`, then as many
+    /// anchors and tags as `properties` says. `text_start` is where the node's text starts, if that is known.
+    fn lead(&mut self, properties: usize, text_start: Option<usize>) -> Lead {
         let (parent, siblings) = self.builder.parent();
-        let (indicators, leads): (&[u8], u8) = match (parent.kind, parent.style) {
-            (Kind::Map, _) if siblings % 2 == 1 => (b":", 0),
-            (Kind::Map, Style::Flow) => (b",?", b'?'),
-            (Kind::Map, _) => (b"?", b'?'),
-            (Kind::List, Style::Block) => (b"-", b'-'),
-            (Kind::List, _) => (b",", 0),
-            _ => (b"", 0),
+        let indicators: &[u8] = match (parent.kind, parent.style) {
+            (Kind::Map, _) if siblings % 2 == 1 => b":",
+            (Kind::Map, Style::Flow) => b",?",
+            (Kind::Map, _) => b"?",
+            (Kind::List, Style::Block) => b"-",
+            (Kind::List, _) => b",",
+            _ => b"",
         };
         let mut start = self.document_marker.take();
         let mut end = self.cursor;
         let mut next = skip_trivia(self.text, end);
         for &indicator in indicators {
             if self.byte(next) == indicator
-                && own_start.is_none_or(|own| next < own)
+                && text_start.is_none_or(|text_start| next < text_start)
                 && !(indicator == b':' && next > end && self.is_outdented(next))
             {
-                start = start.or((indicator == leads).then_some(next));
+                // A dash or a `?` belongs to the entry. A colon or a comma only separates.
+                if matches!(indicator, b'-' | b'?') {
+                    start.get_or_insert(next);
+                }
                 end = next + 1;
                 next = skip_trivia(self.text, end);
             }
@@ -193,15 +196,16 @@ impl<'s> Adapter<'s> {
             }
             start = start.or(Some(next));
             let rest = &self.text[next..];
-            let length = match rest.starts_with("!<") {
-                true => rest.find('>').map(|close| close + 1),
-                false => rest.find([' ', '\t', '\r', '\n', ',', ']', '}', '[', '{']),
+            let length = if rest.starts_with("!<") {
+                rest.find('>').map(|close| close + 1)
+            } else {
+                rest.find([' ', '\t', '\r', '\n', ',', ']', '}', '[', '{'])
             };
             end = next + length.unwrap_or(rest.len());
             next = skip_trivia(self.text, end);
         }
         self.cursor = end;
-        Lead { start: start.or(own_start).unwrap_or(next), end }
+        Lead { start: start.or(text_start).unwrap_or(next), end }
     }
 
     fn scalar(
@@ -225,6 +229,7 @@ impl<'s> Adapter<'s> {
             // An empty key stands at its colon, and an empty value after it.
             _ if omitted && self.builder.awaits_key() => (Span::at(lead.end.max(lead.start)), ""),
             _ if omitted => (Span::at(lead.end), ""),
+            // It may be a dash that `repair` replaced.
             Style::Plain if value == "_" => (span, span.of(self.text)),
             _ => (span, value),
         };
@@ -261,7 +266,7 @@ impl<'s> Adapter<'s> {
             self.cursor = span.start + 1;
         }
         let id = self.builder.open(kind, style, lead.start.min(start), start)?;
-        self.label(id, anchor, tag);
+        self.record_anchor_and_tag(id, anchor, tag);
         Ok(())
     }
 
@@ -276,7 +281,7 @@ impl<'s> Adapter<'s> {
         self.builder.close(bracketed.then_some(self.cursor));
     }
 
-    fn label(&mut self, id: u32, anchor: usize, tag: Option<&Tag>) {
+    fn record_anchor_and_tag(&mut self, id: u32, anchor: usize, tag: Option<&Tag>) {
         if anchor != 0 {
             self.anchors.insert(anchor, id);
             self.builder.mark(id, flag::ANCHORED);

@@ -7,7 +7,5 @@ mod validator;
 mod variety;
 mod witness;
 
-#[cfg(feature = "cli")]
-pub use validator::warm_up;
 pub use validator::{compile, lenient_validator};
 pub use witness::Witnesses;

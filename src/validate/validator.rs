@@ -48,12 +48,6 @@ pub(super) struct CallValidator {
     as_written: [Option<Validator>; 2],
 }
 
-/// The validator's first use takes as long as reading a few dozen tools. This starts it early, on a spare thread.
-#[cfg(feature = "cli")]
-pub fn warm_up() {
-    let _ = std::thread::Builder::new().spawn(|| drop(compile(&true.into(), false)));
-}
-
 /// For a valid 2020-12 schema. jsonschema holds the root to its meta-schema, and 2020-12's is slow to compile and
 /// to apply, so the root is a draft 4 reference to the schema.
 pub fn compile(schema: &Value, asserts_formats: bool) -> Option<Validator> {

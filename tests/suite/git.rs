@@ -1,5 +1,6 @@
 //! The baseline is right in every kind of repository, for the editor and for `check` alike.
 
+use crate::support::Run;
 use crate::support::editor::{Editor, codes};
 use crate::support::repo::Repo;
 use crate::{TOOLS, renamed};
@@ -126,6 +127,41 @@ fn a_partial_clone_fetches_its_blob_or_says_that_it_cannot() {
     assert_eq!(repo.run("check").status, 2);
     repo.git(&format!("remote set-url origin {}", origin.uri("")));
     assert_eq!(codes(&Editor::start().open(&repo.uri("api/tools.yaml"), &renamed())), ["param-renamed"]);
+}
+
+#[test]
+fn a_treeless_clone_fetches_the_folders_of_its_base() {
+    let origin = origin();
+    origin.git("config uploadpack.allowFilter true");
+    origin.write("api/tools.yaml", renamed());
+    origin.commit();
+    let repo = cloned(&origin, "--filter=tree:0");
+    assert_eq!(repo.run("check --base HEAD~1 -f json").findings(), RENAME);
+}
+
+#[test]
+fn every_side_is_read_without_the_git_program() {
+    let repo = origin();
+    let findings = |arguments: &str| Run::of(repo.command(arguments).env("PATH", "")).findings();
+    repo.write("api/tools.yaml", renamed());
+    assert_eq!(findings("check -f json"), RENAME);
+    repo.git("add api");
+    assert_eq!(findings("check --staged -f json"), RENAME);
+    repo.commit();
+    assert_eq!(findings("check --base HEAD~1 --head HEAD -f json"), RENAME);
+}
+
+/// As in a `pre-receive` hook.
+#[test]
+fn objects_that_the_environment_lends_are_read() {
+    let origin = origin();
+    let repo = cloned(&origin, "--bare");
+    origin.write("api/tools.yaml", renamed());
+    origin.commit();
+    let mut check =
+        repo.command(&format!("check --base HEAD --head {} -f json", origin.git("rev-parse HEAD")));
+    check.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", origin.path(".git/objects"));
+    assert_eq!(Run::of(&mut check).findings(), RENAME);
 }
 
 fn made_with(options: &str) -> Repo {

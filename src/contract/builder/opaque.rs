@@ -10,11 +10,17 @@ use crate::contract::store::Reading;
 use crate::contract::{EnumValue, Evaluated, Keywords, Opaque, SchemaId, Scoped, Types};
 use crate::syntax::{Node, NodeId};
 
-fn names<'t>(list: Option<Node<'t>>) -> BTreeSet<&'t str> {
+fn set_of_names<'t>(list: Option<Node<'t>>) -> BTreeSet<&'t str> {
     list.into_iter().flat_map(Node::items).map(Node::text).collect()
 }
 
+/// The values of those of `keywords` that `map` has.
+fn value_nodes(map: Keywords<'_>, keywords: &[&str]) -> Vec<NodeId> {
+    keywords.iter().filter_map(|keyword| map.get(keyword)).map(|value| value.id).collect()
+}
+
 impl SchemaBuilder<'_> {
+    /// Adds a demand that is compared for equality only. [`Opaque`] explains the arguments.
     pub(super) fn opaque(
         &mut self,
         keyword: &'static str,
@@ -26,7 +32,7 @@ impl SchemaBuilder<'_> {
         self.shape.opaque.push(Opaque { keyword, types, data, schemas, nodes, evaluated: None });
     }
 
-    /// A keyword whose value is not of its type: a placeholder, say.
+    /// Keeps a keyword whose value has the wrong type, as in `maxLength: ${LIMIT}`, to be compared as it is written.
     pub fn unreadable(&mut self, keyword: &'static str, types: Types, value: Node<'_>) {
         self.opaque(keyword, types, EnumValue::of(value).key, Vec::new(), vec![value.id]);
     }
@@ -41,7 +47,7 @@ impl SchemaBuilder<'_> {
         self.as_written(Opaque::UNKNOWN, values);
     }
 
-    /// Values beside the known parameters that may state more.
+    /// Says that these values, which stand beside the known parameters, may state further ones.
     pub fn unreadable_entries(&mut self, values: &[Node<'_>]) {
         if !values.is_empty() {
             self.as_written(Opaque::ENTRIES, values);
@@ -53,7 +59,7 @@ impl SchemaBuilder<'_> {
         self.opaque(keyword, Types::ANY, name.to_owned(), Vec::new(), nodes);
     }
 
-    /// A reference that leads to no schema. What it might mean is compared along with it.
+    /// Keeps a reference that leads to no schema, with the definitions that it may have been meant to name.
     pub(in crate::contract) fn unresolved(&mut self, reference: Node<'_>, from: Scoped) {
         let (schemas, refs) = (self.schemas, &self.schemas.refs);
         let candidates = refs.candidates(reference, from);
@@ -66,7 +72,8 @@ impl SchemaBuilder<'_> {
         );
     }
 
-    /// `data` tells what the shape's own branch evaluates, which `evaluated` sums up over all branches.
+    /// Keeps an `unevaluatedProperties` or `unevaluatedItems` whose schema is `value`. `data` describes what this
+    /// shape's branch evaluates, and `evaluated` what all branches do.
     pub(super) fn opaque_unevaluated(
         &mut self,
         keyword: &'static str,
@@ -81,9 +88,10 @@ impl SchemaBuilder<'_> {
         self.shape.opaque.push(Opaque { keyword, types, data, schemas, nodes, evaluated: Some(evaluated) });
     }
 
+    /// Keeps an `anyOf`, or a `oneOf` if `exclusive`, that is not split into shapes.
     pub(in crate::contract) fn whole_union(&mut self, list: Scoped, exclusive: bool) {
         let mut branches: Vec<_> = resolved_branches(self.schemas, list).collect();
-        branches.sort_by_cached_key(|(_, target)| names(target.list("required")));
+        branches.sort_by_cached_key(|(_, target)| set_of_names(target.list("required")));
         let schemas =
             branches.iter().map(|&(branch, _)| self.schemas.all_of(vec![list.child(branch)])).collect();
         self.opaque(
@@ -95,64 +103,71 @@ impl SchemaBuilder<'_> {
         );
     }
 
+    /// Takes one of the keywords in `keywords::OPAQUE`, which stands in `map`.
     pub(super) fn read_opaque(&mut self, keyword: &str, value: Node<'_>, map: Keywords<'_>) {
-        let schemas = self.schemas;
-        let schema = |node: Option<Node<'_>>| {
-            schemas.all_of(node.map(|node| map.part.child(node)).into_iter().collect())
-        };
-        let nodes =
-            |keywords: &[&str]| keywords.iter().filter_map(|key| map.get(key)).map(|node| node.id).collect();
         match keyword {
             "not" if value.as_bool() != Some(false) => {
-                self.opaque("not", Types::ANY, String::new(), vec![schema(Some(value))], vec![value.id]);
+                let negated = self.subschema(map, Some(value));
+                self.opaque("not", Types::ANY, String::new(), vec![negated], vec![value.id]);
             }
             "if" if map.has("then") || map.has("else") => {
                 let keywords = ["if", "then", "else"];
-                self.opaque(
-                    "if",
-                    Types::ANY,
-                    String::new(),
-                    keywords.map(|key| schema(map.get(key))).into(),
-                    nodes(&keywords),
-                );
+                let schemas = keywords.map(|keyword| self.subschema(map, map.get(keyword)));
+                self.opaque("if", Types::ANY, String::new(), schemas.into(), value_nodes(map, &keywords));
             }
             "x-mcp-header" => self.unreadable("x-mcp-header", Types::ANY, value),
             "contains" => {
                 let count = |key: &str| map.get(key).and_then(Node::as_f64);
                 let counts = format!("{}..{:?}", count("minContains").unwrap_or(1.0), count("maxContains"));
-                let nodes = nodes(&["contains", "minContains", "maxContains"]);
-                self.opaque("contains", Types::ARRAY, counts, vec![schema(Some(value))], nodes);
+                let nodes = value_nodes(map, &["contains", "minContains", "maxContains"]);
+                self.opaque("contains", Types::ARRAY, counts, vec![self.subschema(map, Some(value))], nodes);
             }
-            "propertyNames" => {
-                // Every key is a string, and generators differ on saying so.
-                let says_nothing =
-                    value.entries().all(|(key, value)| key == "type" && value.text() == "string");
-                if !says_nothing || value.as_bool() == Some(false) {
+            "propertyNames" => self.read_property_names(value, map),
+            "patternProperties" => {
+                for (pattern, schema) in value.entries() {
+                    let schemas = vec![self.subschema(map, Some(schema))];
                     self.opaque(
-                        "propertyNames",
+                        "patternProperties",
                         Types::OBJECT,
-                        String::new(),
-                        vec![schemas.stored(vec![map.part.child(value)], Reading::of(Types::STRING))],
+                        pattern.to_owned(),
+                        schemas,
                         vec![value.id],
                     );
                 }
             }
-            "patternProperties" | "dependentSchemas" | "dependentRequired" | "dependencies" => {
-                for (key, demand) in value.entries() {
-                    let (keyword, data, schemas) = match (keyword, demand.is_list()) {
-                        ("patternProperties", _) => {
-                            ("patternProperties", key.to_owned(), vec![schema(Some(demand))])
-                        }
-                        (_, false) => ("dependentSchemas", key.to_owned(), vec![schema(Some(demand))]),
-                        (_, true) if demand.items().len() == 0 => continue,
-                        (_, true) => {
-                            ("dependentRequired", format!("{key:?}{:?}", names(Some(demand))), Vec::new())
-                        }
-                    };
-                    self.opaque(keyword, Types::OBJECT, data, schemas, vec![value.id]);
-                }
-            }
+            "dependentSchemas" | "dependentRequired" | "dependencies" => self.read_dependencies(value, map),
             _ => {}
+        }
+    }
+
+    fn read_property_names(&mut self, value: Node<'_>, map: Keywords<'_>) {
+        // Every key is a string, and generators differ on saying so.
+        let says_nothing = value.entries().all(|(key, value)| key == "type" && value.text() == "string");
+        if says_nothing && value.as_bool() != Some(false) {
+            return;
+        }
+        let schema = self.schemas.stored(vec![map.part.child(value)], Reading::of(Types::STRING));
+        self.opaque("propertyNames", Types::OBJECT, String::new(), vec![schema], vec![value.id]);
+    }
+
+    /// Whichever keyword holds it, a list is kept as `dependentRequired` and a schema as `dependentSchemas`.
+    fn read_dependencies(&mut self, value: Node<'_>, map: Keywords<'_>) {
+        for (key, demand) in value.entries() {
+            if !demand.is_list() {
+                let schemas = vec![self.subschema(map, Some(demand))];
+                self.opaque("dependentSchemas", Types::OBJECT, key.to_owned(), schemas, vec![value.id]);
+            } else if demand.items().len() > 0 {
+                let data = format!("{key:?}{:?}", set_of_names(Some(demand)));
+                self.opaque("dependentRequired", Types::OBJECT, data, Vec::new(), vec![value.id]);
+            }
+        }
+    }
+
+    /// The schema that `value` states inside `map`. An absent one allows everything.
+    fn subschema(&self, map: Keywords<'_>, value: Option<Node<'_>>) -> SchemaId {
+        match value {
+            Some(value) => self.schemas.all_of(vec![map.part.child(value)]),
+            None => SchemaId::ANY,
         }
     }
 }

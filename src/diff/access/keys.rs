@@ -134,7 +134,7 @@ impl SchemaDiffer<'_> {
         let mut kept = self.new_side.node(new.body).items_of("legacyToolReferenceFullNames");
         let fact = match is {
             _ if kept.any(|name| name.text().rsplit('/').next() == Some(was)) => {
-                Fact::says(Rule::MetadataEdited, "metadata edited: toolReferenceName")
+                Fact::new(Rule::MetadataEdited, Wording::Metadata(vec!["toolReferenceName".to_owned()]))
             }
             Some(is) => {
                 let summary = format!("reference name changed `{}` → `{}`", clip(was, 200), clip(is, 200));
@@ -160,11 +160,7 @@ impl SchemaDiffer<'_> {
             return self.report(self.located(fact.values(before, after).undone_by(undo)));
         };
         let earlier = Arc::make_mut(earlier);
-        if let (Wording::Subject(all) | Wording::Whole(all), Wording::Subject(more) | Wording::Whole(more)) =
-            (&mut earlier.wording, &fact.wording)
-        {
-            *all += &format!("; {more}");
-        }
+        earlier.wording.join(fact.wording);
         earlier.undo.push(undo);
     }
 }

@@ -150,7 +150,7 @@ impl Context for Surroundings<'_> {
                 (Kind::Choice, Rule::EnumNarrowed) => is_own || shows(&fact.before, old),
                 (Kind::Choice | Kind::Format(_), Rule::TypeChanged) => is_own,
                 (Kind::Format(_), Rule::ConstraintTightened) => {
-                    is_own && ["format", "pattern"].iter().any(|key| difference.summary().contains(key))
+                    is_own && ["format", "pattern"].iter().any(|key| fact.changes_keyword(key))
                 }
                 _ => false,
             }

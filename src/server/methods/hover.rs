@@ -24,7 +24,9 @@ fn values(change: &Change) -> Option<String> {
 
 fn item(change: &Change) -> String {
     let mut lines = vec![format!("{} {}", badge(change), sentence(&change.summary))];
-    lines.extend(values(change).filter(|values| !change.summary.contains(values.as_str())));
+    if !change.is_rename() {
+        lines.extend(values(change));
+    }
     lines.extend(change.note.as_deref().map(sentence));
     lines.extend(change.failing_call().map(|call| format!("{} now fails", code(&clip(&call, 400)))));
     lines.extend(change.cost().as_deref().map(literal));

@@ -5,7 +5,6 @@ mod calls;
 mod files;
 mod judged;
 mod prefilter;
-mod reparse;
 mod repositories;
 mod respell;
 mod schemas;

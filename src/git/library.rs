@@ -1,0 +1,210 @@
+//! The back end that reads a repository with git2.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use git2::{ErrorCode, ObjectType, Oid, Repository, StatusOptions, TreeWalkMode, TreeWalkResult};
+use parking_lot::Mutex;
+
+use super::backend::{Backend, Blob, FileList, FolderEntries, GitDirs, Status, TextSource};
+use super::objects::Object;
+use super::scan::in_parallel;
+use super::{Compared, MAX_READ_BYTES, Stamp, io_error};
+use crate::error::Error;
+use crate::files::Visitor;
+
+pub(super) struct Library(Mutex<Repository>);
+
+impl Library {
+    pub fn open(root: &Path) -> Result<Self, git2::Error> {
+        // As in `git cat-file`. Hashing is half the cost of reading an object, and zlib's checksum shows damage.
+        git2::opts::strict_hash_verification(false);
+        Ok(Self(Mutex::new(Repository::open(root)?)))
+    }
+
+    pub fn git_dirs(&self) -> GitDirs {
+        let repo = self.0.lock();
+        GitDirs { private: repo.path().to_owned(), shared: repo.commondir().to_owned() }
+    }
+
+    /// Whether some folders of commits may be where only the program finds them: on the remote of a treeless
+    /// clone, or among the objects that a `pre-receive` hook is lent through its environment.
+    pub fn may_lack_trees(&self) -> bool {
+        let variables = ["GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"];
+        if variables.iter().any(|name| std::env::var_os(name).is_some()) {
+            return true;
+        }
+        let mut is_treeless = false;
+        let read = self.run(|repo| {
+            repo.config()?.entries(Some(r"^remote\..*\.partialclonefilter$"))?.for_each(|filter| {
+                is_treeless |= filter.has_value() && !filter.value_bytes().starts_with(b"blob:");
+            })
+        });
+        is_treeless || read.is_err()
+    }
+
+    fn run<T>(&self, read: impl FnOnce(&Repository) -> Result<T, git2::Error>) -> Result<T, Error> {
+        read(&self.0.lock()).map_err(|error| io_error(format!("git failed: {}", error.message())))
+    }
+}
+
+fn root_tree<'r>(repo: &'r Repository, commit: &str) -> Result<git2::Tree<'r>, git2::Error> {
+    repo.find_commit(Oid::from_str(commit)?)?.tree()
+}
+
+fn object_of(entry: &git2::TreeEntry<'_>) -> Option<Object> {
+    Object::new(entry.filemode() as u32, entry.id().to_string())
+}
+
+fn staged_object(entry: &git2::IndexEntry) -> Option<Object> {
+    Object::new(entry.mode, entry.id.to_string())
+}
+
+fn lossy(path: &[u8]) -> String {
+    String::from_utf8_lossy(path).into_owned()
+}
+
+impl Backend for Library {
+    fn head(&self) -> Result<Option<String>, Error> {
+        self.run(|repo| match repo.head() {
+            Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(None),
+            head => Ok(Some(head?.peel_to_commit()?.id().to_string())),
+        })
+    }
+
+    fn reference(&self, name: &str) -> Option<String> {
+        Some(self.0.lock().refname_to_id(name).ok()?.to_string())
+    }
+
+    fn resolve(&self, revision: &str) -> Result<Option<String>, Error> {
+        let commit = self.run(|repo| Ok(repo.revparse_single(revision)?.peel_to_commit()?.id()));
+        Ok(commit.ok().map(|id| id.to_string()))
+    }
+
+    fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>, Error> {
+        self.run(|repo| match repo.merge_base(Oid::from_str(one)?, Oid::from_str(other)?) {
+            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            found => Ok(Some(found?.to_string())),
+        })
+    }
+
+    fn stamp(&self, base: Option<&str>, _git_dirs: &GitDirs) -> Stamp {
+        let repo = self.0.lock();
+        let base = base.and_then(|base| repo.revparse_single(base).ok()).map(|object| object.id());
+        Stamp::Commits { head: repo.refname_to_id("HEAD").ok(), base }
+    }
+
+    fn list_folder(&self, commit: &str, folder: &str) -> Result<FolderEntries, Error> {
+        self.run(|repo| {
+            let mut tree = root_tree(repo, commit)?;
+            for name in folder.split_terminator('/') {
+                let subfolder = match tree.get_name(name) {
+                    Some(entry) if entry.kind() == Some(ObjectType::Tree) => entry.id(),
+                    _ => return Ok(FolderEntries::default()),
+                };
+                tree = repo.find_tree(subfolder)?;
+            }
+            Ok(tree.iter().map(|entry| (lossy(entry.name_bytes()), object_of(&entry))).collect())
+        })
+    }
+
+    fn list_commit(&self, commit: &str) -> Result<FileList, Error> {
+        let mut files = Vec::new();
+        self.run(|repo| {
+            root_tree(repo, commit)?.walk(TreeWalkMode::PreOrder, |folder, entry| {
+                if let Some(object) = object_of(entry)
+                    && !object.is_submodule()
+                {
+                    files.push((format!("{folder}{}", lossy(entry.name_bytes())), object));
+                }
+                TreeWalkResult::Ok
+            })
+        })?;
+        Ok(files)
+    }
+
+    fn list_index(&self, _compared: Compared) -> Result<FileList, Error> {
+        self.run(|repo| {
+            let mut files = Vec::new();
+            for entry in repo.index()?.iter() {
+                if let Some(object) = staged_object(&entry)
+                    && !object.is_submodule()
+                {
+                    files.push((lossy(&entry.path), object));
+                }
+            }
+            Ok(files)
+        })
+    }
+
+    fn blob(&self, id: &str) -> Result<Blob, Error> {
+        self.run(|repo| {
+            let (id, objects) = (Oid::from_str(id)?, repo.odb()?);
+            let size = match objects.read_header(id) {
+                Err(error) if error.code() == ErrorCode::NotFound => return Ok(Blob::NotInClone),
+                header => header?.0,
+            };
+            if size > MAX_READ_BYTES {
+                return Ok(Blob::TooLarge);
+            }
+            Ok(Blob::Content(objects.read(id)?.data().to_vec()))
+        })
+    }
+
+    fn scan(&self, files: &[(String, Object)], visit: Visitor<'_>) -> Result<Vec<String>, Error> {
+        let missing = Mutex::new(BTreeSet::new());
+        in_parallel(files, |(path, object), _buffer| match self.blob(&object.id) {
+            Ok(Blob::Content(bytes)) => object.show(path, &bytes, visit),
+            Ok(Blob::TooLarge) => {}
+            Ok(Blob::NotInClone) | Err(_) => {
+                missing.lock().insert(path.clone());
+            }
+        });
+        Ok(missing.into_inner().into_iter().collect())
+    }
+
+    fn status(&self, compared: Compared) -> Result<Status, Error> {
+        let edited_on_disk =
+            git2::Status::WT_MODIFIED | git2::Status::WT_DELETED | git2::Status::WT_TYPECHANGE;
+        let mut options = StatusOptions::new();
+        options.exclude_submodules(true).recurse_untracked_dirs(true);
+        options.include_untracked(compared == Compared::WorkTree);
+        self.run(|repo| {
+            let index = repo.index()?;
+            let mut status = Status::default();
+            for entry in repo.statuses(Some(&mut options))?.iter() {
+                let path = lossy(entry.path_bytes());
+                let source = if entry.status() == git2::Status::WT_NEW {
+                    TextSource::Untracked
+                } else if compared == Compared::Index && !entry.status().is_conflicted() {
+                    TextSource::Staged(index.get_path(path.as_ref(), 0).as_ref().and_then(staged_object))
+                } else {
+                    TextSource::OnDisk
+                };
+                if compared == Compared::Index && entry.status().intersects(edited_on_disk) {
+                    status.unstaged.insert(path.clone());
+                }
+                status.changed.insert(path, source);
+            }
+            Ok(status)
+        })
+    }
+
+    fn changed_between(&self, old: &str, new: &str) -> Result<Vec<String>, Error> {
+        self.run(|repo| {
+            let diff =
+                repo.diff_tree_to_tree(Some(&root_tree(repo, old)?), Some(&root_tree(repo, new)?), None)?;
+            Ok(diff.deltas().filter_map(|delta| delta.new_file().path_bytes()).map(lossy).collect())
+        })
+    }
+
+    fn is_ignored(&self, path: &str) -> bool {
+        self.0.lock().is_path_ignored(path).unwrap_or(false)
+    }
+
+    fn has_filter(&self, path: &str) -> bool {
+        let repo = self.0.lock();
+        let filter = repo.get_attr(Path::new(path), "filter", git2::AttrCheckFlags::default());
+        matches!(filter.map(git2::AttrValue::from_string), Ok(git2::AttrValue::String(_)))
+    }
+}
