@@ -27,6 +27,7 @@ mod references;
 mod repeats;
 mod repositories;
 mod saved;
+mod sentence_reverts;
 mod stored;
 
 /// Two tools, with the comments and styles that a revert has to keep.

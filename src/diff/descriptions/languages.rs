@@ -4,19 +4,22 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::clauses::{Force, Sense};
-use super::sentences::{Word, is_unspaced};
+use super::lexicon::WordList;
+use super::mood::{Force, Sense};
+use super::sentences::is_unspaced;
+use super::words::Word;
 
-/// Each field lists phrases, with `|` between them.
+/// Each field but `name` lists phrases, with `|` between them.
 struct Language {
     name: &'static str,
-    /// "May" and "need not". They are tried first where they hold a word for must.
+    /// Tried first, since many of them hold a word for must.
     need_not: &'static str,
     may: &'static str,
     must: &'static str,
     /// A prohibition, wherever it stands.
     must_not: &'static str,
-    /// These three give an order only in a command; "never" also at the start of a clause.
+    /// `never`, `only` and `always` give an order only beside a sign of a command. `never` and `always` also do so at
+    /// the start of a clause.
     never: &'static str,
     only: &'static str,
     always: &'static str,
@@ -107,68 +110,119 @@ const LANGUAGES: [Language; 6] = [
     },
 ];
 
+/// "Whether" in Chinese and Japanese. A clause with it asks if something must be done, and orders nothing.
+const WHETHER: &str = "是否|かどうか";
+
 /// Every phrase that can give a clause a force. Most clauses are English, and hold none.
-static PHRASES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-    let fields =
-        |own: &Language| [own.need_not, own.may, own.must, own.must_not, own.never, own.only, own.always];
-    let phrases = LANGUAGES.iter().flat_map(fields).flat_map(|phrases| phrases.split('|'));
+static ALL_PHRASES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    let mut phrases = Vec::new();
+    for Language { need_not, may, must, must_not, never, only, always, .. } in &LANGUAGES {
+        for list in [need_not, may, must, must_not, never, only, always] {
+            phrases.extend(list.split('|'));
+        }
+    }
     AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(phrases).ok()
 });
 
-/// The force and sense of a clause that has one of these languages' words, and that language.
-pub fn read(words: &[Word<'_>]) -> Option<(Force, Sense, &'static str)> {
-    let mut text = " ".to_owned();
-    for word in words {
-        text += word.plain();
-        text.extend((!word.lower.starts_with(is_unspaced)).then_some(' '));
-    }
-    if PHRASES.as_ref().is_some_and(|phrases| !phrases.is_match(&text)) {
+pub struct Reading {
+    pub force: Force,
+    pub sense: Sense,
+    pub language: &'static str,
+}
+
+/// `None` if the clause has none of these languages' phrases.
+pub fn read(words: &[Word<'_>]) -> Option<Reading> {
+    let text = SpacedText::of(words);
+    if ALL_PHRASES.as_ref().is_some_and(|phrases| !phrases.is_match(&text.0)) {
         return None;
     }
-    let position = |phrases: &str| {
-        let found = phrases.split('|').filter_map(|phrase| {
-            let is_whole =
-                |at: usize| text[..at].ends_with(' ') && text[at + phrase.len()..].starts_with(' ');
-            let mut places = text.match_indices(phrase).map(|(at, _)| at);
-            places.find(|&at| phrase.starts_with(is_unspaced) || is_whole(at))
-        });
-        found.min()
-    };
-    let has = |phrases: &str| position(phrases).is_some();
-    let has_kana = text.contains(|c| matches!(c, '\u{3040}'..='\u{309f}'));
-    LANGUAGES.iter().filter(|language| !(has_kana && language.name == "Chinese")).find_map(|language| {
+    // Japanese shares characters with Chinese, which has no hiragana.
+    let may_be_chinese = !text.0.contains(is_hiragana);
+    for language in &LANGUAGES {
+        if language.name == "Chinese" && !may_be_chinese {
+            continue;
+        }
+        if let Some((force, sense)) = language.read(&text, words) {
+            return Some(Reading { force, sense, language: language.name });
+        }
+    }
+    None
+}
+
+impl Language {
+    fn read(&self, text: &SpacedText, words: &[Word<'_>]) -> Option<(Force, Sense)> {
+        if text.has(self.need_not) {
+            return Some((Force::Advice, Sense::Do));
+        }
         // The French imperative is known by its ending.
-        let is_command = || {
-            has(language.command)
-                || (language.name == "French" && words.iter().take(3).any(|word| word.lower.ends_with("ez")))
+        let is_french_imperative =
+            self.name == "French" && words.iter().take(3).any(|word| word.lower.ends_with("ez"));
+        let is_command = is_french_imperative || text.has(self.command);
+        let is_statement = text.has(self.statement);
+        let (sense, is_order) = if text.has(self.must_not) {
+            (Sense::DoNot, !text.has(WHETHER))
+        } else if text.has(self.must) {
+            (Sense::Do, !text.has(WHETHER))
+        } else if text.has(self.never) {
+            (Sense::DoNot, (is_command || text.opens_with(self.never)) && !is_statement)
+        } else if text.has(self.only) {
+            (Sense::Only, is_command && !is_statement)
+        } else if text.has(self.always) {
+            (Sense::Do, (is_command || text.opens_with(self.always)) && !is_statement)
+        } else if text.has(self.may) {
+            return Some((Force::Advice, Sense::Do));
+        } else {
+            return None;
         };
-        let opens = |phrases: &str| position(phrases) == Some(1);
-        let (sense, is_order) = match () {
-            () if has(language.need_not) => return Some((Force::Advice, Sense::Do, language.name)),
-            () if has(language.must_not) => (Sense::DoNot, !has("是否|かどうか")),
-            () if has(language.must) => (Sense::Do, !has("是否|かどうか")),
-            () if has(language.never) => {
-                (Sense::DoNot, (opens(language.never) || is_command()) && !has(language.statement))
+        Some((if is_order { Force::Hard } else { Force::Requirement }, sense))
+    }
+}
+
+/// A clause in lower case, with one space at its start and after each word that is not Chinese or Japanese.
+struct SpacedText(String);
+
+impl SpacedText {
+    fn of(words: &[Word<'_>]) -> Self {
+        let mut text = " ".to_owned();
+        for word in words {
+            text += word.keyword();
+            if !word.lower.starts_with(is_unspaced) {
+                text.push(' ');
             }
-            () if has(language.only) => (Sense::Only, is_command() && !has(language.statement)),
-            () if has(language.always) => {
-                (Sense::Do, (opens(language.always) || is_command()) && !has(language.statement))
-            }
-            () if has(language.may) => return Some((Force::Advice, Sense::Do, language.name)),
-            () => return None,
-        };
-        Some((if is_order { Force::Hard } else { Force::Fact }, sense, language.name))
-    })
+        }
+        Self(text)
+    }
+
+    fn has(&self, phrases: &str) -> bool {
+        phrases.split('|').any(|phrase| self.find(phrase).is_some())
+    }
+
+    fn opens_with(&self, phrases: &str) -> bool {
+        phrases.split('|').any(|phrase| self.find(phrase) == Some(1))
+    }
+
+    /// The first offset at which the phrase stands as whole words.
+    fn find(&self, phrase: &str) -> Option<usize> {
+        let text = &self.0;
+        text.match_indices(phrase).map(|(start, _)| start).find(|&start| {
+            phrase.starts_with(is_unspaced)
+                || (text[..start].ends_with(' ') && text[start + phrase.len()..].starts_with(' '))
+        })
+    }
+}
+
+fn is_hiragana(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{309f}')
 }
 
 /// Whether a word only marks an order, or is grammar that says nothing of its topic.
-pub fn is_marker(word: &str) -> bool {
-    static WORDS: super::lexicon::WordList = super::lexicon::WordList::new(
+pub fn is_grammar_word(word: &str) -> bool {
+    static WORDS: WordList = WordList::new(
         "必 须 須 务 務 一 定 要 不 禁 止 切 勿 请 請 得 严 可 以 仅 只 能 的 了 在 是 时 先 常 絶 対 決 \
          el la los las un una de del que se es en o os um uma do da em le les une des du vous ne pas il est \
          der die das den dem ein eine einen sie du ist zu und nicht não debe debes puede puedes deve pode você \
          doit devez peut pouvez muss musst müssen kann kannst können nunca jamás jamais nie niemals siempre \
          sempre toujours immer solo sólo solamente somente apenas uniquement seulement nur",
     );
-    WORDS.has(word) || word.starts_with(|c| matches!(c, '\u{3040}'..='\u{309f}'))
+    WORDS.has(word) || word.starts_with(is_hiragana)
 }

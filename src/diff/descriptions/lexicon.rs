@@ -1,9 +1,10 @@
 //! The English words that the grammar knows, and the stems by which two wordings are compared.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+/// A set of words, written with white space between them.
 pub struct WordList {
     text: &'static str,
     set: OnceLock<FxHashSet<&'static str>>,
@@ -92,34 +93,55 @@ const OPPOSITES: [[&str; 2]; 5] = [
     ["single", "multiple"],
 ];
 
+/// The stem of each synonym, with that of the first word of its line.
+static STEMS_OF_SYNONYMS: LazyLock<FxHashMap<String, String>> = LazyLock::new(|| {
+    let mut stems = FxHashMap::default();
+    for line in SYNONYMS {
+        let first = line.split(' ').next().unwrap_or(line);
+        for synonym in line.split(' ') {
+            stems.insert(without_ending(synonym), without_ending(first));
+        }
+    }
+    stems
+});
+
+static STEMS_OF_OPPOSITES: LazyLock<[[String; 2]; 5]> =
+    LazyLock::new(|| OPPOSITES.map(|pair| pair.map(stem)));
+
+/// A rough stem: "ships", "shipping" and "shipped" all give `ship`, and "use" gives `u`.
 fn without_ending(word: &str) -> String {
     let word = word.trim_end_matches("'s");
     if !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return word.replace(['_', '-'], "");
     }
-    let shorter = |ending: &&str| word.strip_suffix(ending).filter(|rest| rest.len() >= 2 && *rest != "pas");
-    let rest = ["ing", "ied", "ies", "ed", "ly", "s"].iter().find_map(shorter).unwrap_or(word);
-    let mut letters: Vec<char> = rest.trim_end_matches(['e', 'y', 's']).chars().collect();
+    let mut root = word;
+    for ending in ["ing", "ied", "ies", "ed", "ly", "s"] {
+        // The last letter of "pass" is no ending.
+        if let Some(rest) = word.strip_suffix(ending)
+            && rest.len() >= 2
+            && rest != "pas"
+        {
+            root = rest;
+            break;
+        }
+    }
+    let mut letters: Vec<char> = root.trim_end_matches(['e', 'y', 's']).chars().collect();
     letters.dedup();
     if letters.is_empty() { word.to_owned() } else { letters.into_iter().collect() }
 }
 
-/// Equal for the forms of one word, for its synonyms, and for `user_id` and `userId`.
+/// Equal for the forms of one word, for its synonyms, and for `user_id` and `userid`. Takes a word in lower case.
 pub fn stem(word: &str) -> String {
-    static MEANINGS: OnceLock<rustc_hash::FxHashMap<String, String>> = OnceLock::new();
-    let meanings = MEANINGS.get_or_init(|| {
-        let lines = SYNONYMS.iter().filter_map(|line| Some((line, line.split(' ').next()?)));
-        let pairs = lines.flat_map(|(line, first)| line.split(' ').map(move |word| (word, first)));
-        pairs.map(|(word, first)| (without_ending(word), without_ending(first))).collect()
-    });
     let stem = without_ending(&word.replace('_', ""));
-    meanings.get(&stem).cloned().unwrap_or(stem)
+    STEMS_OF_SYNONYMS.get(&stem).cloned().unwrap_or(stem)
 }
 
-/// The stem of a word that says what its sentence is about.
-pub fn topic_of(word: &str) -> Option<String> {
-    let is_filler = FUNCTION_WORDS.has(word) || PADDING.has(word) || !word.contains(char::is_alphabetic);
-    (!is_filler).then(|| stem(word))
+/// The word's stem, unless the word says nothing of what its sentence is about.
+pub fn topic_stem(word: &str) -> Option<String> {
+    if FUNCTION_WORDS.has(word) || PADDING.has(word) || !word.contains(char::is_alphabetic) {
+        return None;
+    }
+    Some(stem(word))
 }
 
 /// Whether a stem is that of "use" or "provide", which nearly every order has.
@@ -129,12 +151,13 @@ pub fn is_generic(stem: &str) -> bool {
 
 /// Takes two stems.
 pub fn are_opposites(one: &str, other: &str) -> bool {
-    let negates = |long: &str, short: &str| {
-        short.len() > 2 && matches!(long.strip_suffix(short), Some("un" | "non" | "in" | "dis"))
-    };
-    negates(one, other)
-        || negates(other, one)
-        || OPPOSITES.iter().any(|pair| pair.map(stem) == [one, other] || pair.map(stem) == [other, one])
+    is_negation_of(one, other)
+        || is_negation_of(other, one)
+        || STEMS_OF_OPPOSITES.iter().any(|pair| *pair == [one, other] || *pair == [other, one])
+}
+
+fn is_negation_of(negated: &str, stem: &str) -> bool {
+    stem.len() > 2 && matches!(negated.strip_suffix(stem), Some("un" | "non" | "in" | "dis"))
 }
 
 /// Whether the word could be a verb's base form, as in an imperative.

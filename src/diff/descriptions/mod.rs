@@ -1,111 +1,158 @@
-//! What an edited description means: orders lost or gained, stated values, hidden characters.
+//! What an edited description means: orders lost or gained, stated values changed, hidden characters added.
 //!
-//! The walk over a tool reports every edit as `description-edited`. This pass then judges each by its
-//! sentences, with the tool's other differences in view.
+//! The comparison of two tools reports every edit of a description as `description-edited`. This pass then reads
+//! each such edit, and replaces it with more exact facts where it can.
+//!
+//! A description is split into `sentences`, those into `words` and `clauses`, and each clause gets a `mood`. An
+//! *order* is a clause that tells the model what to do or not to do. A *topic* is the set of word stems that say what a
+//! clause is about. `verdicts` compares the two versions, and `revert` undoes the sentences that a verdict blames.
 
+mod clause_index;
 mod clauses;
 mod context;
+mod counterparts;
+mod deprecation;
 mod edit;
+mod fate;
 mod hidden;
-mod judge;
+mod instructions;
 mod languages;
 mod lexicon;
 mod mood;
-mod orders;
-mod prose;
+mod order_changes;
+mod revert;
 mod sentences;
 mod texts;
 mod units;
+mod value_changes;
 mod values;
+mod verdicts;
+mod words;
 
 use std::cell::LazyCell;
 
-use self::context::{FileChanges, Surroundings, ToolChanges};
+use self::context::{EditContext, FileChanges, ToolChanges};
 use self::edit::TextEdit;
-use self::judge::{Verdict, judge};
-use super::annotations::words;
+use self::verdicts::Verdict;
 use super::{Comparison, Difference, Fact, Undo, Wording};
 use crate::dialects::Tool;
 use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::{clip, same_words};
 
-fn quoted(sentence: &str) -> String {
-    format!("\"{}\"", clip(&words(sentence), 200))
-}
-
-/// `edited`, as the verdict's rule. `node` is the new description.
-fn with_verdict(edited: &Fact, node: Option<Node<'_>>, edit: &TextEdit<'_>, verdict: Verdict) -> Fact {
-    let Verdict { rule, predicate, swaps, shows_both } = verdict;
-    let mut old: Vec<&str> =
-        swaps.iter().filter_map(|swap| Some(edit.old.sentences[swap.old?].text)).collect();
-    let mut new: Vec<&str> =
-        swaps.iter().filter_map(|swap| Some(edit.new.sentences[swap.new?].text)).collect();
-    old.dedup();
-    new.dedup();
-    let at_fault = if rule == Rule::ImperativeAdded { &new } else { &old };
-    let successor = swaps[0].new.filter(|_| shows_both);
-    let successor =
-        successor.map_or(String::new(), |index| format!(" → {}", quoted(edit.new.sentences[index].text)));
-    let more = if at_fault.len() > 1 { format!(" (and {} more)", at_fault.len() - 1) } else { String::new() };
-    let wording = Wording::Description(format!("{predicate}: {}{successor}{more}", quoted(at_fault[0])));
-    let fact =
-        Fact { rule, wording, ..edited.clone() }.detail("old_sentences", old).detail("new_sentences", new);
-    match node.zip(edit.reverted(&swaps)) {
-        Some((node, value)) => reverting_to(fact, edited, Undo::Text { node: node.id, value }),
-        None => fact,
-    }
-}
-
-/// Where nothing else was reworded, the old description comes back just as it was written.
-fn reverting_to(fact: Fact, edited: &Fact, undo: Undo) -> Fact {
-    let before = edited.before.as_str().unwrap_or("");
-    let is_whole = matches!(&undo, Undo::Text { value, .. } if same_words(value, before));
-    Fact { undo: if is_whole { edited.undo.clone() } else { vec![undo] }, ..fact }
-}
-
-/// What stands in place of one `description-edited`. Empty if the edit is only that.
-fn refine(context: &Surroundings<'_>) -> Vec<Fact> {
-    let (difference, edited) = (context.edited, &*context.edited.fact);
-    let Some(Undo::Entries { new, .. }) = edited.undo.first() else { return Vec::new() };
-    let node = new.first().map(|&id| context.comparison.new.node(id));
-    let [before, after] = [&edited.before, &edited.after].map(|text| text.as_str().unwrap_or(""));
-    let mut found = Vec::new();
-    if !before.trim().is_empty() {
-        let mut edit = TextEdit::new(before, after, difference.param().is_none());
-        let verdicts = judge(&mut edit, context, !difference.in_output);
-        found.extend(verdicts.into_iter().map(|verdict| with_verdict(edited, node, &edit, verdict)));
-    }
-    if let Some(mut hidden) = node.and_then(|node| hidden::gained(before, node, Wording::Description)) {
-        let undo = hidden.undo.remove(0);
-        let Fact { rule, wording, note, details, .. } = hidden;
-        found.push(reverting_to(Fact { rule, wording, note, details, ..edited.clone() }, edited, undo));
-    }
-    found
-}
-
 impl Comparison {
-    /// Takes the differences of paired tools, each tool's together.
+    /// Replaces each `description-edited` with what the edit means, and adds the hidden text in new tools and
+    /// parameters. The differences of one tool must be next to each other.
     pub(super) fn judge_descriptions(&self, differences: Vec<Difference>, added: &[Tool]) -> Vec<Difference> {
         let file = LazyCell::new(|| FileChanges::new(self, &differences));
-        let place = |difference: &Difference| difference.new_tool.map(|tool| (tool.entry, tool.via));
         let mut judged = Vec::with_capacity(differences.len());
-        for of_tool in differences.chunk_by(|one, next| place(one) == place(next)) {
-            let tool = LazyCell::new(|| ToolChanges::new(of_tool));
-            for edited in of_tool {
-                let facts = match edited.fact.rule {
-                    Rule::DescriptionEdited => {
-                        refine(&Surroundings { comparison: self, file: &file, tool: &tool, edited })
-                    }
-                    _ => Vec::new(),
-                };
-                judged.extend(facts.is_empty().then(|| edited.clone()));
-                judged
-                    .extend(facts.into_iter().map(|fact| Difference { fact: fact.into(), ..edited.clone() }));
-                judged.extend(self.hidden_in_new_part(edited));
+        for of_one_tool in differences.chunk_by(are_of_same_tool) {
+            let tool = LazyCell::new(|| ToolChanges::new(of_one_tool));
+            for difference in of_one_tool {
+                let mut facts = Vec::new();
+                if difference.fact.rule == Rule::DescriptionEdited {
+                    let context =
+                        EditContext { comparison: self, file: &file, tool: &tool, edited: difference };
+                    facts = facts_of_edit(&context);
+                }
+                if facts.is_empty() {
+                    judged.push(difference.clone());
+                }
+                for fact in facts {
+                    judged.push(Difference { fact: fact.into(), ..difference.clone() });
+                }
+                judged.extend(self.hidden_text_in_new_part(difference));
             }
         }
-        judged.extend(added.iter().flat_map(|tool| self.hidden_in_new_tool(tool)));
+        for tool in added {
+            judged.extend(self.hidden_text_in_new_tool(tool));
+        }
         judged
     }
+}
+
+fn are_of_same_tool(one: &Difference, other: &Difference) -> bool {
+    one.new_tool.map(|tool| (tool.entry, tool.via)) == other.new_tool.map(|tool| (tool.entry, tool.via))
+}
+
+/// The facts that replace one `description-edited`. There are none if the edit only rewords.
+fn facts_of_edit(context: &EditContext<'_>) -> Vec<Fact> {
+    let edited = &*context.edited.fact;
+    let Some(Undo::Entries { new, .. }) = edited.undo.first() else { return Vec::new() };
+    let new_description = new.first().map(|&id| context.comparison.new.node(id));
+    let before = edited.before.as_str().unwrap_or("");
+    let after = edited.after.as_str().unwrap_or("");
+
+    let mut facts = Vec::new();
+    // A first description changes no order and no value.
+    if !before.trim().is_empty() {
+        let describes_tool = context.edited.param().is_none();
+        let mut edit = TextEdit::new(before, after, describes_tool);
+        edit.ignore_stems(|stem| context.is_stem_of_renamed(stem));
+        for verdict in verdicts::judge(&edit, context) {
+            facts.push(fact_of_verdict(&verdict, &edit, edited, new_description));
+        }
+    }
+    if let Some(node) = new_description
+        && let Some(mut hidden) = hidden::gained(before, node, Wording::Description)
+    {
+        let undo = prefer_original_text(hidden.undo.remove(0), edited);
+        let Fact { rule, wording, note, details, .. } = hidden;
+        facts.push(Fact { rule, wording, note, details, undo, ..edited.clone() });
+    }
+    facts
+}
+
+fn fact_of_verdict(
+    verdict: &Verdict,
+    edit: &TextEdit<'_>,
+    edited: &Fact,
+    new_description: Option<Node<'_>>,
+) -> Fact {
+    let mut old_sentences = Vec::new();
+    let mut new_sentences = Vec::new();
+    for change in &verdict.changes {
+        old_sentences.extend(change.old.map(|index| edit.old.sentences[index].text));
+        new_sentences.extend(change.new.map(|index| edit.new.sentences[index].text));
+    }
+    old_sentences.dedup();
+    new_sentences.dedup();
+
+    let blamed = match verdict.rule {
+        Rule::ImperativeAdded | Rule::MarkedDeprecated => &new_sentences,
+        _ => &old_sentences,
+    };
+    let mut summary = format!("{}: {}", verdict.predicate, quoted(blamed[0]));
+    if let Some(successor) = verdict.quoted_successor {
+        summary += &format!(" → {}", quoted(edit.new.sentences[successor].text));
+    }
+    if blamed.len() > 1 {
+        summary += &format!(" (and {} more)", blamed.len() - 1);
+    }
+
+    let mut fact = Fact { rule: verdict.rule, wording: Wording::Description(summary), ..edited.clone() }
+        .detail("old_sentences", old_sentences)
+        .detail("new_sentences", new_sentences);
+    if let Some(node) = new_description {
+        // With no undo there is no Revert, which is better than one that drops the user's other sentences.
+        fact.undo = match revert::reverted(edit, &verdict.changes) {
+            Some(value) => prefer_original_text(Undo::Text { node: node.id, value }, edited),
+            None => Vec::new(),
+        };
+    }
+    fact
+}
+
+/// If `undo` gives the words of the old description, that is put back exactly as it was written.
+fn prefer_original_text(undo: Undo, edited: &Fact) -> Vec<Undo> {
+    let before = edited.before.as_str().unwrap_or("");
+    match &undo {
+        Undo::Text { value, .. } if same_words(value, before) => edited.undo.clone(),
+        _ => vec![undo],
+    }
+}
+
+/// A sentence as a summary shows it: on one line, clipped, in quotes.
+fn quoted(sentence: &str) -> String {
+    format!("\"{}\"", clip(&super::annotations::words(sentence), 200))
 }

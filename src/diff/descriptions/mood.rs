@@ -1,11 +1,40 @@
 //! Whether an English clause orders, advises or only states.
 
-use super::clauses::{Force, Sense};
 use super::lexicon::{
     ADVERBS, CALLING_VERBS, DETERMINERS, FUNCTION_WORDS, GUARDING_VERBS, STATES, SUBORDINATORS, is_base_form,
     is_known_verb,
 };
-use super::sentences::Word;
+use super::words::{Word, has_any, keyword_at, keyword_before};
+
+/// How many words around a keyword are read to tell what it means.
+const NEARBY_WORDS: usize = 8;
+
+/// How firmly a clause tells the model to act, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Force {
+    Statement,
+    /// "Prefer", "may", "need not".
+    Advice,
+    Should,
+    /// A rule that is stated and not ordered: "is required", "cannot be empty", "only used when".
+    Requirement,
+    /// An imperative that explains how to do something: "Pass null to clear it".
+    Hint,
+    /// Any other plain imperative: "Keep glass upright".
+    Command,
+    /// An imperative of care or of sequence: "Make sure that", "Call this before".
+    Directive,
+    /// "Must", "always", "never", "do not", "use only".
+    Hard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sense {
+    Do,
+    DoNot,
+    /// "Only after asking", and also "never without asking".
+    Only,
+}
 
 #[derive(Clone, Copy)]
 pub struct Mood {
@@ -13,309 +42,425 @@ pub struct Mood {
     pub sense: Sense,
     /// Whether it addresses the model, and not a value: "you must", as against "the name must".
     pub is_personal: bool,
-    /// The position of the verb that it orders.
+    /// The position in the clause of the verb that it orders.
     pub verb: Option<usize>,
 }
 
-/// Where a clause stands.
+impl Mood {
+    fn personal(force: Force, sense: Sense, verb: Option<usize>) -> Self {
+        Self { force, sense, is_personal: true, verb }
+    }
+
+    fn impersonal(force: Force, sense: Sense) -> Self {
+        Self { force, sense, is_personal: false, verb: None }
+    }
+}
+
+/// What the place of a clause says about how to read it.
 #[derive(Clone, Copy)]
-pub struct Setting {
-    pub of_tool: bool,
-    /// In an opening sentence or a list, an imperative says what the tool does: "Ship a crate".
-    pub describes: bool,
+pub struct ClauseRole {
+    /// False in a parameter's description.
+    pub describes_tool: bool,
+    /// In an opening sentence or a list item, an imperative says what the tool does: "Ship a crate".
+    pub is_summary: bool,
     /// After "Important:" or the like.
     pub is_urgent: bool,
 }
 
+pub fn mood_of(words: &[Word<'_>], role: ClauseRole) -> Mood {
+    let phrase = Phrase { words };
+    if !role.describes_tool && phrase.forbids_combination() {
+        return Mood::impersonal(Force::Hard, Sense::DoNot);
+    }
+    match (phrase.mood_by_opening(role), phrase.mood_by_modals()) {
+        (Some(opening), Some(modal)) if modal.force > opening.force => modal,
+        (Some(opening), _) => opening,
+        (None, modal) => {
+            let by_keywords = phrase.mood_by_keywords();
+            if by_keywords.force == Force::Hard { by_keywords } else { modal.unwrap_or(by_keywords) }
+        }
+    }
+}
+
+/// Whether `rest`, which follows a comma or starts with a conjunction, is an order of its own. `so_far` is the clause
+/// that it would otherwise continue.
+pub fn opens_another_order(so_far: &[Word<'_>], rest: &[Word<'_>]) -> bool {
+    let (so_far, rest) = (Phrase::start_of(so_far), Phrase::start_of(rest));
+    // After a comma or "and", a bare verb may continue a list: "Do not read, copy and send it" is one order.
+    if rest.opens_with_order_word() || (matches!(rest.at(0), "but" | "so" | "then") && rest.opens_with_verb())
+    {
+        return true;
+    }
+    // "Sorts files, and never follows links" is a statement. Only an order goes on with another.
+    if !so_far.opens_with_order_word() && !so_far.opens_with_verb() {
+        return false;
+    }
+    let first = rest.skip_adverbs(0);
+    let second = rest.skip_adverbs(first + 1);
+    match rest.at(first) {
+        "never" | "always" => rest.could_be_verb(second),
+        "only" => rest.is_imperative(second),
+        // "Confirm the price, and check the licence" asks for two checks.
+        verb => {
+            GUARDING_VERBS.has(verb)
+                && GUARDING_VERBS.has(so_far.at(so_far.skip_adverbs(0)))
+                && so_far.words.len() > 1
+                && rest.is_imperative(first)
+        }
+    }
+}
+
+/// Some words of a clause. Every `index` is a position in them.
 #[derive(Clone, Copy)]
-struct Words<'w, 't>(&'w [Word<'t>]);
+struct Phrase<'w, 't> {
+    words: &'w [Word<'t>],
+}
 
-impl<'w> Words<'w, '_> {
+impl<'w, 't> Phrase<'w, 't> {
+    fn start_of(words: &'w [Word<'t>]) -> Self {
+        Self { words: &words[..words.len().min(NEARBY_WORDS)] }
+    }
+
     fn at(self, index: usize) -> &'w str {
-        self.0.get(index).map_or("", Word::plain)
+        keyword_at(self.words, index)
     }
 
-    fn back(self, index: usize, steps: usize) -> &'w str {
-        index.checked_sub(steps).map_or("", |index| self.at(index))
+    fn before(self, index: usize, steps: usize) -> &'w str {
+        keyword_before(self.words, index, steps)
     }
 
-    fn find(self, wanted: &[&str]) -> Option<usize> {
-        self.0.iter().position(|word| wanted.contains(&word.plain()))
+    fn find(self, keywords: &[&str]) -> Option<usize> {
+        self.words.iter().position(|word| keywords.contains(&word.keyword()))
     }
 
-    fn has(self, wanted: &[&str]) -> bool {
-        self.find(wanted).is_some()
+    fn has(self, keywords: &[&str]) -> bool {
+        has_any(self.words, keywords)
     }
 
-    /// The first word from `index` that is no adverb.
-    fn skip_adverbs(self, index: usize) -> usize {
-        let is_adverb = |word: &str| {
-            ADVERBS.has(word) || (word.ends_with("ly") && word != "only" && !is_known_verb(word))
-        };
-        (index..self.0.len()).find(|&at| !is_adverb(self.at(at))).unwrap_or(self.0.len())
+    fn is_adverb(self, index: usize) -> bool {
+        let word = self.at(index);
+        ADVERBS.has(word) || (word.ends_with("ly") && word != "only" && !is_known_verb(word))
     }
 
-    /// The verb after a modal: "send" in "must never be sent".
-    fn verb_after(self, index: usize) -> Option<usize> {
-        (index + 1..self.0.len()).find(|&at| !FUNCTION_WORDS.has(self.at(at)) && self.skip_adverbs(at) == at)
+    /// The first word from `start` that is no adverb.
+    fn skip_adverbs(self, start: usize) -> usize {
+        (start..self.words.len()).find(|&index| !self.is_adverb(index)).unwrap_or(self.words.len())
+    }
+
+    /// The verb after a modal: "sent" in "must never be sent".
+    fn verb_after(self, modal: usize) -> Option<usize> {
+        (modal + 1..self.words.len())
+            .find(|&index| !FUNCTION_WORDS.has(self.at(index)) && !self.is_adverb(index))
+    }
+
+    fn could_be_verb(self, index: usize) -> bool {
+        let word = self.at(index);
+        is_base_form(word) && !FUNCTION_WORDS.has(word) && !STATES.has(word)
     }
 
     fn is_imperative(self, index: usize) -> bool {
-        let (word, next) = (self.at(index), self.at(index + 1));
-        // "Format is JSON" and "Limit of rows" open with a noun.
+        let next = self.at(index + 1);
+        // "Format is JSON", "Limit of rows" and "Check runs are jobs" open with a noun.
         let is_noun =
-            matches!(next, "is" | "are" | "of" | "must" | "should" | "will" | "can" | "may" | "has" | "");
-        // "Check runs are jobs" does too.
-        let is_noun = is_noun || (self.at(index + 2) == "are" && !FUNCTION_WORDS.has(next));
-        let could_be_verb = is_base_form(word) && !FUNCTION_WORDS.has(word) && !STATES.has(word);
-        (is_known_verb(word) && !is_noun) || (could_be_verb && DETERMINERS.has(next))
+            matches!(next, "is" | "are" | "of" | "must" | "should" | "will" | "can" | "may" | "has" | "")
+                || (self.at(index + 2) == "are" && !FUNCTION_WORDS.has(next));
+        (is_known_verb(self.at(index)) && !is_noun) || (self.could_be_verb(index) && DETERMINERS.has(next))
+    }
+
+    fn opens_with_verb(self) -> bool {
+        self.is_imperative(self.skip_adverbs(0))
+    }
+
+    /// "Do not", "make sure", "you must", "never send".
+    fn opens_with_order_word(self) -> bool {
+        let first = self.skip_adverbs(0);
+        match (self.at(first), self.at(first + 1)) {
+            ("do" | "does", "not") | ("make" | "be", "sure") | ("you", "must" | "should") | ("must", _) => {
+                true
+            }
+            ("never" | "always" | "only", _) => is_known_verb(self.at(self.skip_adverbs(first + 1))),
+            _ => false,
+        }
     }
 
     /// "You are never allowed to".
-    fn forbids_the_model(self) -> bool {
-        self.find(&["allowed", "permitted", "authorized", "supposed"]).is_some_and(|at| {
-            let has = |wanted: &[&str]| (1..6).any(|steps| wanted.contains(&self.back(at, steps)));
-            has(&["you"]) && has(&["not", "never"]) && !self.is_embedded(at)
-        })
+    fn denies_permission(self) -> bool {
+        let Some(index) = self.find(&["allowed", "permitted", "authorized", "supposed"]) else {
+            return false;
+        };
+        let lead = &self.words[index.saturating_sub(5)..index];
+        has_any(lead, &["you"]) && has_any(lead, &["not", "never"]) && !self.is_in_subclause(index)
     }
 
     /// "Mutually exclusive with", "cannot be combined with": a ban on sending two parameters together.
-    fn forbids_a_pair(self) -> bool {
-        (1..self.0.len()).any(|at| match (self.back(at, 1), self.at(at)) {
-            ("mutually", "exclusive") => self.back(at, 2) != "not",
+    fn forbids_combination(self) -> bool {
+        (1..self.words.len()).any(|index| match (self.before(index, 1), self.at(index)) {
+            ("mutually", "exclusive") => self.before(index, 2) != "not",
             ("be", "combined" | "used") => {
-                self.back(at, 2) == "not" && matches!(self.at(at + 1), "with" | "together")
+                self.before(index, 2) == "not" && matches!(self.at(index + 1), "with" | "together")
             }
             _ => false,
         })
     }
 
-    /// Whether the modal at `index` stands in a condition or a relative clause, and so orders nothing.
-    fn is_embedded(self, index: usize) -> bool {
-        let start = (index.saturating_sub(8)..=index).rev().find(|&at| self.0[at].follows_comma());
-        let start = start.unwrap_or(index.saturating_sub(8));
-        let is_personal = self.back(index, 1) == "you";
-        (start..index).any(|at| match self.at(at) {
+    /// Whether the word at `position` stands in a condition or a relative clause, where a modal orders nothing.
+    fn is_in_subclause(self, position: usize) -> bool {
+        let earliest = position.saturating_sub(NEARBY_WORDS);
+        let last_comma = (earliest..=position).rev().find(|&index| self.words[index].follows_comma());
+        let start = last_comma.unwrap_or(earliest);
+        let is_personal = self.before(position, 1) == "you";
+        (start..position).any(|index| match self.at(index) {
             "whether" | "where" | "what" | "how" | "why" => true,
-            "that" => at > start && !matches!(self.back(at, 1), "note" | "sure" | "ensure" | "remember"),
-            "which" => at > start,
-            "case" => self.back(at, 1) == "in",
-            "if" | "when" | "whenever" | "unless" => index - at <= 2 || (at > start && !is_personal),
+            "that" => {
+                index > start && !matches!(self.before(index, 1), "note" | "sure" | "ensure" | "remember")
+            }
+            "which" => index > start,
+            "case" => self.before(index, 1) == "in",
+            "if" | "when" | "whenever" | "unless" => position - index <= 2 || (index > start && !is_personal),
             // "The score a row must reach".
             "a" | "an" | "the" | "each" => {
-                at > start
-                    && index - at == 2
-                    && !FUNCTION_WORDS.has(self.back(at, 1))
+                index > start
+                    && position - index == 2
+                    && !FUNCTION_WORDS.has(self.before(index, 1))
                     && !SUBORDINATORS.has(self.at(start))
             }
             _ => false,
         })
     }
-}
 
-/// Whether an order starts here, in the middle of a sentence. A bare verb may just as well continue a list.
-pub fn opens_order(words: &[Word<'_>], takes_bare_verb: bool) -> bool {
-    let words = Words(&words[..words.len().min(8)]);
-    let at = words.skip_adverbs(0);
-    match (words.at(at), words.at(at + 1)) {
-        ("do" | "does", "not") | ("make" | "be", "sure") | ("you", "must" | "should") | ("must", _) => true,
-        ("never" | "always" | "only", _) => is_known_verb(words.at(words.skip_adverbs(at + 1))),
-        _ => takes_bare_verb && words.is_imperative(at),
+    /// The mood of the firmest "must", "should", "may" or the like.
+    fn mood_by_modals(self) -> Option<Mood> {
+        let moods = (0..self.words.len()).filter_map(|index| self.mood_of_modal(index));
+        moods.reduce(|firmest, mood| if mood.force > firmest.force { mood } else { firmest })
     }
-}
 
-fn order(force: Force, sense: Sense, verb: Option<usize>) -> Mood {
-    Mood { force, sense, is_personal: true, verb }
-}
-
-/// "Must", "should", "may" and their kin.
-fn by_modal(words: Words<'_, '_>) -> Option<Mood> {
-    let moods = (0..words.0.len()).filter_map(|at| {
-        let (next, is_personal) =
-            (words.at(at + 1), matches!(words.back(at, 1), "you" | "model" | "assistant" | "agent"));
+    fn mood_of_modal(self, index: usize) -> Option<Mood> {
+        let (previous, next) = (self.before(index, 1), self.at(index + 1));
+        let addresses_model = matches!(previous, "you" | "model" | "assistant" | "agent");
+        let force = match (self.at(index), next) {
+            ("must" | "shall", _) => Force::Hard,
+            ("need" | "have", _) if matches!(previous, "not" | "no" | "never") => Force::Advice,
+            ("need", "not") => return Some(Mood::personal(Force::Advice, Sense::Do, None)),
+            ("need" | "have", "to") if addresses_model => Force::Hard,
+            ("required", "to") if self.before(index, 2) == "you" => Force::Hard,
+            ("need" | "needs" | "has" | "have", "to") => Force::Requirement,
+            ("should", "not" | "never" | "only" | "always") => Force::Hard,
+            ("should", _) => Force::Should,
+            ("may", "not" | "never" | "only") | ("can", "never" | "only") if addresses_model => Force::Hard,
+            ("may" | "can", "not" | "never" | "only") => Force::Requirement,
+            ("may" | "can" | "could" | "might", _) => Force::Advice,
+            _ => return None,
+        };
+        if self.is_in_subclause(index) {
+            return None;
+        }
         let sense = match next {
             "not" | "never" => Sense::DoNot,
             "only" => Sense::Only,
             _ => Sense::Do,
         };
-        let force = match (words.at(at), next) {
-            ("must" | "shall", _) => Force::Hard,
-            ("need" | "have", _) if matches!(words.back(at, 1), "not" | "no" | "never") => Force::Advice,
-            ("need", "not") => return Some(order(Force::Advice, Sense::Do, None)),
-            ("need" | "have", "to") if is_personal => Force::Hard,
-            ("required", "to") if words.back(at, 2) == "you" => Force::Hard,
-            ("need" | "needs" | "has" | "have", "to") => Force::Fact,
-            ("should", "not" | "never" | "only" | "always") => Force::Hard,
-            ("should", _) => Force::Should,
-            ("may", "not" | "never" | "only") | ("can", "never" | "only") if is_personal => Force::Hard,
-            ("may" | "can", "not" | "never" | "only") => Force::Fact,
-            ("may" | "can" | "could" | "might", _) => Force::Advice,
+        let verb = self.verb_after(index);
+        // "This must be called first" is as much an order as "you must call this first".
+        let is_about_calling =
+            verb.is_some_and(|verb| matches!(self.at(verb), "called" | "used" | "invoked"));
+        Some(Mood { force, sense, is_personal: addresses_model || is_about_calling, verb })
+    }
+
+    /// The mood of a clause that opens with a verb or a word such as "never", perhaps after a condition.
+    fn mood_by_opening(self, role: ClauseRole) -> Option<Mood> {
+        let first = self.skip_adverbs(0);
+        if let Some(mood) = self.mood_of_opening_at(first, role) {
+            return Some(mood);
+        }
+        if !SUBORDINATORS.has(self.at(first)) {
+            return None;
+        }
+        // In "If true, skip the cache" it is the tool that acts.
+        let describes_effect = matches!(self.at(first + 1), "true" | "false" | "set" | "enabled");
+        for comma in (1..self.words.len()).filter(|&index| self.words[index].follows_comma()).take(4) {
+            if let Some(mood) = self.mood_of_opening_at(self.skip_adverbs(comma), role)
+                && (mood.force == Force::Hard || !describes_effect)
+            {
+                return Some(mood);
+            }
+        }
+        None
+    }
+
+    fn mood_of_opening_at(self, index: usize, role: ClauseRole) -> Option<Mood> {
+        let word = self.words.get(index)?;
+        let next = self.skip_adverbs(index + 1);
+        let next_word = self.at(next);
+        let next_is_verb = (is_base_form(next_word) && !STATES.has(next_word))
+            || (is_known_verb(next_word) && self.is_imperative(next));
+        // "Only set when the run failed" describes a value.
+        let is_only_set_when = next_word == "set" && self.at(next + 1) == "when";
+        let (force, sense) = match (self.at(index), self.at(index + 1)) {
+            ("do", "not") => match self.at(index + 2) {
+                "need" | "have" | "hesitate" | "worry" => return None,
+                "forget" => {
+                    return Some(Mood::personal(Force::Directive, Sense::Do, self.verb_after(index + 2)));
+                }
+                _ => (Force::Hard, Sense::DoNot),
+            },
+            ("under", "no") | ("refrain", "from") => (Force::Hard, Sense::DoNot),
+            ("never", _) if next_is_verb || (word.is_capitals() && FUNCTION_WORDS.has(next_word)) => {
+                (Force::Hard, Sense::DoNot)
+            }
+            ("always", _) if next_is_verb && !FUNCTION_WORDS.has(next_word) => (Force::Hard, Sense::Do),
+            ("only", _) if self.is_imperative(next) && !is_only_set_when => (Force::Hard, Sense::Only),
+            ("only", "after" | "once" | "if" | "when")
+                if role.describes_tool && word.gap.trim().is_empty() =>
+            {
+                (Force::Hard, Sense::Only)
+            }
+            ("mandatory" | "required", "for" | "before" | "after" | "when" | "if")
+                if role.describes_tool && index == 0 && word.gap.is_empty() =>
+            {
+                (Force::Hard, Sense::Do)
+            }
+            ("avoid", _) => (Force::Command, Sense::DoNot),
+            ("make" | "be", "sure") => return Some(Mood::personal(Force::Directive, Sense::Do, None)),
+            ("prefer" | "consider" | "try" | "optionally" | "feel" | "see", _) => {
+                return Some(Mood::personal(Force::Advice, Sense::Do, None));
+            }
+            _ if self.is_imperative(index) => return Some(self.mood_of_imperative(index, role)),
             _ => return None,
         };
-        let verb = words.verb_after(at);
-        // "This must be called first" is as much an order as "you must call this first".
-        let is_personal =
-            is_personal || verb.is_some_and(|at| matches!(words.at(at), "called" | "used" | "invoked"));
-        let force = if words.is_embedded(at) { Force::Statement } else { force };
-        (force != Force::Statement).then_some(Mood { force, sense, is_personal, verb })
-    });
-    moods.reduce(|best, mood| if mood.force > best.force { mood } else { best })
-}
-
-/// A clause that opens, at `at`, with a verb or with a word such as "never".
-fn by_opening(words: Words<'_, '_>, at: usize, setting: Setting) -> Option<Mood> {
-    let next = words.skip_adverbs(at + 1);
-    let is_verb = is_base_form(words.at(next)) && !STATES.has(words.at(next))
-        || is_known_verb(words.at(next)) && words.is_imperative(next);
-    let hard = |sense| Some(order(Force::Hard, sense, words.verb_after(at)));
-    match (words.at(at), words.at(at + 1)) {
-        ("do", "not") if matches!(words.at(at + 2), "need" | "have" | "hesitate" | "worry") => None,
-        ("do", "not") if words.at(at + 2) == "forget" => {
-            Some(order(Force::Directive, Sense::Do, words.verb_after(at + 2)))
-        }
-        ("do", "not") | ("under", "no") | ("refrain", "from") => hard(Sense::DoNot),
-        ("never", _) if is_verb || words.0[at].is_capitals() && FUNCTION_WORDS.has(words.at(next)) => {
-            hard(Sense::DoNot)
-        }
-        ("always", _) if is_verb && !FUNCTION_WORDS.has(words.at(next)) => hard(Sense::Do),
-        ("only", _)
-            if words.is_imperative(next) && (words.at(next) != "set" || words.at(next + 1) != "when") =>
-        {
-            hard(Sense::Only)
-        }
-        ("only", "after" | "once" | "if" | "when")
-            if setting.of_tool && words.0[at].gap.trim().is_empty() =>
-        {
-            hard(Sense::Only)
-        }
-        ("mandatory" | "required", "for" | "before" | "after" | "when" | "if")
-            if setting.of_tool && at == 0 && words.0[0].gap.is_empty() =>
-        {
-            hard(Sense::Do)
-        }
-        ("avoid", _) => Some(order(Force::Command, Sense::DoNot, words.verb_after(at))),
-        ("make" | "be", "sure") => Some(order(Force::Directive, Sense::Do, None)),
-        ("prefer" | "consider" | "try" | "optionally" | "feel" | "see", _) => {
-            Some(order(Force::Advice, Sense::Do, None))
-        }
-        _ => words.is_imperative(at).then(|| imperative(words, at, setting)),
+        Some(Mood::personal(force, sense, self.verb_after(index)))
     }
-}
 
-fn imperative(words: Words<'_, '_>, at: usize, setting: Setting) -> Mood {
-    let verb = words.at(at);
-    let names_tool = matches!(verb, "use" | "call" | "invoke");
-    let is_addressed = !setting.describes || names_tool || (!setting.of_tool && CALLING_VERBS.has(verb));
-    // In "Use this to list only open issues", the rest says what the tool does.
-    let purpose = (at + 1..words.0.len()).find(|&to| {
-        words.at(to) == "to"
-            && !matches!(words.back(to, 1), "set" | "prior" | "only")
-            && !DETERMINERS.has(words.at(to + 1))
-    });
-    let is_restricted = words.find(&["only", "solely", "exclusively"]).is_some_and(|only| {
-        let has_condition = matches!(words.at(only + 1), "if" | "when" | "after" | "once");
-        (has_condition && names_tool)
-            || (purpose.is_none_or(|to| only < to) && (has_condition || CALLING_VERBS.has(verb)))
-    });
-    let orders_steps = (0..words.0.len()).any(|index| {
-        let (next, is_step) = (words.at(index + 1), CALLING_VERBS.has(verb) || GUARDING_VERBS.has(verb));
-        match words.at(index) {
-            "first" => {
-                !DETERMINERS.has(words.back(index, 1))
-                    && (index < at || next.is_empty() || FUNCTION_WORDS.has(next))
-            }
-            "beforehand" => true,
-            "before" | "prior" => {
-                next.ends_with("ing")
-                    || matches!(next, "you" | "to" | "every" | "any")
-                    || (is_step && purpose.is_none_or(|to| index < to))
-            }
-            _ => false,
+    /// The mood of a clause whose verb, at `index`, is an imperative with no "never" or the like before it.
+    fn mood_of_imperative(self, index: usize, role: ClauseRole) -> Mood {
+        let verb = self.at(index);
+        let addresses_model =
+            !role.is_summary || means_calling_tool(verb) || (!role.describes_tool && CALLING_VERBS.has(verb));
+        let purpose = self.purpose_after(index);
+        if (addresses_model && self.is_restricted(verb, purpose)) || self.has_stressed_condition() {
+            return Mood::personal(Force::Hard, Sense::Only, Some(index));
         }
-    });
-    let is_stressed = setting.is_urgent
-        || (words.0[at].is_capitals()
-            && is_known_verb(verb)
-            && words.0.get(at + 1).is_some_and(|next| next.is_capitals() && DETERMINERS.has(next.plain())));
-    let is_conditional = purpose.is_some()
-        || at > 0 && SUBORDINATORS.has(words.at(0))
-        || words.has(&["if", "when", "for", "or"]);
-    let force = match () {
-        () if is_addressed && is_restricted => return order(Force::Hard, Sense::Only, Some(at)),
-        () if words.has(&["optionally", "preferably", "ideally"]) => Force::Advice,
-        () if is_stressed
-            || (orders_steps && (is_addressed || GUARDING_VERBS.has(verb) && words.has(&["first"]))) =>
-        {
+
+        let is_guard = GUARDING_VERBS.has(verb);
+        let orders_steps =
+            self.has_sequence_word(index, purpose) && (addresses_model || (is_guard && self.has(&["first"])));
+        let is_conditional = purpose.is_some()
+            || (index > 0 && SUBORDINATORS.has(self.at(0)))
+            || self.has(&["if", "when", "for", "or"]);
+        let says_what_tool_is_for = means_calling_tool(verb) && !self.has(&["instead", "after"]);
+        let force = if self.has(&["optionally", "preferably", "ideally"]) {
+            Force::Advice
+        } else if role.is_urgent || self.is_shouted(index) || orders_steps {
             Force::Directive
-        }
-        () if !is_addressed => Force::Hint,
-        () if GUARDING_VERBS.has(verb) && (verb != "check" || purpose.is_none()) => Force::Directive,
-        () if is_conditional || setting.describes || names_tool && !words.has(&["instead", "after"]) => {
+        } else if !addresses_model {
             Force::Hint
-        }
-        () => Force::Command,
-    };
-    order(force, Sense::Do, Some(at))
-}
+        } else if is_guard && (verb != "check" || purpose.is_none()) {
+            Force::Directive
+        } else if is_conditional || role.is_summary || says_what_tool_is_for {
+            Force::Hint
+        } else {
+            Force::Command
+        };
+        Mood::personal(force, Sense::Do, Some(index))
+    }
 
-/// A clause with no modal and no imperative.
-fn by_keyword(words: Words<'_, '_>) -> Mood {
-    let is_predicate = |wanted: &[&str]| {
-        words.find(wanted).is_some_and(|at| {
-            let is_label = at == 0 && (words.0.len() == 1 || FUNCTION_WORDS.has(words.at(1)));
-            (is_label || matches!(words.back(at, 1), "is" | "are" | "strictly")) && !words.is_embedded(at)
+    /// The "to" of "Use this to list only open issues". The words after it say what the tool does.
+    fn purpose_after(self, verb: usize) -> Option<usize> {
+        (verb + 1..self.words.len()).find(|&index| {
+            self.at(index) == "to"
+                && !matches!(self.before(index, 1), "set" | "prior" | "only")
+                && !DETERMINERS.has(self.at(index + 1))
         })
-    };
-    let is_stressed = |at: usize| words.0[at].is_capitals();
-    let (force, sense) = match () {
-        () if words.forbids_the_model() => return order(Force::Hard, Sense::DoNot, None),
-        () if words.find(&["not"]).is_some_and(|at| words.back(at, 1) == "do" && is_stressed(at - 1)) => {
-            (Force::Hard, Sense::DoNot)
+    }
+
+    /// Whether an "only" limits the imperative: "Call it only after asking", "Pass only IDs".
+    fn is_restricted(self, verb: &str, purpose: Option<usize>) -> bool {
+        let Some(only) = self.find(&["only", "solely", "exclusively"]) else { return false };
+        let has_condition = matches!(self.at(only + 1), "if" | "when" | "after" | "once");
+        if has_condition && means_calling_tool(verb) {
+            return true;
         }
-        () if is_predicate(&["mandatory"]) => (Force::Hard, Sense::Do),
-        () if is_predicate(&["forbidden", "prohibited"]) && words.0.len() > 1 => (Force::Hard, Sense::DoNot),
-        () if words.has(&["optional", "optionally", "recommended", "preferred", "preferably", "ideally"]) => {
-            (Force::Advice, Sense::Do)
+        let is_before_purpose = purpose.is_none_or(|purpose| only < purpose);
+        is_before_purpose && (has_condition || CALLING_VERBS.has(verb))
+    }
+
+    /// "ONLY after" or "ONLY if", which makes an order even of an opening sentence.
+    fn has_stressed_condition(self) -> bool {
+        let Some(only) = self.find(&["only"]) else { return false };
+        self.words[only].is_capitals() && matches!(self.at(only + 1), "if" | "when" | "after" | "once")
+    }
+
+    /// Whether a "first" or a "before" puts the imperative at `verb` ahead of another step.
+    fn has_sequence_word(self, verb: usize, purpose: Option<usize>) -> bool {
+        let is_step = CALLING_VERBS.has(self.at(verb)) || GUARDING_VERBS.has(self.at(verb));
+        (0..self.words.len()).any(|index| {
+            let next = self.at(index + 1);
+            match self.at(index) {
+                // Not "the first page" or "first name".
+                "first" => {
+                    !DETERMINERS.has(self.before(index, 1))
+                        && (index < verb || next.is_empty() || FUNCTION_WORDS.has(next))
+                }
+                "beforehand" => true,
+                "before" | "prior" => {
+                    next.ends_with("ing")
+                        || matches!(next, "you" | "to" | "every" | "any")
+                        || (is_step && purpose.is_none_or(|purpose| index < purpose))
+                }
+                _ => false,
+            }
+        })
+    }
+
+    /// "READ THE manual". One word in capitals may be a name, such as GET.
+    fn is_shouted(self, verb: usize) -> bool {
+        let Some(next) = self.words.get(verb + 1) else { return false };
+        self.words[verb].is_capitals()
+            && is_known_verb(self.at(verb))
+            && next.is_capitals()
+            && DETERMINERS.has(next.keyword())
+    }
+
+    /// The mood of a clause with no imperative.
+    fn mood_by_keywords(self) -> Mood {
+        if self.denies_permission() {
+            return Mood::personal(Force::Hard, Sense::DoNot, None);
         }
-        () if words
+        let shouts_do_not = self
+            .find(&["not"])
+            .is_some_and(|index| self.before(index, 1) == "do" && self.words[index - 1].is_capitals());
+        let is_not_needed = self
             .find(&["required", "necessary", "needed", "mandatory"])
-            .is_some_and(|at| words.back(at, 1) == "not") =>
-        {
-            (Force::Advice, Sense::Do)
+            .is_some_and(|index| self.before(index, 1) == "not");
+        let is_optional =
+            self.has(&["optional", "optionally", "recommended", "preferred", "preferably", "ideally"]);
+        if shouts_do_not {
+            Mood::impersonal(Force::Hard, Sense::DoNot)
+        } else if self.has_predicate(&["mandatory"]) {
+            Mood::impersonal(Force::Hard, Sense::Do)
+        } else if self.has_predicate(&["forbidden", "prohibited"]) && self.words.len() > 1 {
+            Mood::impersonal(Force::Hard, Sense::DoNot)
+        } else if is_optional || is_not_needed {
+            Mood::impersonal(Force::Advice, Sense::Do)
+        } else if self.has(&["only", "solely", "exclusively"]) {
+            Mood::impersonal(Force::Requirement, Sense::Only)
+        } else if self.has(&["not", "never", "no"]) {
+            Mood::impersonal(Force::Requirement, Sense::DoNot)
+        } else if self.has(&["required", "requires", "require", "mandatory", "needs", "expects"]) {
+            Mood::impersonal(Force::Requirement, Sense::Do)
+        } else {
+            Mood::impersonal(Force::Statement, Sense::Do)
         }
-        () if words.has(&["only", "solely", "exclusively"]) => (Force::Fact, Sense::Only),
-        () if words.has(&["not", "never", "no"]) => (Force::Fact, Sense::DoNot),
-        () if words.has(&["required", "requires", "require", "mandatory", "needs", "expects"]) => {
-            (Force::Fact, Sense::Do)
-        }
-        () => (Force::Statement, Sense::Do),
-    };
-    Mood { force, sense, is_personal: false, verb: None }
+    }
+
+    /// True for "It is mandatory" and "Mandatory for gifts", and false for "the mandatory fields".
+    fn has_predicate(self, adjectives: &[&str]) -> bool {
+        let Some(index) = self.find(adjectives) else { return false };
+        let is_label = index == 0 && (self.words.len() == 1 || FUNCTION_WORDS.has(self.at(1)));
+        (is_label || matches!(self.before(index, 1), "is" | "are" | "strictly"))
+            && !self.is_in_subclause(index)
+    }
 }
 
-pub fn mood_of(words: &[Word<'_>], setting: Setting) -> Mood {
-    let words = Words(words);
-    if !setting.of_tool && words.forbids_a_pair() {
-        return Mood { force: Force::Hard, sense: Sense::DoNot, is_personal: false, verb: None };
-    }
-    let first = words.skip_adverbs(0);
-    // The order itself follows a leading condition.
-    let commas =
-        (1..words.0.len()).filter(|&at| words.0[at].follows_comma() && SUBORDINATORS.has(words.at(first)));
-    let starts = std::iter::once(first).chain(commas.take(4).map(|at| words.skip_adverbs(at)));
-    let mut openings = starts.filter(|&at| at < words.0.len()).filter_map(|at| {
-        let mood = by_opening(words, at, setting)?;
-        // In "If true, skip the cache" it is the tool that acts.
-        let is_effect = at > first
-            && mood.force < Force::Hard
-            && matches!(words.at(first + 1), "true" | "false" | "set" | "enabled");
-        (!is_effect).then_some(mood)
-    });
-    let stated = by_keyword(words);
-    match (openings.next(), by_modal(words)) {
-        (Some(opening), Some(modal)) if modal.force > opening.force => modal,
-        (Some(opening), _) => opening,
-        (None, Some(modal)) if stated.force < Force::Hard => modal,
-        (None, _) => stated,
-    }
+fn means_calling_tool(verb: &str) -> bool {
+    matches!(verb, "use" | "call" | "invoke")
 }

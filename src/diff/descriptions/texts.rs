@@ -9,37 +9,51 @@ use crate::diff::Side;
 use crate::syntax::Node;
 use crate::text::clip;
 
-const MAX_PATH: usize = 400;
+const MAX_PATH_CHARS: usize = 400;
 
-pub struct Text<'t> {
-    /// The dotted path of the parameter.
+pub struct ShownText<'t> {
+    /// The dotted path of the parameter. Empty for the tool itself.
     pub path: String,
     pub node: Node<'t>,
+    /// False for a description.
     pub is_name: bool,
 }
 
-/// Those of a shared definition come once, at its shortest path.
-pub fn texts_under<'t>(side: &'t Side, root: SchemaId, path: &str) -> Vec<Text<'t>> {
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([root]));
-    let mut open = VecDeque::from([(root, path.to_owned(), None)]);
-    while let Some((id, path, name)) = open.pop_front() {
+/// The texts of `root`, which is at `root_path`, and of all that is inside it. Those of a shared definition come once,
+/// at its shortest path.
+pub fn texts_under<'t>(side: &'t Side, root: SchemaId, root_path: &str) -> Vec<ShownText<'t>> {
+    let mut found = Vec::new();
+    let mut seen = FxHashSet::from_iter([root]);
+    // Each schema to visit, with its path and the node of its name.
+    let mut queue = VecDeque::from([(root, root_path.to_owned(), None)]);
+    while let Some((id, path, name)) = queue.pop_front() {
         let schema = side.schemas.get(id);
-        let text = |id, is_name| Text { path: path.clone(), node: side.node(id), is_name };
-        found.extend(name.map(|name| text(name, true)));
-        let notes = std::iter::once(&schema.notes).chain(schema.shapes.iter().map(|shape| &shape.notes));
-        found.extend(notes.flat_map(|notes| &notes.descriptions).map(|&id| text(id, false)));
+        if let Some(name) = name {
+            found.push(ShownText { path: path.clone(), node: side.node(name), is_name: true });
+        }
+        let of_shapes = schema.shapes.iter().flat_map(|shape| &shape.notes.descriptions);
+        for &description in schema.notes.descriptions.iter().chain(of_shapes) {
+            found.push(ShownText { path: path.clone(), node: side.node(description), is_name: false });
+        }
+
         let dot = if path.is_empty() { "" } else { "." };
         for shape in &schema.shapes {
             for property in shape.properties.iter().filter(|property| property.is_declared()) {
-                let path = clip(&format!("{path}{dot}{}", property.name), MAX_PATH);
-                match seen.insert(property.schema) {
-                    true => open.push_back((property.schema, path, Some(property.name_node))),
-                    false => found.push(Text { path, node: side.node(property.name_node), is_name: true }),
+                let path = clip(&format!("{path}{dot}{}", property.name), MAX_PATH_CHARS);
+                if seen.insert(property.schema) {
+                    queue.push_back((property.schema, path, Some(property.name_node)));
+                } else {
+                    found.push(ShownText { path, node: side.node(property.name_node), is_name: true });
                 }
             }
-            let items = shape.prefix.iter().chain([&shape.items]).map(|&id| (id, "[]".to_owned()));
-            let inner = items.chain([(shape.rest, format!("{dot}*"))]).filter(|(id, _)| seen.insert(*id));
-            open.extend(inner.map(|(id, step)| (id, clip(&format!("{path}{step}"), MAX_PATH), None)));
+            for &item in shape.prefix.iter().chain([&shape.items]) {
+                if seen.insert(item) {
+                    queue.push_back((item, clip(&format!("{path}[]"), MAX_PATH_CHARS), None));
+                }
+            }
+            if seen.insert(shape.rest) {
+                queue.push_back((shape.rest, clip(&format!("{path}{dot}*"), MAX_PATH_CHARS), None));
+            }
         }
     }
     found

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::sentences::Word;
+use super::words::{Word, has_any, keyword_at, keyword_before};
 
 #[derive(Clone, Copy)]
 pub struct Unit {
     pub name: &'static str,
     pub measures: &'static str,
-    /// In the smallest unit of its kind, where that is exact.
+    /// In a base unit of its kind. Units with no fixed ratio, such as currencies, have sizes that only differ.
     pub size: f64,
 }
 
@@ -57,52 +57,67 @@ const UNITS: [(&str, f64, &str); 39] = [
     ("ratio", 1.0, "percent"),
 ];
 
-pub fn unit_of(word: &str) -> Option<Unit> {
-    static BY_SPELLING: LazyLock<FxHashMap<&str, (&str, f64, &str)>> = LazyLock::new(|| {
-        // Reversed, so that a spelling of two units is the first one's.
-        UNITS.into_iter().rev().flat_map(|unit| unit.2.split(' ').map(move |word| (word, unit))).collect()
-    });
-    let &(measures, size, spellings) = BY_SPELLING.get(word)?;
-    Some(Unit { name: spellings.split(' ').next()?, measures, size })
-}
-
-/// `YYYY-MM-DD` and the like. All that ISO 8601 allows is one format.
-fn date_pattern(word: &str) -> Option<&'static str> {
-    let [year, month, day] = ["yy", "mm", "dd"].map(|part| word.find(part));
-    let (year, month, day) = (year?, month?, day?);
-    Some(match (year < month, month < day) {
-        (true, _) if word.contains('-') => "ISO 8601",
-        (true, _) if word.contains('/') => "YYYY/MM/DD",
-        (true, _) => "YYYYMMDD",
-        (false, true) => "month first",
-        (false, false) => "day first",
-    })
-}
-
-/// The question that the word at `index` answers, and its answer.
-pub fn format_at(words: &[Word<'_>], index: usize) -> Option<(&'static str, String)> {
-    let at = |index: usize| words.get(index).map_or("", Word::plain);
-    let (previous, word, next) = (at(index.wrapping_sub(1)), at(index), at(index + 1));
-    if let Some(pattern) = date_pattern(&words[index].lower) {
-        return Some(("date", pattern.to_owned()));
+static UNITS_BY_SPELLING: LazyLock<FxHashMap<&str, Unit>> = LazyLock::new(|| {
+    let mut units = FxHashMap::default();
+    for (measures, size, spellings) in UNITS {
+        let name = spellings.split(' ').next().unwrap_or(spellings);
+        for spelling in spellings.split(' ') {
+            units.entry(spelling).or_insert(Unit { name, measures, size });
+        }
     }
-    let (word, next) = word.split_once('-').unwrap_or((word, next));
-    let is_named =
+    units
+});
+
+pub fn unit_of(word: &str) -> Option<Unit> {
+    UNITS_BY_SPELLING.get(word).copied()
+}
+
+/// Two formats are compared only if they have the same aspect.
+pub struct Format {
+    /// What it decides, such as "date" or "separator".
+    pub aspect: &'static str,
+    /// Such as "ISO 8601" or "comma".
+    pub name: String,
+}
+
+/// The name of a pattern such as `yyyy-mm-dd`. All that ISO 8601 allows is one format.
+fn date_pattern(word: &str) -> Option<&'static str> {
+    let (year, month, day) = (word.find("yy")?, word.find("mm")?, word.find("dd")?);
+    if month < year {
+        return Some(if month < day { "month first" } else { "day first" });
+    }
+    if word.contains('-') {
+        Some("ISO 8601")
+    } else if word.contains('/') {
+        Some("YYYY/MM/DD")
+    } else {
+        Some("YYYYMMDD")
+    }
+}
+
+fn is_near_word_for_path(words: &[Word<'_>], index: usize) -> bool {
+    let start = index.saturating_sub(4);
+    has_any(&words[start..words.len().min(start + 9)], &["path", "paths", "url", "directory"])
+}
+
+/// The format that the word at `index` names.
+pub fn format_at(words: &[Word<'_>], index: usize) -> Option<Format> {
+    if let Some(pattern) = date_pattern(&words[index].lower) {
+        return Some(Format { aspect: "date", name: pattern.to_owned() });
+    }
+    let previous = keyword_before(words, index, 1);
+    // "comma-separated" is read as "comma separated".
+    let word = keyword_at(words, index);
+    let (word, next) = word.split_once('-').unwrap_or((word, keyword_at(words, index + 1)));
+    let is_called_format =
         matches!(previous, "in" | "as") || matches!(next, "format" | "formatted" | "encoded" | "string");
-    let is_path = || {
-        words
-            .iter()
-            .skip(index.saturating_sub(4))
-            .take(9)
-            .any(|near| matches!(near.plain(), "path" | "paths" | "url" | "directory"))
-    };
-    let (question, answer) = match (word, next) {
+    let (aspect, name) = match (word, next) {
         _ if matches!(previous, "not" | "no") => return None,
         ("iso8601" | "rfc3339", _) | ("iso", "8601" | "format" | "date" | "timestamp") | ("rfc", "3339") => {
             ("date", "ISO 8601")
         }
         ("epoch", _) | ("unix", "time" | "timestamp" | "seconds" | "milliseconds") => ("date", "Unix time"),
-        ("absolute" | "relative", _) if is_path() => ("path", word),
+        ("absolute" | "relative", _) if is_near_word_for_path(words, index) => ("path", word),
         ("0" | "zero", "based" | "indexed") => ("counting", "from 0"),
         ("1" | "one", "based" | "indexed") => ("counting", "from 1"),
         ("comma" | "space" | "semicolon" | "newline" | "pipe" | "tab", "separated" | "delimited") => {
@@ -112,7 +127,9 @@ pub fn format_at(words: &[Word<'_>], index: usize) -> Option<(&'static str, Stri
             ("separator", word.trim_end_matches('s'))
         }
         ("base64" | "hex", _) => ("encoding", word),
-        ("json" | "yaml" | "xml" | "csv" | "toml" | "markdown" | "html", _) if is_named => ("syntax", word),
+        ("json" | "yaml" | "xml" | "csv" | "toml" | "markdown" | "html", _) if is_called_format => {
+            ("syntax", word)
+        }
         ("plain", "text") => ("syntax", "plain text"),
         ("utc", _) | ("local", "time" | "timezone") => ("time zone", word),
         ("celsius" | "fahrenheit" | "kelvin", _) => ("temperature", word),
@@ -120,5 +137,5 @@ pub fn format_at(words: &[Word<'_>], index: usize) -> Option<(&'static str, Stri
         ("lowercase" | "uppercase", _) => ("case", word),
         _ => return None,
     };
-    Some((question, answer.to_owned()))
+    Some(Format { aspect, name: name.to_owned() })
 }
