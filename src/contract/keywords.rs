@@ -46,7 +46,7 @@ pub fn is_schema(node: Node<'_>) -> bool {
 /// Whether a key demands nothing, and is not part of how the document is arranged.
 pub(super) fn is_annotation(keyword: &str, value: Node<'_>) -> bool {
     match keyword {
-        "required" => !value.is_list() && as_flag(value).is_none(),
+        "required" => !value.is_list() && value.as_flag().is_none(),
         "type" | "nullable" | "enum" | "const" | "multipleOf" | "uniqueItems" | "pattern" | "format"
         | "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "minLength" | "maxLength"
         | "minItems" | "maxItems" | "minProperties" | "maxProperties" => false,
@@ -98,16 +98,10 @@ pub(super) const OPAQUE: [&str; 13] = [
     "x-mcp-header",
 ];
 
-/// A boolean of YAML 1.2 or 1.1, quoted or not.
-fn as_flag(value: Node<'_>) -> Option<bool> {
-    let is_any = |words: [&str; 2]| words.iter().any(|word| value.text().eq_ignore_ascii_case(word));
-    is_any(["true", "yes"]).then_some(true).or(is_any(["false", "no"]).then_some(false))
-}
-
 /// The `required: true` or `required: false` on a property's own schema.
 pub fn required_flag(property: Node<'_>) -> Option<(Node<'_>, bool)> {
     let flag = property.get("required")?;
-    Some((flag, as_flag(flag)?))
+    Some((flag, flag.as_flag()?))
 }
 
 /// The draft that a `$schema` names.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Tool, ToolFile, param_list, tool, toolset_name};
+use super::{Tool, ToolFile, tool, toolset_name};
 use crate::syntax::{Node, NodeId, Tree};
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ fn lacks(list: Node<'_>, word: &str) -> bool {
 }
 
 fn switched_off(map: Node<'_>) -> Option<Node<'_>> {
-    map.get("enabled").filter(|&flag| param_list::as_flag(flag) == Some(false))
+    map.get("enabled").filter(|&flag| flag.as_flag() == Some(false))
 }
 
 /// What a mapping that holds tools says about all of them.

@@ -54,7 +54,7 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     };
     let multiple =
         entry.get("multiple").filter(|_| matches!(entry.str("type"), Some("select" | "dynamic-select")));
-    if multiple.and_then(param_list::as_flag) == Some(true) {
+    if multiple.and_then(Node::as_flag) == Some(true) {
         let mut items = SchemaBuilder::new(schemas, entry);
         choose(&mut items);
         builder.set_type(Types::ARRAY, entry.get("type"));

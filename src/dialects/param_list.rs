@@ -6,14 +6,8 @@ use crate::contract::{
 };
 use crate::syntax::{Node, scalar_text};
 
-/// A boolean of YAML 1.1, which is what Python loads, or its name in quotes.
-pub(super) fn as_flag(node: Node<'_>) -> Option<bool> {
-    let is_one_of = |words: [&str; 3]| words.iter().any(|word| node.text().eq_ignore_ascii_case(word));
-    is_one_of(["true", "yes", "on"]).then_some(true).or(is_one_of(["false", "no", "off"]).then_some(false))
-}
-
 pub(super) fn flag(entry: Node<'_>, key: &str) -> Option<bool> {
-    as_flag(entry.get(key)?)
+    entry.get(key)?.as_flag()
 }
 
 /// A parameter's schema, described by the entry's `description_key`.

@@ -48,6 +48,13 @@ pub fn scalar_text(value: &Value) -> String {
 }
 
 impl Node<'_> {
+    /// A boolean as people write one: `true`, `yes` or `on` and their opposites, in any case, quoted or not.
+    pub fn as_flag(self) -> Option<bool> {
+        const WORDS: [(&str, bool); 6] =
+            [("true", true), ("yes", true), ("on", true), ("false", false), ("no", false), ("off", false)];
+        WORDS.into_iter().find(|(word, _)| self.text().eq_ignore_ascii_case(word)).map(|(_, flag)| flag)
+    }
+
     pub fn as_f64(self) -> Option<f64> {
         if self.kind() != Kind::Number {
             return None;

@@ -1,90 +1,119 @@
-//! Which places of the old tool each place of the new one stands for. Values reach both by the same steps, so
-//! neither a union, a rename nor a move into `$defs` makes an old fault new.
+//! Which subschemas of the old tool each subschema of the new one stands for: those that describe the value at the
+//! same path. So neither a union, a rename nor a move into `$defs` makes an old fault new.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::outline::Outline;
-use super::place::Place;
+use super::subschema::Subschema;
+use super::subschemas::Subschemas;
 use crate::diff::Step;
 use crate::syntax::NodeId;
 
-/// The old places that one path leads to.
+/// The index of the group that has no subschemas.
+const EMPTY_GROUP: usize = 0;
+
+/// The old subschemas that describe the value at one path.
 #[derive(Default)]
 struct Group {
-    places: Vec<usize>,
+    members: Vec<usize>,
+    /// The old subschemas that are one step further in.
     children: FxHashMap<Step, Vec<usize>>,
+}
+
+/// The two groups that a new subschema stands for.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct GroupIds {
+    /// By its path from the root.
+    from_root: usize,
+    /// By its path from the definition that it stands in, which finds the old definition of the same name.
+    from_definition: usize,
 }
 
 pub struct Counterparts {
     groups: Vec<Group>,
-    /// For each new place: the group of its path, and of its path from the definition that it stands in.
-    of_place: Vec<[usize; 2]>,
+    /// The index of the group that was grown from each list of old subschemas.
+    by_start: FxHashMap<Vec<usize>, usize>,
+    /// By the index of the new subschema.
+    group_ids: Vec<GroupIds>,
 }
 
-fn is_definition(place: &Place<'_>) -> bool {
-    matches!(place.via, "$ref" | "$defs")
+fn is_definition(schema: &Subschema<'_>) -> bool {
+    matches!(schema.via, "$ref" | "$defs")
 }
 
 impl Counterparts {
     /// `old_names` has the old name of each renamed parameter, by its new node.
-    pub fn new(old: &Outline<'_>, new: &Outline<'_>, old_names: &FxHashMap<NodeId, &str>) -> Self {
-        let mut own = Self { groups: vec![Group::default()], of_place: Vec::with_capacity(new.places.len()) };
-        let definitions = old.places.iter().enumerate().filter(|(_, place)| is_definition(place));
-        let definitions = FxHashMap::from_iter(
-            definitions.map(|(index, place)| ((place.in_output, place.node.key_text()), index)),
-        );
-        let mut known: FxHashMap<Vec<usize>, usize> = FxHashMap::from_iter([(Vec::new(), 0)]);
-        for place in &new.places {
-            let mut groups = place.parent.map_or([0; 2], |parent| own.of_place[parent]);
-            let mut starts: [Option<Vec<usize>>; 2] = [None, None];
-            if place.parent.is_none() {
-                starts[0] = Some(Vec::from_iter(if place.in_output { old.output } else { old.input }));
-            } else if let Some(step) = &place.step {
-                let renamed = old_names.get(&place.node.id).map(|name| Step::Name((*name).to_owned()));
-                let step = renamed.as_ref().unwrap_or(step);
-                starts = groups
-                    .map(|group| Some(own.groups[group].children.get(step).cloned().unwrap_or_default()));
-            }
-            if is_definition(place) {
-                starts[1] =
-                    Some(Vec::from_iter(definitions.get(&(place.in_output, place.node.key_text())).copied()));
-            }
-            for (group, start) in groups.iter_mut().zip(starts) {
-                let Some(start) = start else { continue };
-                *group = *known.entry(start).or_insert_with_key(|start| {
-                    own.groups.push(Group::from(old, start));
-                    own.groups.len() - 1
-                });
-            }
-            own.of_place.push(groups);
+    pub fn new(old: &Subschemas<'_>, new: &Subschemas<'_>, old_names: &FxHashMap<NodeId, &str>) -> Self {
+        let mut counterparts = Self {
+            groups: vec![Group::default()],
+            by_start: FxHashMap::from_iter([(Vec::new(), EMPTY_GROUP)]),
+            group_ids: Vec::with_capacity(new.all.len()),
+        };
+        let mut old_definitions = FxHashMap::default();
+        for schema in old.all.iter().filter(|schema| is_definition(schema)) {
+            old_definitions.insert((schema.in_output, schema.node.key_text()), schema.index);
         }
-        own
+        for schema in &new.all {
+            let mut ids = match schema.parent {
+                Some(parent) => counterparts.group_ids[parent],
+                None => {
+                    let old_root = if schema.in_output { old.output } else { old.input };
+                    let from_root = counterparts.group_from(old, Vec::from_iter(old_root));
+                    GroupIds { from_root, from_definition: EMPTY_GROUP }
+                }
+            };
+            if let Some(step) = &schema.step {
+                let old_step = old_names.get(&schema.node.id).map(|&name| Step::Name(name.to_owned()));
+                let step = old_step.as_ref().unwrap_or(step);
+                ids.from_root = counterparts.child_group(old, ids.from_root, step);
+                ids.from_definition = counterparts.child_group(old, ids.from_definition, step);
+            }
+            if is_definition(schema) {
+                let namesake = old_definitions.get(&(schema.in_output, schema.node.key_text())).copied();
+                ids.from_definition = counterparts.group_from(old, Vec::from_iter(namesake));
+            }
+            counterparts.group_ids.push(ids);
+        }
+        counterparts
     }
 
-    /// Nearest first.
-    pub fn of(&self, place: usize) -> impl Iterator<Item = usize> {
-        self.of_place[place].into_iter().flat_map(|group| self.groups[group].places.iter().copied())
+    fn child_group(&mut self, old: &Subschemas<'_>, parent: usize, step: &Step) -> usize {
+        let start = self.groups[parent].children.get(step).cloned().unwrap_or_default();
+        self.group_from(old, start)
     }
 
-    /// Equal for new places that stand for the same old ones.
-    pub fn key(&self, place: usize) -> [usize; 2] {
-        self.of_place[place]
+    fn group_from(&mut self, old: &Subschemas<'_>, start: Vec<usize>) -> usize {
+        *self.by_start.entry(start).or_insert_with_key(|start| {
+            self.groups.push(Group::grow(old, start));
+            self.groups.len() - 1
+        })
+    }
+
+    /// The old subschemas that a new one stands for, nearest first.
+    pub fn of(&self, new: usize) -> impl Iterator<Item = usize> {
+        let GroupIds { from_root, from_definition } = self.group_ids[new];
+        self.groups[from_root].members.iter().chain(&self.groups[from_definition].members).copied()
+    }
+
+    /// Equal for new subschemas that stand for the same old ones.
+    pub fn group_ids(&self, new: usize) -> GroupIds {
+        self.group_ids[new]
     }
 }
 
 impl Group {
-    fn from(outline: &Outline<'_>, start: &[usize]) -> Self {
-        let mut group = Self { places: start.to_vec(), ..Self::default() };
-        let mut seen = FxHashSet::from_iter(start.iter().copied());
+    /// Adds to `start` whatever describes the same value: branches of unions, and targets of references.
+    fn grow(old: &Subschemas<'_>, start: &[usize]) -> Self {
+        let mut group = Self { members: start.to_vec(), ..Self::default() };
+        let mut seen: FxHashSet<usize> = start.iter().copied().collect();
         let mut next = 0;
-        while let Some(&index) = group.places.get(next) {
+        while let Some(&member) = group.members.get(next) {
             next += 1;
-            let place = &outline.places[index];
-            for successor in outline.successors(index) {
-                match outline.places[successor].step.as_ref().filter(|_| place.children.contains(&successor))
-                {
-                    Some(step) => group.children.entry(step.clone()).or_default().push(successor),
-                    None => group.places.extend(seen.insert(successor).then_some(successor)),
+            for successor in old.successors(member) {
+                let is_child = old.all[member].children.contains(&successor);
+                if is_child && let Some(step) = &old.all[successor].step {
+                    group.children.entry(step.clone()).or_default().push(successor);
+                } else if seen.insert(successor) {
+                    group.members.push(successor);
                 }
             }
         }

@@ -2,10 +2,11 @@
 
 use crate::contract::{Types, is_reference};
 use crate::diff::Step;
-use crate::syntax::{Format, Kind, Node, Style};
+use crate::syntax::{Kind, Node, Style};
 
+/// The kind of value that a keyword takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Holds {
+pub enum ValueKind {
     Schema,
     SchemaList,
     SchemaMap,
@@ -15,12 +16,15 @@ pub enum Holds {
     TypeNames,
     /// A list of names, or in draft 3 a boolean.
     Required,
+    /// A mapping to lists of names.
     NameLists,
     List,
     Number,
     /// A number, or in draft 4 a boolean.
     Exclusive,
+    /// A number above 0.
     Positive,
+    /// A whole number of 0 or more.
     Count,
     Flag,
     Text,
@@ -28,10 +32,10 @@ pub enum Holds {
     Anything,
 }
 
-use Holds::*;
+use ValueKind::*;
 
 /// Drafts before 6 know none of these, and so allow any value.
-const LATER_ANNOTATIONS: [&str; 7] =
+const ANNOTATIONS_SINCE_DRAFT_6: [&str; 7] =
     ["examples", "deprecated", "readOnly", "writeOnly", "$comment", "contentEncoding", "contentMediaType"];
 
 /// Under these, a schema tests a value and does not describe one.
@@ -47,17 +51,21 @@ pub const CONDITIONS: [&str; 9] = [
     "contentSchema",
 ];
 
+/// Defines `ALL` and `ValueKind::of` from one table.
 macro_rules! keywords {
-    ($($holds:ident: $($keyword:literal)+;)+) => {
+    ($($kind:ident: $($keyword:literal)+;)+) => {
         pub const ALL: &[&str] = &[$($($keyword,)+)+];
 
-        pub fn holds(keyword: &str) -> Option<Holds> {
-            match keyword {
-                $($($keyword)|+ => Some($holds),)+
-                // Gemini's spellings.
-                "any_of" => Some(SchemaList),
-                "defs" => Some(Definitions),
-                _ => None,
+        impl ValueKind {
+            /// `None` for a key that is no keyword.
+            pub fn of(keyword: &str) -> Option<Self> {
+                match keyword {
+                    $($($keyword)|+ => Some($kind),)+
+                    // Gemini's spellings.
+                    "any_of" => Some(SchemaList),
+                    "defs" => Some(Definitions),
+                    _ => None,
+                }
             }
         }
     };
@@ -88,15 +96,15 @@ keywords! {
 
 pub const TYPE_NAMES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
-impl Holds {
-    pub fn is_schemas(self) -> bool {
+impl ValueKind {
+    pub fn holds_schemas(self) -> bool {
         matches!(self, Schema | SchemaList | SchemaMap | Definitions | Items)
     }
 
     /// Whether some draft allows the value. What is inside a schema or a type name is judged apart.
     pub fn allows(self, value: Node<'_>) -> bool {
         let is_names = |list: Node<'_>| list.is_list() && list.items().all(|name| name.as_str().is_some());
-        let is_flag = || as_flag(value).is_some();
+        let is_boolean = loaded_boolean(value).is_some();
         match self {
             Schema => is_schema(value),
             SchemaList => value.is_list() && value.items().len() > 0,
@@ -106,14 +114,14 @@ impl Holds {
                 let is_name = |name: Node<'_>| name.as_str().is_some() || name.is_null();
                 value.one_or_many().next().is_some() && value.one_or_many().all(is_name)
             }
-            Required => is_names(value) || is_flag(),
+            Required => is_names(value) || is_boolean,
             NameLists => value.is_map() && value.entries().all(|(_, names)| is_names(names)),
             List => value.is_list(),
             Number => value.kind() == Kind::Number,
-            Exclusive => value.kind() == Kind::Number || is_flag(),
+            Exclusive => value.kind() == Kind::Number || is_boolean,
             Positive => value.as_f64().is_some_and(|step| step > 0.0),
             Count => value.as_f64().is_some_and(|count| count >= 0.0 && count.fract() == 0.0),
-            Flag => is_flag(),
+            Flag => is_boolean,
             Text | Pattern => value.as_str().is_some(),
             Anything => true,
         }
@@ -138,22 +146,20 @@ impl Holds {
     }
 }
 
-pub fn is_later_annotation(keyword: &str) -> bool {
-    LATER_ANNOTATIONS.contains(&keyword)
+pub fn is_annotation_since_draft_6(keyword: &str) -> bool {
+    ANNOTATIONS_SINCE_DRAFT_6.contains(&keyword)
 }
 
-/// A boolean, also as a YAML 1.1 loader reads it.
-pub fn as_flag(value: Node<'_>) -> Option<bool> {
-    let is_bare = value.tree.format() == Format::Yaml && value.target().style() != Style::Quoted;
-    value.as_bool().or(match value.text() {
-        "yes" | "Yes" | "YES" | "on" | "On" | "ON" if is_bare => Some(true),
-        "no" | "No" | "NO" | "off" | "Off" | "OFF" if is_bare => Some(false),
-        _ => None,
-    })
+/// The boolean that a loader makes of the value. YAML 1.1 makes one of a bare `yes`, and none of `"true"`.
+pub fn loaded_boolean(value: Node<'_>) -> Option<bool> {
+    if value.kind() == Kind::String && value.target().style() != Style::Plain {
+        return None;
+    }
+    value.as_flag()
 }
 
 pub fn is_schema(value: Node<'_>) -> bool {
-    value.is_map() || as_flag(value).is_some() || is_reference(value)
+    value.is_map() || loaded_boolean(value).is_some() || is_reference(value)
 }
 
 /// Whether a loader or a template puts something else here.
@@ -163,14 +169,18 @@ pub fn is_placeholder(value: Node<'_>) -> bool {
         || is_reference(value)
         || value.str("$ref").is_some()
         || value.source().starts_with("{{")
-        || (text.contains("${") || text.contains("{{")) && text.contains('}')
+        || ((text.contains("${") || text.contains("{{")) && text.contains('}'))
 }
 
 /// A `file://`, or the value of a `$ref`.
 pub fn reference_in(schema: Node<'_>) -> Option<Node<'_>> {
-    let gemini = || schema.get("ref").filter(|value| value.text().starts_with('#'));
-    let stated = schema.get("$ref").or_else(gemini).filter(|value| value.as_str().is_some());
-    stated.or(is_reference(schema).then_some(schema))
+    // Gemini writes `ref`.
+    let value =
+        schema.get("$ref").or_else(|| schema.get("ref").filter(|value| value.text().starts_with('#')));
+    match value {
+        Some(value) if value.as_str().is_some() => Some(value),
+        _ => is_reference(schema).then_some(schema),
+    }
 }
 
 /// The step from a value to those that a keyword's schema is for.
@@ -184,8 +194,6 @@ pub fn step_into(keyword: &str) -> Option<Step> {
 
 /// JSON Schema's name for a type that people also write in capitals, or as in Python.
 pub fn standard_type(name: &str) -> Option<&'static str> {
-    let is_generic =
-        |outer: &str| name.to_lowercase().strip_prefix(outer).is_some_and(|rest| rest.starts_with('['));
     match name.to_lowercase().as_str() {
         "str" => Some("string"),
         "int" => Some("integer"),
@@ -193,8 +201,8 @@ pub fn standard_type(name: &str) -> Option<&'static str> {
         "bool" => Some("boolean"),
         "list" => Some("array"),
         "dict" => Some("object"),
-        _ if is_generic("list") || is_generic("array") => Some("array"),
-        _ if is_generic("dict") => Some("object"),
+        other if other.starts_with("list[") || other.starts_with("array[") => Some("array"),
+        other if other.starts_with("dict[") => Some("object"),
         _ => Types::named(name)?.names().next(),
     }
 }

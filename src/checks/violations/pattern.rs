@@ -1,11 +1,11 @@
-//! Whether a `pattern` compiles. No crate reads both of the dialects that tools are validated in, and each takes
+//! Whether a `pattern` compiles. No crate reads both of the flavours that tools are validated in, and each takes
 //! what the other refuses, so this looks only for what both refuse.
 
 use std::iter::Peekable;
 use std::str::Chars;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Dialect {
+enum Flavour {
     /// ECMA-262 with its annex for browsers, where a stray `{` or `]` is a letter.
     Ecma,
     Python,
@@ -20,7 +20,7 @@ enum Last {
 }
 
 struct Scanner<'p> {
-    dialect: Dialect,
+    flavour: Flavour,
     rest: Peekable<Chars<'p>>,
     /// The first construct that a plain automaton cannot match.
     irregular: Option<&'static str>,
@@ -29,14 +29,14 @@ struct Scanner<'p> {
 
 /// Why neither ECMA-262 nor Python takes the pattern.
 pub fn error(pattern: &str) -> Option<&'static str> {
-    let error = Scanner::new(pattern, Dialect::Ecma).scan().err()?;
-    Scanner::new(pattern, Dialect::Python).scan().is_err().then_some(error)
+    let error = Scanner::new(pattern, Flavour::Ecma).scan().err()?;
+    Scanner::new(pattern, Flavour::Python).scan().is_err().then_some(error)
 }
 
-/// The scanner of the first dialect that takes the pattern, after it has read all of it.
+/// The scanner of the first flavour that takes the pattern, after it has read all of it.
 fn scanned(pattern: &str) -> Option<Scanner<'_>> {
-    for dialect in [Dialect::Ecma, Dialect::Python] {
-        let mut scanner = Scanner::new(pattern, dialect);
+    for flavour in [Flavour::Ecma, Flavour::Python] {
+        let mut scanner = Scanner::new(pattern, flavour);
         if scanner.scan().is_ok() {
             return Some(scanner);
         }
@@ -54,10 +54,11 @@ pub fn has_lookaround(pattern: &str) -> bool {
 }
 
 impl<'p> Scanner<'p> {
-    fn new(pattern: &'p str, dialect: Dialect) -> Self {
-        Self { dialect, rest: pattern.chars().peekable(), irregular: None, has_lookaround: false }
+    fn new(pattern: &'p str, flavour: Flavour) -> Self {
+        Self { flavour, rest: pattern.chars().peekable(), irregular: None, has_lookaround: false }
     }
 
+    /// Takes the next character if it is one of these.
     fn eats(&mut self, any_of: &str) -> bool {
         self.rest.next_if(|&c| any_of.contains(c)).is_some()
     }
@@ -69,11 +70,11 @@ impl<'p> Scanner<'p> {
     fn scan(&mut self) -> Result<(), &'static str> {
         let (mut depth, mut last) = (0usize, Last::Nothing);
         while let Some(c) = self.rest.next() {
-            let is_quantifier = matches!(c, '*' | '+' | '?') || c == '{' && self.counts()?;
+            let is_quantifier = matches!(c, '*' | '+' | '?') || (c == '{' && self.eats_counts()?);
             last = match c {
                 _ if is_quantifier && last != Last::Atom => return Err("a quantifier has nothing to repeat"),
                 _ if is_quantifier => {
-                    self.eats(if self.dialect == Dialect::Python { "?+" } else { "?" });
+                    self.eats(if self.flavour == Flavour::Python { "?+" } else { "?" });
                     Last::Quantifier
                 }
                 '\\' => self.escape()?,
@@ -93,13 +94,13 @@ impl<'p> Scanner<'p> {
         if depth == 0 { Ok(()) } else { Err("a group is not closed") }
     }
 
-    /// After a `{`: takes `2,5}` and says so, or takes nothing.
-    fn counts(&mut self) -> Result<bool, &'static str> {
+    /// After a `{`: takes the rest of a quantifier such as `{2,5}`. False if the brace opens none.
+    fn eats_counts(&mut self) -> Result<bool, &'static str> {
         let mut ahead = self.rest.clone();
         let inside =
             String::from_iter(std::iter::from_fn(|| ahead.next_if(|c| c.is_ascii_digit() || *c == ',')));
         let (least, most) = inside.split_once(',').unwrap_or((&inside, ""));
-        let has_start = !least.is_empty() || self.dialect == Dialect::Python && !inside.is_empty();
+        let has_start = !least.is_empty() || (self.flavour == Flavour::Python && !inside.is_empty());
         if ahead.next() != Some('}') || !has_start || most.contains(',') {
             return Ok(false);
         }
@@ -126,14 +127,14 @@ impl<'p> Scanner<'p> {
         if !self.eats("?") || self.eats(":") {
             return Ok(true);
         }
-        let is_python = self.dialect == Dialect::Python;
+        let is_python = self.flavour == Flavour::Python;
         let is_angled = self.eats("<");
         if self.eats("=!") {
             self.irregular = self.irregular.or(Some("a lookaround"));
             self.has_lookaround = true;
             return Ok(true);
         }
-        if is_angled || is_python && self.eats("P") {
+        if is_angled || (is_python && self.eats("P")) {
             if !is_angled && self.eats("=") {
                 self.irregular = self.irregular.or(Some("a backreference"));
                 return self.skip_to(')').map(|()| false);
@@ -160,20 +161,12 @@ impl<'p> Scanner<'p> {
     fn class(&mut self) -> Result<(), &'static str> {
         const OPEN: &str = "a `[` is not closed";
         self.eats("^");
-        let mut previous = (self.dialect == Dialect::Python && self.eats("]")).then_some(']');
+        let mut previous = (self.flavour == Flavour::Python && self.eats("]")).then_some(']');
         loop {
             previous = match (self.rest.next().ok_or(OPEN)?, previous) {
                 (']', _) => return Ok(()),
                 ('\\', _) => {
-                    // The digits of `\x7f` are no letters, and where such an escape ends differs.
-                    if self.rest.next().ok_or(OPEN)?.is_ascii_alphanumeric() {
-                        while self.rest.next_if(|c| c.is_ascii_alphanumeric() || "{}".contains(*c)).is_some()
-                        {
-                        }
-                    }
-                    if self.eats("-") {
-                        self.rest.next_if(|c| !"]\\".contains(*c));
-                    }
+                    self.skip_escape_in_class().ok_or(OPEN)?;
                     None
                 }
                 ('-', Some(from)) => match self.rest.next_if(|c| !"]\\".contains(*c)) {
@@ -184,6 +177,18 @@ impl<'p> Scanner<'p> {
             };
         }
     }
+
+    /// Also skips a range that the escape opens. `None` at the end of the pattern.
+    fn skip_escape_in_class(&mut self) -> Option<()> {
+        // The flavours differ on where an escape such as `\x7f` ends, so all that may belong to it is skipped.
+        if self.rest.next()?.is_ascii_alphanumeric() {
+            while self.rest.next_if(|c| c.is_ascii_alphanumeric() || "{}".contains(*c)).is_some() {}
+        }
+        if self.eats("-") {
+            self.rest.next_if(|c| !"]\\".contains(*c));
+        }
+        Some(())
+    }
 }
 
 #[cfg(test)]
@@ -191,7 +196,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_pattern_fails_only_if_both_dialects_refuse_it() {
+    fn a_pattern_fails_only_if_both_flavours_refuse_it() {
         let taken = [
             r"^\p{L}+$",
             "(?P<n>a)(?P=n)",

@@ -1,18 +1,9 @@
 //! What each provider refuses. A row is in the provider's documents or code, or in an error that someone reported.
 
-use super::drafts::Draft;
-use super::schema_tests::SchemaTest::{self, *};
-use super::tool_tests::ToolTest::{self, *};
-use super::totals::Counted;
+use super::requirements::SchemaRequirement::{self, *};
+use super::requirements::ToolRequirement::{self, *};
+use super::requirements::{Counted, Draft, OpenAiApi};
 use crate::settings::Provider::{self, *};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum OpenAiApi {
-    /// Its limits are the lower ones, so they hold for a tool that does not show which API it is for.
-    #[default]
-    ChatCompletions,
-    Responses,
-}
 
 pub struct Row {
     pub id: &'static str,
@@ -25,14 +16,14 @@ pub struct Row {
     pub read: &'static str,
     /// The APIs of OpenAI that have this limit. Empty if it does not depend on the API.
     pub(super) apis: &'static [OpenAiApi],
-    pub(super) tool: &'static [ToolTest],
+    pub(super) tool: &'static [ToolRequirement],
     /// For every schema in the input.
-    pub(super) schema: &'static [SchemaTest],
+    pub(super) schema: &'static [SchemaRequirement],
     /// The most that one list of tools may have.
     pub(super) totals: &'static [(Counted, usize)],
 }
 
-const ROW: Row = Row {
+const DEFAULT_ROW: Row = Row {
     id: "",
     providers: &[],
     when: "",
@@ -48,7 +39,7 @@ const OPENAI_FORMATS: &[&str] =
     &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
 
 #[rustfmt::skip]
-const NOT_STRICT: &[&str] = &[
+const REFUSED_BY_OPENAI_STRICT: &[&str] = &[
     "allOf", "oneOf", "not", "if", "then", "else", "dependentRequired", "dependentSchemas", "dependencies",
     "propertyNames", "minProperties", "maxProperties", "uniqueItems", "contains", "minContains", "maxContains",
     "prefixItems", "additionalItems", "unevaluatedItems", "unevaluatedProperties", "contentEncoding",
@@ -62,7 +53,7 @@ const BOUNDS: &[&str] = &[
     "maxItems", "uniqueItems", "contains", "minContains", "maxContains",
 ];
 
-/// The last line is not in the SDK, or not in every API. No error is known that would hold for all of them.
+/// The fields of Gemini's `Schema`. Those on the last line are taken by only some of its APIs, and are let through.
 #[rustfmt::skip]
 const GEMINI_FIELDS: &[&str] = &[
     "type", "format", "title", "description", "nullable", "default", "example", "enum", "items", "properties",
@@ -72,10 +63,11 @@ const GEMINI_FIELDS: &[&str] = &[
     "additionalProperties", "additional_properties", "$ref", "$defs", "ref", "defs", "oneOf", "allOf",
 ];
 
+/// Each row is written as: id, providers, "refused when", source, optionally the day it was read, and requirements.
 macro_rules! rows {
     ($($id:ident $providers:tt $when:literal $source:literal $(read $read:literal)? {$($field:ident: $value:expr),+})+) => {
         pub const ROWS: &[Row] = &[$(
-            Row { id: stringify!($id), providers: &$providers, when: $when, source: $source, $(read: $read,)? $($field: &$value,)+ ..ROW },
+            Row { id: stringify!($id), providers: &$providers, when: $when, source: $source, $(read: $read,)? $($field: &$value,)+ ..DEFAULT_ROW },
         )+];
     };
 }
@@ -116,7 +108,7 @@ rows! {
             `uniqueItems`, `contains`, `propertyNames`, `patternProperties`, a count of properties, `unevaluated*`, \
             `content*` or an anchor"
         "openai-node 7.5.0, `transform.ts`; for `oneOf` and `allOf`, OpenAI's Structured Outputs guide" read "2027-01-01"
-        {schema: [Without(NOT_STRICT), NoTuple, NoBoolean]}
+        {schema: [Without(REFUSED_BY_OPENAI_STRICT), NoTuple, NoBoolean]}
     OS4 [OpenAiStrict] "`format` is none of date-time, time, date, duration, email, hostname, ipv4, ipv6 and uuid"
         "cyanheads/git-mcp-server#47; tailcallhq/forgecode#2974"
         {schema: [Formats(&[OPENAI_FORMATS])]}
@@ -151,7 +143,7 @@ rows! {
         {tool: [MetaSchema(Draft::V2020)]}
     A6 [Anthropic] "an entry of `input_examples` does not fit the schema"
         "Anthropic's guide \"Define tools\""
-        {tool: [Examples]}
+        {tool: [ValidExamples]}
 
     AS1 [AnthropicStrict] "an object lacks `additionalProperties: false`"
         "Anthropic's \"Structured outputs schema rules\""
@@ -223,21 +215,21 @@ rows! {
     M5 [Mcp] "`x-mcp-header` is no HTTP token, is used twice, is on anything but a string, an integer or a boolean, or is \
             not reached through `properties` alone"
         "MCP 2026-07-28, \"Tools\" and \"Streamable HTTP\""
-        {tool: [Headers]}
+        {tool: [ValidHeaders]}
     M6 [Mcp] "an input or output schema is invalid in the draft that its `$schema` names, or else in 2020-12"
         "MCP 2026-07-28, \"JSON Schema Usage\""
-        {tool: [OwnMetaSchema]}
+        {tool: [DeclaredMetaSchema]}
 
     V1 [VsCode] "the name of an entry of `languageModelTools` has more than letters, digits, `_` and `-`, or starts with \
             `copilot_` or `vscode_` without the `chatParticipantPrivate` proposal"
         "microsoft/vscode@01b4e45, `languageModelToolsContribution.ts`"
-        {tool: [ContributedName]}
+        {tool: [ManifestName]}
     V2 [VsCode] "such an entry lacks `displayName` or `modelDescription`, or can be referenced and has no `toolReferenceName`"
         "microsoft/vscode@01b4e45, `languageModelToolsContribution.ts`"
-        {tool: [ContributedKeys]}
+        {tool: [ManifestKeys]}
     V3 [VsCode] "a schema with `type: array` has no `items`, but under `$defs`"
         "microsoft/vscode-copilot-chat@31acd00, `toolSchemaNormalizer.ts`"
-        {schema: [ItemsInPlace]}
+        {schema: [ItemsForVsCode]}
     V4 [VsCode] "the schema fails the meta-schema of draft 7, with scalars cast to the type that it asks for"
         "microsoft/vscode-copilot-chat@31acd00, `toolSchemaNormalizer.ts`"
         {tool: [MetaSchema(Draft::V7Casting)]}

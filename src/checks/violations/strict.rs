@@ -5,62 +5,82 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::subject::is_openai_strict;
+use super::in_force::is_openai_strict;
 use crate::contract::{Schema, SchemaId, Types};
 use crate::diff::{Comparison, Difference, Fact, Step, Undo, Wording};
 use crate::rules::Rule;
 use crate::settings::FileSettings;
 
-enum Reading {
-    AsItIs,
+/// What a difference means in strict mode.
+enum Meaning {
+    /// The same as anywhere else.
+    Usual,
     NoChange,
-    As(Rule, &'static str),
+    OptionalParamAdded,
+    NowOptional,
+    NowRequired,
 }
 
-fn allows_null(schema: &Schema) -> bool {
-    schema.types() != Types::ANY && schema.shapes.iter().any(|shape| shape.live_types().meets(Types::NULL))
+/// On which sides the tool is strict.
+#[derive(Clone, Copy)]
+struct Strictness {
+    old: bool,
+    new: bool,
 }
 
-/// Its listed values but null, or `None` if some branch takes any value of its type.
-fn listed(schema: &Schema) -> Option<FxHashSet<&str>> {
-    let shapes = schema.shapes.iter().filter(|shape| shape.types != Types::NULL);
-    let lists: Vec<_> = shapes.map(|shape| shape.values.as_ref()).collect::<Option<_>>()?;
-    Some(lists.into_iter().flatten().filter(|own| !own.value.is_null()).map(|own| own.key.as_str()).collect())
-}
-
+/// `None` if the difference is only strict mode's way to write the same tool.
 pub fn reread_strict(
     comparison: &Comparison,
     settings: &FileSettings,
     mut difference: Difference,
 ) -> Option<Difference> {
-    let Some((old, new)) = difference.old_tool.zip(difference.new_tool).filter(|_| !difference.in_output)
+    let (Some(old), Some(new), false) = (difference.old_tool, difference.new_tool, difference.in_output)
     else {
         return Some(difference);
     };
-    let strict = [(&comparison.old, old), (&comparison.new, new)]
-        .map(|(side, tool)| is_openai_strict(side, &tool, settings));
-    match if strict == [false; 2] { Reading::AsItIs } else { read(comparison, &difference, strict) } {
-        Reading::AsItIs => {}
-        Reading::NoChange => return None,
-        Reading::As(rule, predicate) => {
-            let fact = Arc::make_mut(&mut difference.fact);
-            (fact.rule, fact.wording, fact.note) = (rule, Wording::Subject(predicate.to_owned()), None);
-            match rule {
-                Rule::OptionalParamAdded => _ = fact.details.insert("required".to_owned(), false.into()),
-                Rule::ParamNowOptional => restate(fact, "required", "optional"),
-                _ => restate(fact, "optional", "required"),
-            }
+    let strict = Strictness {
+        old: is_openai_strict(&comparison.old, &old, settings),
+        new: is_openai_strict(&comparison.new, &new, settings),
+    };
+    if !strict.old && !strict.new {
+        return Some(difference);
+    }
+    match meaning(comparison, &difference, strict) {
+        Meaning::Usual => {}
+        Meaning::NoChange => return None,
+        Meaning::OptionalParamAdded => {
+            let fact = reword(&mut difference, Rule::OptionalParamAdded, "added (optional: it allows null)");
+            fact.details.insert("required".to_owned(), false.into());
+        }
+        Meaning::NowOptional => {
+            let fact =
+                reword(&mut difference, Rule::ParamNowOptional, "is no longer required: it allows null");
+            set_status(fact, "required", "optional");
+        }
+        Meaning::NowRequired => {
+            let fact =
+                reword(&mut difference, Rule::ParamNowRequired, "is now required: it no longer allows null");
+            set_status(fact, "optional", "required");
         }
     }
     Some(difference)
 }
 
-fn restate(fact: &mut Fact, before: &str, after: &str) {
-    (fact.before, fact.after) = (before.into(), after.into());
+fn reword<'d>(difference: &'d mut Difference, rule: Rule, predicate: &str) -> &'d mut Fact {
+    let fact = Arc::make_mut(&mut difference.fact);
+    fact.rule = rule;
+    fact.wording = Wording::Subject(predicate.to_owned());
+    fact.note = None;
+    fact
+}
+
+fn set_status(fact: &mut Fact, before: &str, after: &str) {
+    fact.before = before.into();
+    fact.after = after.into();
     fact.details.clear();
 }
 
-fn read(comparison: &Comparison, difference: &Difference, [was_strict, is_strict]: [bool; 2]) -> Reading {
+fn meaning(comparison: &Comparison, difference: &Difference, strict: Strictness) -> Meaning {
     let fact = &difference.fact;
     let (was_nullable, is_nullable) = match fact.undo.first() {
         Some(Undo::Param { old, new, .. }) => (
@@ -69,56 +89,68 @@ fn read(comparison: &Comparison, difference: &Difference, [was_strict, is_strict
         ),
         _ => (false, false),
     };
-    let only_opens = || fact.before.as_object().is_some_and(|was| was.keys().eq(["additionalProperties"]));
     match fact.rule {
-        Rule::RequiredParamAdded if is_strict && is_nullable => {
-            Reading::As(Rule::OptionalParamAdded, "added (optional: it allows null)")
-        }
-        Rule::ParamNowRequired if is_strict && is_nullable => Reading::NoChange,
-        Rule::ParamNowOptional if was_strict && was_nullable => Reading::NoChange,
-        // Closing a map takes its values away.
-        Rule::ObjectClosed
-            if is_strict && fact.shapes.as_ref().is_none_or(|[old, _]| old.rest == SchemaId::ANY) =>
-        {
-            Reading::NoChange
-        }
-        Rule::ConstraintRelaxed if was_strict && only_opens() => Reading::NoChange,
+        Rule::RequiredParamAdded if strict.new && is_nullable => Meaning::OptionalParamAdded,
+        Rule::ParamNowRequired if strict.new && is_nullable => Meaning::NoChange,
+        Rule::ParamNowOptional if strict.old && was_nullable => Meaning::NoChange,
+        Rule::ObjectClosed if strict.new && !was_a_map(fact) => Meaning::NoChange,
+        Rule::ConstraintRelaxed if strict.old && only_opens_object(fact) => Meaning::NoChange,
         Rule::TypeWidened | Rule::TypeChanged | Rule::EnumBroadened | Rule::EnumNarrowed => {
-            read_null(comparison, difference, [was_strict, is_strict]).unwrap_or(Reading::AsItIs)
+            meaning_of_null(comparison, difference, strict).unwrap_or(Meaning::Usual)
         }
-        _ => Reading::AsItIs,
+        _ => Meaning::Usual,
     }
 }
 
-/// For a parameter that gained or lost null, and nothing else.
-fn read_null(
-    comparison: &Comparison,
-    difference: &Difference,
-    [was_strict, is_strict]: [bool; 2],
-) -> Option<Reading> {
-    let [.., parent, own] = &difference.path[..] else { return None };
-    let (Step::Name(name), within) = own.step.as_ref()? else { return None };
-    let (old, new) = (comparison.old.schemas.get(own.old), comparison.new.schemas.get(own.new));
+/// Whether the old object had a schema for its undeclared keys. Closing it takes those values away.
+fn was_a_map(fact: &Fact) -> bool {
+    fact.shapes.as_ref().is_some_and(|[old, _]| old.rest != SchemaId::ANY)
+}
+
+fn only_opens_object(fact: &Fact) -> bool {
+    fact.before.as_object().is_some_and(|keywords| keywords.keys().eq(["additionalProperties"]))
+}
+
+/// `None` unless the difference is a parameter that gained or lost null, and nothing else.
+fn meaning_of_null(comparison: &Comparison, difference: &Difference, strict: Strictness) -> Option<Meaning> {
+    let [.., object, parameter] = &difference.path[..] else { return None };
+    let (Step::Name(name), old_object) = parameter.step.as_ref()? else { return None };
+    let old = comparison.old.schemas.get(parameter.old);
+    let new = comparison.new.schemas.get(parameter.new);
     let is_about_type = matches!(difference.fact.rule, Rule::TypeWidened | Rule::TypeChanged);
-    let is_only_null = match is_about_type {
-        true => old.types() - Types::NULL == new.types() - Types::NULL,
-        false => listed(&old) == listed(&new),
+    let differs_only_in_null = if is_about_type {
+        old.types() - Types::NULL == new.types() - Types::NULL
+    } else {
+        enum_without_null(&old) == enum_without_null(&new)
     };
-    let was_required = within.property(name).filter(|_| is_only_null)?.required;
-    let object = comparison.new.schemas.get(parent.new);
-    let is_required =
-        object.shapes.iter().flat_map(|shape| &shape.properties).find(|is| is.schema == own.new)?.required;
-    // Where both the type and the enum change, the type speaks for the two.
-    let speaks = is_about_type || old.types() == new.types();
-    Some(match [allows_null(&old), allows_null(&new)] {
-        [false, true] if is_strict && is_required => match was_required && speaks {
-            true => Reading::As(Rule::ParamNowOptional, "is no longer required: it allows null"),
-            false => Reading::NoChange,
-        },
-        [true, false] if was_strict && was_required => match is_required && speaks {
-            true => Reading::As(Rule::ParamNowRequired, "is now required: it no longer allows null"),
-            false => Reading::NoChange,
-        },
-        _ => Reading::AsItIs,
-    })
+    if !differs_only_in_null {
+        return None;
+    }
+    let was_required = old_object.property(name)?.required;
+    let new_object = comparison.new.schemas.get(object.new);
+    let mut new_properties = new_object.shapes.iter().flat_map(|shape| &shape.properties);
+    let is_required = new_properties.find(|property| property.schema == parameter.new)?.required;
+
+    // Where both the type and the enum change, only the difference of the type is reported.
+    let is_reported = was_required && is_required && (is_about_type || old.types() == new.types());
+    let new_status = match (allows_null(&old), allows_null(&new)) {
+        (false, true) if strict.new && is_required => Meaning::NowOptional,
+        (true, false) if strict.old && was_required => Meaning::NowRequired,
+        _ => return None,
+    };
+    Some(if is_reported { new_status } else { Meaning::NoChange })
+}
+
+fn allows_null(schema: &Schema) -> bool {
+    schema.types() != Types::ANY && schema.shapes.iter().any(|shape| shape.live_types().meets(Types::NULL))
+}
+
+/// `None` if some branch takes any value of its type.
+fn enum_without_null(schema: &Schema) -> Option<FxHashSet<&str>> {
+    let mut keys = FxHashSet::default();
+    for shape in schema.shapes.iter().filter(|shape| shape.types != Types::NULL) {
+        let values = shape.values.as_ref()?.iter().filter(|allowed| !allowed.value.is_null());
+        keys.extend(values.map(|allowed| allowed.key.as_str()));
+    }
+    Some(keys)
 }

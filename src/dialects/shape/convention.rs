@@ -4,7 +4,7 @@ use super::forms::{Form, Member, Parameters};
 use super::keys::{self, FLAGS};
 use super::type_names;
 use crate::dialects::registry::Syntax;
-use crate::dialects::{Spelling, Tool, param_list};
+use crate::dialects::{Spelling, Tool};
 use crate::syntax::{Node, Tree};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -36,7 +36,7 @@ impl Convention {
 fn flag_of(spec: Node<'_>) -> Option<(u8, Node<'_>, bool)> {
     spec.entries().find_map(|(key, flag)| {
         let position = FLAGS.iter().position(|known| known.0 == key)?;
-        Some((position as u8, flag, param_list::as_flag(flag)? == FLAGS[position].1))
+        Some((position as u8, flag, flag.as_flag()? == FLAGS[position].1))
     })
 }
 

@@ -2,105 +2,104 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::restore;
+use super::matchers::restore;
 use crate::contract::{KeywordGroup, Shape};
 use crate::diff::{Comparison, Difference, Fact, Pairing, Side, Step};
 use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::clip;
 
-/// The name of each item of the shape's lists of parameters that a later or an earlier item of its list has too.
-fn repeats<'s>(shape: &Shape, side: &'s Side) -> FxHashMap<&'s str, [Node<'s>; 2]> {
-    let mut repeats = FxHashMap::default();
-    for list in shape.sites_of(KeywordGroup::Properties).map(|id| side.node(id)) {
+/// Each name that one of the shape's lists of parameters has twice, with the two items.
+fn repeated_names<'s>(shape: &Shape, side: &'s Side) -> FxHashMap<&'s str, [Node<'s>; 2]> {
+    let mut repeated = FxHashMap::default();
+    for list in shape.sites_of(KeywordGroup::Properties) {
         let mut seen = FxHashMap::default();
-        for (item, name) in list.items().filter_map(|item| Some((item, item.str("name")?))) {
-            repeats.extend(seen.insert(name, item).map(|first| (name, [first, item])));
+        for item in side.node(list).items() {
+            if let Some(name) = item.str("name")
+                && let Some(earlier) = seen.insert(name, item)
+            {
+                repeated.insert(name, [earlier, item]);
+            }
         }
     }
-    repeats
+    repeated
 }
 
-fn about(name: &str, at: Node<'_>, fact: Fact) -> Fact {
-    let at = at.get("name").map_or(at.label_range(), Node::range);
+/// The names of a shape's parameters, the hidden ones too.
+fn all_names(shape: &Shape) -> FxHashSet<&str> {
+    let hidden = shape.hidden.iter().map(|(name, _)| name.as_str());
+    hidden.chain(shape.properties.iter().map(|property| property.name.as_str())).collect()
+}
+
+/// Makes the fact one about the parameter `name`, and points it at `entry`.
+fn about_parameter(name: &str, entry: Node<'_>, fact: Fact) -> Fact {
+    let at = entry.get("name").map_or(entry.label_range(), Node::range);
     Fact { step: Some(Step::Name(name.to_owned())), at: Some(at), ..fact }
 }
 
 impl Comparison {
     pub(super) fn report_parameter_lists(&self, pairing: &Pairing, found: &mut Vec<Difference>) {
         for &(old, new) in &pairing.pairs {
-            let (was, is) = (self.old.node(old.body), self.new.node(new.body));
-            if !is.entries().any(|(_, list)| list.items().any(Node::is_map))
-                && !old.dialect.has_named_settings()
-                || was.same_data(is)
-            {
+            let (old_body, new_body) = (self.old.node(old.body), self.new.node(new.body));
+            let may_list_parameters = new_body.entries().any(|(_, list)| list.items().any(Node::is_map));
+            if !(may_list_parameters || old.dialect.has_named_settings()) || old_body.same_data(new_body) {
                 continue;
             }
-            let [old_input, new_input] = [(&self.old, &old), (&self.new, &new)]
-                .map(|(side, tool)| side.schemas.get(side.contract(tool).input));
-            let Some((old_shape, new_shape)) = old_input.shapes.first().zip(new_input.shapes.first()) else {
+            let old_input = self.old.schemas.get(self.old.contract(&old).input);
+            let new_input = self.new.schemas.get(self.new.contract(&new).input);
+            let (Some(old_shape), Some(new_shape)) = (old_input.shapes.first(), new_input.shapes.first())
+            else {
                 continue;
             };
-            let mut facts = self.new_repeats(old_shape, new_shape);
+            let mut facts = self.newly_repeated_names(old_shape, new_shape);
             if old.dialect.has_named_settings() && new.dialect.has_named_settings() {
-                facts.extend(self.lost_settings(old_shape, new_shape, is));
+                facts.extend(self.lost_settings(old_shape, new_shape, new_body));
             }
             found.extend(facts.into_iter().map(|fact| Difference::of_tool(Some(old), Some(new), fact)));
         }
     }
 
-    fn new_repeats(&self, old: &Shape, new: &Shape) -> Vec<Fact> {
-        let known = repeats(old, &self.old);
-        let fresh = repeats(new, &self.new).into_iter().filter(|(name, _)| !known.contains_key(name));
-        let facts = fresh.map(|(name, [first, last])| {
-            let is_original = old
-                .property(name)
-                .is_some_and(|was| self.old.node(was.node).same_data(last) && !first.same_data(last));
-            let copy = if is_original { first } else { last };
+    fn newly_repeated_names(&self, old: &Shape, new: &Shape) -> Vec<Fact> {
+        let already_repeated = repeated_names(old, &self.old);
+        let mut facts = Vec::new();
+        for (name, [first, last]) in repeated_names(new, &self.new) {
+            if already_repeated.contains_key(name) {
+                continue;
+            }
+            let is_last_the_original = !first.same_data(last)
+                && old.property(name).is_some_and(|original| self.old.node(original.node).same_data(last));
+            let copy = if is_last_the_original { first } else { last };
             let fact = Fact::says(Rule::SuspectSchema, "is declared twice; keep one").values((), name);
-            about(name, copy, fact.undone_by(restore(None, Some(copy))))
-        });
-        facts.collect()
+            facts.push(about_parameter(name, copy, fact.undone_by(restore(None, Some(copy)))));
+        }
+        facts
     }
 
-    /// Saved workflows set these by name. One that is new at the place of a lost one is taken for its new name.
-    fn lost_settings(&self, old: &Shape, new: &Shape, body: Node<'_>) -> Vec<Fact> {
-        let names = |shape: &'_ Shape| -> FxHashSet<String> {
-            shape
-                .hidden
-                .iter()
-                .map(|(name, _)| name)
-                .chain(shape.properties.iter().map(|property| &property.name))
-                .cloned()
-                .collect()
-        };
-        let (was, is) = (names(old), names(new));
-        let lost = old.hidden.iter().enumerate().filter(|(_, (name, _))| !is.contains(name));
-        let facts = lost.filter_map(|(position, (name, entry))| {
+    /// Dify's saved workflows set these by name. One that is new at the place of a lost one is taken for its new name.
+    fn lost_settings(&self, old: &Shape, new: &Shape, new_body: Node<'_>) -> Vec<Fact> {
+        let (old_names, new_names) = (all_names(old), all_names(new));
+        let mut facts = Vec::new();
+        for (position, (name, entry)) in old.hidden.iter().enumerate() {
             let entry = self.old.node(*entry);
-            (entry.str("form") == Some("form")).then_some(())?;
-            let successor = new
-                .hidden
-                .get(position)
-                .filter(|(name, _)| !was.contains(name))
-                .map(|(name, id)| (name, self.new.node(*id)));
-            let (change, undo) = match successor {
-                Some((name, new)) => {
-                    (format!("renamed to `{}`", clip(name, 60)), restore(entry.get("name"), new.get("name")))
+            if new_names.contains(name.as_str()) || entry.str("form") != Some("form") {
+                continue;
+            }
+            let (change, new_name, undo, at) = match new.hidden.get(position) {
+                Some((new_name, new_entry)) if !old_names.contains(new_name.as_str()) => {
+                    let new_entry = self.new.node(*new_entry);
+                    let undo = restore(entry.get("name"), new_entry.get("name"));
+                    (format!("renamed to `{}`", clip(new_name, 60)), Some(new_name.as_str()), undo, new_entry)
                 }
-                None => ("removed".to_owned(), restore(Some(entry), None)),
+                _ => {
+                    let list = new_body.entry("parameters").unwrap_or(new_body);
+                    ("removed".to_owned(), None, restore(Some(entry), None), list)
+                }
             };
-            let fact = Fact::says(
-                Rule::UnprovenChange,
-                format!("{change}; the model never sees it, but saved workflows set it by name"),
-            );
-            let at = successor.map(|(_, new)| new).or(body.entry("parameters")).unwrap_or(body);
-            Some(about(
-                name,
-                at,
-                fact.values(name.as_str(), successor.map(|(name, _)| name.as_str())).undone_by(undo),
-            ))
-        });
-        facts.collect()
+            let predicate = format!("{change}; the model never sees it, but saved workflows set it by name");
+            let fact =
+                Fact::says(Rule::UnprovenChange, predicate).values(name.as_str(), new_name).undone_by(undo);
+            facts.push(about_parameter(name, at, fact));
+        }
+        facts
     }
 }
