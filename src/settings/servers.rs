@@ -60,9 +60,9 @@ pub(super) struct StoredServer {
 }
 
 impl StoredServer {
-    fn checked(self) -> Result<Server, &'static str> {
-        let [snapshot, into] =
-            [self.snapshot, self.into].map(|path| path.map(|Checked(InnerPath(path))| path));
+    fn into_server(self) -> Result<Server, &'static str> {
+        let snapshot = self.snapshot.map(|Checked(InnerPath(path))| path);
+        let into = self.into.map(|Checked(InnerPath(path))| path);
         if self.headers.is_some() && self.url.is_none() {
             return Err("`headers` needs a `url`");
         }
@@ -72,7 +72,8 @@ impl StoredServer {
         if self.skip.is_some() && self.from.is_none() {
             return Err("`skip` needs `from`");
         }
-        let own_file = match (&snapshot, &into) {
+        // An error only for a `command` or a `url`.
+        let snapshot_path = match (&snapshot, &into) {
             (Some(path), None) if !path.is_empty() => Ok(path.clone()),
             (_, None) => Err("the server needs `snapshot`, the file that its tools are written to"),
             (_, Some(_)) => Err("`into` goes with `from`; name this server's file with `snapshot`"),
@@ -80,10 +81,10 @@ impl StoredServer {
         match (self.command, self.url, self.from) {
             (Some(command), None, None) if command.is_empty() => Err("`command` names no program"),
             (Some(command), None, None) => {
-                Ok(Server::Command { command, env: self.env.unwrap_or_default(), snapshot: own_file? })
+                Ok(Server::Command { command, env: self.env.unwrap_or_default(), snapshot: snapshot_path? })
             }
             (None, Some(url), None) => {
-                Ok(Server::Url { url, headers: self.headers.unwrap_or_default(), snapshot: own_file? })
+                Ok(Server::Url { url, headers: self.headers.unwrap_or_default(), snapshot: snapshot_path? })
             }
             (None, None, Some(from)) => match (snapshot, into) {
                 (None, Some(into)) => Ok(Server::Config { from, into, skip: self.skip.unwrap_or_default() }),
@@ -105,7 +106,7 @@ impl<'de> Deserialize<'de> for Server {
             }
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Server, A::Error> {
                 StoredServer::deserialize(MapAccessDeserializer::new(map))?
-                    .checked()
+                    .into_server()
                     .map_err(de::Error::custom)
             }
         }

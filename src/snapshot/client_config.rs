@@ -27,30 +27,40 @@ struct Config<'a> {
 /// The folder that a client has open when it reads the config at `path`.
 pub(super) fn workspace_of(path: &Path) -> &Path {
     let folder = path.parent().unwrap_or(path);
-    folder.parent().filter(|_| CLIENT_FOLDERS.iter().any(|name| folder.ends_with(name))).unwrap_or(folder)
+    if CLIENT_FOLDERS.iter().any(|name| folder.ends_with(name)) {
+        return folder.parent().unwrap_or(folder);
+    }
+    folder
 }
 
+/// VS Code's `inputs`, by their ids.
+fn read_inputs(root: Node<'_>) -> BTreeMap<String, Input> {
+    let mut inputs = BTreeMap::new();
+    for input in root.items_of("inputs") {
+        let Some(id) = input.str("id") else { continue };
+        let default = input.get("default").map(|default| default.text().to_owned());
+        inputs.insert(id.to_owned(), Input { default, is_password: input.bool("password") == Some(true) });
+    }
+    inputs
+}
+
+/// The servers that are switched on.
 pub(super) fn parse(text: &str, workspace: &Path) -> Result<Vec<ClientServer>, Error> {
+    let no_servers = || Error::new(ErrorKind::Settings, "it has no `mcpServers` or `servers` object");
     let tree = syntax::parse(text.to_owned(), "mcp.json")?;
+    let document = tree.stream().items().next().ok_or_else(no_servers)?;
     // VS Code's settings.json has the same under `mcp`.
-    let root = tree.stream().items().next().map(|root| root.map("mcp").unwrap_or(root));
-    let found = root.and_then(|root| Some((root, root.map("mcpServers").or_else(|| root.map("servers"))?)));
-    let (root, servers) =
-        found.ok_or_else(|| Error::new(ErrorKind::Settings, "it has no `mcpServers` or `servers` object"))?;
-    let input = |node: Node<'_>| {
-        let default = node.get("default").map(|default| default.text().to_owned());
-        Some((
-            node.str("id")?.to_owned(),
-            Input { default, is_password: node.bool("password") == Some(true) },
-        ))
-    };
-    let config = Config { text, workspace, inputs: root.items_of("inputs").filter_map(input).collect() };
-    let enabled = servers
-        .entries()
-        .filter(|(_, server)| server.bool("disabled") != Some(true) && server.bool("enabled") != Some(false));
-    let read =
-        |(name, server): (&str, _)| ClientServer { name: name.to_owned(), definition: config.server(server) };
-    Ok(enabled.map(read).collect())
+    let root = document.map("mcp").unwrap_or(document);
+    let entries = root.map("mcpServers").or_else(|| root.map("servers")).ok_or_else(no_servers)?;
+    let config = Config { text, workspace, inputs: read_inputs(root) };
+    let mut servers = Vec::new();
+    for (name, server) in entries.entries() {
+        let is_off = server.bool("disabled") == Some(true) || server.bool("enabled") == Some(false);
+        if !is_off {
+            servers.push(ClientServer { name: name.to_owned(), definition: config.server(server) });
+        }
+    }
+    Ok(servers)
 }
 
 impl Config<'_> {
@@ -63,11 +73,13 @@ impl Config<'_> {
     }
 
     fn scalar(&self, node: Node<'_>, key: &str) -> Result<Option<String>, Error> {
-        match node {
-            _ if node.is_null() => Ok(None),
-            _ if node.is_scalar() => Ok(Some(node.text().to_owned())),
-            _ => Err(self.mistyped(node, key, "a string")),
+        if node.is_null() {
+            return Ok(None);
         }
+        if !node.is_scalar() {
+            return Err(self.mistyped(node, key, "a string"));
+        }
+        Ok(Some(node.text().to_owned()))
     }
 
     fn string(&self, server: Node<'_>, key: &str) -> Result<Option<String>, Error> {
@@ -76,10 +88,10 @@ impl Config<'_> {
 
     fn strings(&self, server: Node<'_>, key: &str) -> Result<Vec<String>, Error> {
         let Some(list) = server.get(key) else { return Ok(Vec::new()) };
-        match list.is_list() && list.items().all(Node::is_scalar) {
-            true => Ok(list.items().map(|item| item.text().to_owned()).collect()),
-            false => Err(self.mistyped(list, key, "a list of strings")),
+        if !list.is_list() || !list.items().all(Node::is_scalar) {
+            return Err(self.mistyped(list, key, "a list of strings"));
         }
+        Ok(list.items().map(|item| item.text().to_owned()).collect())
     }
 
     fn pairs(&self, server: Node<'_>, key: &str) -> Result<Vec<(String, Option<String>)>, Error> {
@@ -97,14 +109,16 @@ impl Config<'_> {
         let arguments = self.strings(server, "args")?;
         // Cursor takes a whole command line as `command`. A path may have spaces too.
         let first_word = program.split_whitespace().next().unwrap_or_default();
-        Ok(match arguments.is_empty() && !first_word.contains(['/', '\\', '$']) {
-            true => program.split_whitespace().map(str::to_owned).collect(),
-            false => std::iter::once(program).chain(arguments).collect(),
-        })
+        let is_path = first_word.contains(['/', '\\', '$']);
+        if arguments.is_empty() && !is_path {
+            return Ok(program.split_whitespace().map(str::to_owned).collect());
+        }
+        Ok(std::iter::once(program).chain(arguments).collect())
     }
 
     fn server(&self, server: Node<'_>) -> Result<Definition, Error> {
-        let (command, url) = (self.command(server)?, self.string(server, "url")?.unwrap_or_default());
+        let command = self.command(server)?;
+        let url = self.string(server, "url")?.unwrap_or_default();
         if command.is_empty() && url.is_empty() {
             return Err(self.error(server, "the server has neither `command` nor `url`".to_owned()));
         }

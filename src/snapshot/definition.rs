@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::http::parse_header;
+use super::pins::{pins_of_command, pins_of_url};
 use super::variables::{Input, Variables};
 use super::{ConfigFiles, Endpoint, Launch, Server, Transport};
 use crate::text::clip;
@@ -24,6 +25,12 @@ pub(super) struct Definition {
 }
 
 impl Definition {
+    /// The versions that it names.
+    pub fn pins(&self) -> Vec<String> {
+        if self.command.is_empty() { pins_of_url(&self.url) } else { pins_of_command(&self.command) }
+    }
+
+    /// Fills in the variables. The error is a cause for the user.
     pub fn resolve(&self, files: &ConfigFiles<'_>) -> Result<Server, String> {
         let mut variables = Variables::new(&self.workspace, &self.inputs);
         let transport = match self.command.split_first() {
@@ -32,20 +39,21 @@ impl Definition {
             }
             None => Transport::Http(self.endpoint(&mut variables)?),
         };
-        Ok(Server::with_secrets(transport, variables.secrets))
+        Ok(Server::declared(transport, variables.secrets, self.pins()))
     }
 
     fn endpoint(&self, variables: &mut Variables<'_>) -> Result<Endpoint, String> {
-        let headers = self.headers.iter().map(|(name, value)| {
+        let mut headers = Vec::new();
+        for (name, value) in &self.headers {
             let header = format!("{name}: {}", variables.expand(value)?);
-            match parse_header(&header) {
-                Some(_) => Ok(header),
-                None => {
-                    Err(format!("HTTP does not allow the name or value of the header `{}`", clip(name, 60)))
-                }
+            if parse_header(&header).is_none() {
+                return Err(format!(
+                    "HTTP does not allow the name or value of the header `{}`",
+                    clip(name, 60)
+                ));
             }
-        });
-        let headers: Vec<String> = headers.collect::<Result<_, _>>()?;
+            headers.push(header);
+        }
         Endpoint::new(&variables.expand(&self.url)?, &headers)
     }
 
@@ -65,9 +73,16 @@ impl Definition {
         for (name, value) in &self.env {
             env.push((name.clone(), value.as_deref().map(|value| variables.expand(value)).transpose()?));
         }
-        let arguments = arguments.iter().map(|argument| variables.expand(argument).map(Into::into));
-        let arguments = arguments.collect::<Result<_, _>>()?;
-        Ok(Launch { program: variables.expand(program)?.into(), arguments, folder: Some(folder), env })
+        let mut launch = Launch {
+            program: variables.expand(program)?.into(),
+            arguments: Vec::new(),
+            folder: Some(folder),
+            env,
+        };
+        for argument in arguments {
+            launch.arguments.push(variables.expand(argument)?.into());
+        }
+        Ok(launch)
     }
 
     /// Such a file is seldom committed. Where it is absent, as in CI, the environment stands in for it.

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use tokio::process::Command;
 
+use super::secrets::Secrets;
+
 /// Git sets these for a hook. With them, a launcher that clones its server would write to the user's index.
 const HOOK_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"];
 
@@ -18,18 +20,38 @@ pub struct Launch {
     pub env: Vec<(String, Option<String>)>,
 }
 
-/// pre-commit activates the environment that it installed toolwatch in. That one's `python` has none
-/// of a server's packages, so the server gets the user's own.
-fn leave_hook_environment(command: &mut Command) -> Option<()> {
-    let environment = PathBuf::from(std::env::var_os("PRE_COMMIT").and(std::env::var_os("VIRTUAL_ENV"))?);
-    environment.file_name()?.to_str()?.strip_prefix("py_env-")?;
-    let path = std::env::var_os("PATH")?;
-    let others = std::env::split_paths(&path).filter(|folder| !folder.starts_with(&environment));
-    command.env("PATH", std::env::join_paths(others).ok()?).env_remove("VIRTUAL_ENV");
-    Some(())
+/// The virtual environment that pre-commit installed toolwatch in, if pre-commit is running it.
+fn pre_commit_environment() -> Option<PathBuf> {
+    std::env::var_os("PRE_COMMIT")?;
+    let environment = PathBuf::from(std::env::var_os("VIRTUAL_ENV")?);
+    let is_pre_commits = environment.file_name()?.to_string_lossy().starts_with("py_env-");
+    is_pre_commits.then_some(environment)
+}
+
+/// The `python` of pre-commit's environment has none of a server's packages, so the server gets the user's.
+fn leave_pre_commit_environment(command: &mut Command) {
+    let (Some(environment), Some(path)) = (pre_commit_environment(), std::env::var_os("PATH")) else {
+        return;
+    };
+    let other_folders = std::env::split_paths(&path).filter(|folder| !folder.starts_with(&environment));
+    if let Ok(path) = std::env::join_paths(other_folders) {
+        command.env("PATH", path).env_remove("VIRTUAL_ENV");
+    }
 }
 
 impl Launch {
+    pub(super) fn collect_secrets(&self, secrets: &mut Secrets) {
+        let arguments: Vec<_> =
+            self.arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        secrets.add_arguments(&arguments);
+        secrets.add_inherited_variables();
+        for (name, value) in &self.env {
+            if let Some(value) = value {
+                secrets.add_variable(name, value);
+            }
+        }
+    }
+
     pub(super) fn command(&self) -> Command {
         let program = match (&self.folder, Path::new(&self.program)) {
             // Platforms differ on which folder a relative path starts from.
@@ -44,9 +66,13 @@ impl Launch {
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
-        leave_hook_environment(&mut command);
-        let removed = HOOK_VARIABLES.iter().filter(|_| std::env::var_os("GIT_INDEX_FILE").is_some());
-        removed.for_each(|name| _ = command.env_remove(name));
+        leave_pre_commit_environment(&mut command);
+        let is_in_git_hook = std::env::var_os("GIT_INDEX_FILE").is_some();
+        if is_in_git_hook {
+            for name in HOOK_VARIABLES {
+                command.env_remove(name);
+            }
+        }
         for (name, value) in &self.env {
             match value {
                 Some(value) => command.env(name, value),

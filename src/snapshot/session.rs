@@ -1,127 +1,150 @@
-//! One conversation with a server, over any transport, and how long to wait for it.
+//! One conversation with a server, over any transport: the handshake, then each list.
 
 use std::time::Duration;
 
 use rmcp::model::{
-    ClientCapabilities, ClientConfig, ClientRequest, Implementation, ListToolsRequest,
-    PaginatedRequestParams, ProtocolVersion, ServerResult,
+    ClientCapabilities, ClientConfig, ErrorCode, Implementation, ProtocolVersion, ServerCapabilities,
+    ServerResult,
 };
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt};
 use rmcp::transport::Transport;
 use rmcp::{Peer, RoleClient};
-use serde_json::Value;
-use tokio::time::{Instant, timeout};
+use serde_json::{Value, json};
+use tokio::time::timeout;
 
-use super::pages::Pages;
-use super::{Failure, Snapshot};
+use super::failure::{Failure, FailureKind};
+use super::lists::ListKind;
+use super::pages::{Pages, no_list};
 
-/// The answer is in hand by then, so a slow goodbye is not worth waiting for.
-const GOODBYE: Duration = Duration::from_secs(1);
+/// How long closing the session may take. The answer is in hand by then.
+const CLOSING_TIME: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Handshake {
-    /// Protocol versions up to 2025-11-25.
+    /// `server/discover`, and `initialize` on the same connection if the server does not take that.
+    DiscoverOrInitialize,
+    /// `initialize` alone: protocol versions up to 2025-11-25.
     Initialize,
-    /// Later ones.
+    /// `server/discover` alone: 2026-07-28 and later.
     Discover,
 }
 
-/// The SDK's `Tool` drops the fields that it does not know. So each transport turns a page of tools
-/// into a string, which the SDK hands on untouched, before the SDK sees the message.
-pub(super) fn seal_tools(message: &mut Value) {
-    if let Some(result) = message.get_mut("result").filter(|result| result.get("tools").is_some()) {
-        *result = Value::String(result.to_string());
-    }
+/// All that a server said, in its own order, and with any secret still in it.
+pub(super) struct Answer {
+    /// The server's name and version, if it gave them.
+    pub identity: Option<Implementation>,
+    pub instructions: String,
+    pub lists: Vec<(ListKind, Vec<Value>)>,
+    /// The lists that the server offers and then refused to give, each with its reason.
+    pub refused: Vec<(ListKind, String)>,
 }
 
-async fn sealed_page(server: &Peer<RoleClient>, cursor: Option<String>) -> Result<String, Failure> {
-    let request = ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
-    match server.send_request(ClientRequest::ListToolsRequest(request)).await? {
-        ServerResult::CustomResult(result) if result.0.is_string() => {
-            Ok(result.0.as_str().unwrap_or_default().to_owned())
+/// Servers leave out the tools that need a capability which the client lacks, so every one is declared.
+/// None is really served: the SDK answers that there are no roots, and declines to sample or to ask the user.
+fn all_capabilities() -> ClientCapabilities {
+    let capabilities = json!({
+        "roots": {},
+        "sampling": {"context": {}, "tools": {}},
+        "elicitation": {"form": {}, "url": {}},
+        "tasks": {"requests": {"sampling": {"createMessage": {}}, "elicitation": {"create": {}}}},
+        "extensions": {
+            "io.modelcontextprotocol/tasks": {},
+            "io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]},
+        },
+    });
+    serde_json::from_value(capabilities).expect("these are valid capabilities")
+}
+
+async fn fetch_list(server: &Peer<RoleClient>, kind: ListKind) -> Result<Vec<Value>, Failure> {
+    let mut pages = Pages::new(kind);
+    let mut cursor = None;
+    loop {
+        let is_first_page = cursor.is_none();
+        let result = match server.send_request(kind.request(cursor)).await {
+            Ok(ServerResult::CustomResult(result)) => result.0,
+            Ok(_) => return Err(no_list(kind)),
+            Err(error) => return Err(Failure::of_list(kind, error, is_first_page)),
+        };
+        // The transport has made the page a string: see `stringify_list_result`.
+        let Some(page) = result.as_str() else { return Err(no_list(kind)) };
+        cursor = pages.add(page)?;
+        if cursor.is_none() {
+            return Ok(pages.into_entries());
         }
-        _ => Err(Failure::new(super::pages::NO_LIST)),
     }
 }
 
-async fn list(server: &Peer<RoleClient>) -> Result<Snapshot, Failure> {
-    let mut pages = Pages::default();
-    let mut cursor = pages.add(&sealed_page(server, None).await?)?;
-    while cursor.is_some() {
-        cursor = pages.add(&sealed_page(server, cursor).await?)?;
+fn is_offered(kind: ListKind, capabilities: &ServerCapabilities) -> bool {
+    match kind {
+        ListKind::Tools => capabilities.tools.is_some(),
+        ListKind::Prompts => capabilities.prompts.is_some(),
+        ListKind::Resources | ListKind::ResourceTemplates => capabilities.resources.is_some(),
     }
-    let peer = server.peer_info();
-    let identity = peer.as_ref().and_then(|peer| peer.server_info.clone());
-    let instructions = peer.and_then(|peer| peer.instructions.clone()).unwrap_or_default();
-    Snapshot::new(
-        identity.map(|identity| (identity.name, identity.version)),
-        instructions,
-        pages.into_tools(),
-    )
+}
+
+/// Whether "method not found" means that the list is empty. Many servers with resources have no method for
+/// templates. For tools it is believed only of a server that offers other things, and no tools.
+fn may_lack_method(kind: ListKind, capabilities: &ServerCapabilities) -> bool {
+    let offers_others = capabilities.prompts.is_some() || capabilities.resources.is_some();
+    kind != ListKind::Tools || (capabilities.tools.is_none() && offers_others)
+}
+
+async fn fetch_answer(server: &Peer<RoleClient>) -> Result<Answer, Failure> {
+    let Some(greeting) = server.peer_info() else {
+        return Err(Failure::new("the server did not say what it offers"));
+    };
+    let mut answer = Answer {
+        identity: greeting.server_info.clone(),
+        instructions: greeting.instructions.clone().unwrap_or_default(),
+        lists: Vec::new(),
+        refused: Vec::new(),
+    };
+    for kind in ListKind::ALL {
+        // Tools are always asked for, since some servers have them and do not say so.
+        if kind != ListKind::Tools && !is_offered(kind, &greeting.capabilities) {
+            answer.lists.push((kind, Vec::new()));
+            continue;
+        }
+        let failure = match fetch_list(server, kind).await {
+            Ok(entries) => {
+                answer.lists.push((kind, entries));
+                continue;
+            }
+            Err(failure) => failure,
+        };
+        match failure.kind {
+            FailureKind::ListRefused(ErrorCode::METHOD_NOT_FOUND)
+                if may_lack_method(kind, &greeting.capabilities) =>
+            {
+                answer.lists.push((kind, Vec::new()));
+            }
+            // Resources often come from a database that is out of reach, which must not cost the tools.
+            FailureKind::ListRefused(_) if kind != ListKind::Tools => {
+                answer.refused.push((kind, failure.cause))
+            }
+            _ => return Err(failure),
+        }
+    }
+    Ok(answer)
 }
 
 pub(super) async fn converse(
     transport: impl Transport<RoleClient> + 'static,
     handshake: Handshake,
-) -> Result<Snapshot, Failure> {
+) -> Result<Answer, Failure> {
     let identity = Implementation::new("toolwatch", env!("CARGO_PKG_VERSION"));
-    let client = ClientConfig::new(ClientCapabilities::default(), identity)
+    let client = ClientConfig::new(all_capabilities(), identity)
         .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
+    let preferred_versions = vec![ProtocolVersion::LATEST];
     let lifecycle = match handshake {
+        Handshake::DiscoverOrInitialize => {
+            ClientLifecycleMode::Auto { preferred_versions, legacy_version: None }
+        }
         Handshake::Initialize => ClientLifecycleMode::Initialize,
-        Handshake::Discover => {
-            ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] }
-        }
+        Handshake::Discover => ClientLifecycleMode::Discover { preferred_versions },
     };
-    let session = client.serve_with_lifecycle(transport, lifecycle).await?;
-    let listed = list(session.peer()).await;
-    let _ = timeout(GOODBYE, session.cancel()).await;
-    listed.map_err(|failure| Failure { is_past_handshake: true, ..failure })
-}
-
-/// The deadline, and the user's signals. A server in its own process group does not get the
-/// terminal's Ctrl-C, so toolwatch has to outlive the signal and end the server itself.
-pub(super) struct Deadline {
-    started: Instant,
-    limit: Duration,
-    #[cfg(unix)]
-    signals: Vec<tokio::signal::unix::Signal>,
-}
-
-impl Deadline {
-    #[cfg(unix)]
-    pub fn new(limit: Duration) -> Result<Self, Failure> {
-        use tokio::signal::unix::{SignalKind, signal};
-        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-        let signals = kinds.into_iter().map(signal).collect::<Result<_, _>>();
-        let signals = signals.map_err(|error| Failure::new(format!("cannot watch for signals: {error}")))?;
-        Ok(Self { started: Instant::now(), limit, signals })
-    }
-
-    #[cfg(not(unix))]
-    pub fn new(limit: Duration) -> Result<Self, Failure> {
-        Ok(Self { started: Instant::now(), limit })
-    }
-
-    #[cfg(unix)]
-    async fn interrupted(&mut self) {
-        futures::future::select_all(self.signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
-    }
-
-    #[cfg(not(unix))]
-    async fn interrupted(&mut self) {
-        if tokio::signal::ctrl_c().await.is_err() {
-            std::future::pending::<()>().await;
-        }
-    }
-
-    pub async fn expired(&mut self) -> Failure {
-        match timeout(self.limit.saturating_sub(self.started.elapsed()), self.interrupted()).await {
-            Ok(()) => Failure::interruption(),
-            Err(_) => Failure::new(format!(
-                "timed out: the server had not listed its tools after {} s (--timeout gives it longer)",
-                self.limit.as_secs_f64()
-            )),
-        }
-    }
+    let session = client.serve_with_lifecycle(transport, lifecycle).await.map_err(Failure::of_handshake)?;
+    let answer = fetch_answer(session.peer()).await;
+    let _ = timeout(CLOSING_TIME, session.cancel()).await;
+    answer
 }

@@ -19,7 +19,7 @@ pub(super) struct Input {
 pub(super) struct Variables<'a> {
     workspace: &'a Path,
     inputs: &'a BTreeMap<String, Input>,
-    /// Among the values that were filled in.
+    /// The secrets among the values that were filled in.
     pub secrets: Secrets,
 }
 
@@ -31,10 +31,15 @@ fn is_name(text: &str) -> bool {
 /// The offset of the `}` that ends a variable, given the text after its `${`.
 fn closing_brace(text: &str) -> Option<usize> {
     let mut depth = 1;
-    text.find(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth == 0
-    })
+    for (offset, c) in text.char_indices() {
+        match c {
+            '{' => depth += 1,
+            '}' if depth == 1 => return Some(offset),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 impl<'a> Variables<'a> {
@@ -48,8 +53,11 @@ impl<'a> Variables<'a> {
     }
 
     fn expand_within(&mut self, mut text: &str, nesting: usize) -> Result<String, String> {
+        if nesting == 0 {
+            return Ok(text.to_owned());
+        }
         let mut expanded = String::new();
-        while let Some((before, rest)) = text.split_once("${").filter(|_| nesting > 0)
+        while let Some((before, rest)) = text.split_once("${")
             && let Some(end) = closing_brace(rest)
         {
             let variable = &rest[..end];
@@ -61,34 +69,56 @@ impl<'a> Variables<'a> {
         Ok(expanded + text)
     }
 
+    /// `variable` is the text between the braces. `None` if no client knows it.
     fn value(&mut self, variable: &str, nesting: usize) -> Result<Option<String>, String> {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        let (name, default) = variable.split_once(":-").map_or((variable, None), |(a, b)| (a, Some(b)));
+        let (name, default) = match variable.split_once(":-") {
+            Some((name, default)) => (name, Some(default)),
+            None => (variable, None),
+        };
         let name = name.strip_prefix("env:").unwrap_or(name);
-        Ok(Some(match name.split_once(':').unwrap_or((name, "")) {
-            (
-                "workspaceFolder" | "workspaceRoot" | "cwd" | "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT",
-                "",
-            ) => text(self.workspace),
-            ("workspaceFolderBasename", "") => text(self.workspace.file_name().unwrap_or_default().as_ref()),
-            ("userHome", "") => {
-                text(&std::env::home_dir().ok_or("there is no home folder for `${userHome}`")?)
-            }
-            ("pathSeparator" | "/", "") => MAIN_SEPARATOR_STR.to_owned(),
-            ("input", id) => self.input(id)?,
-            ("command" | "config" | "workspaceFolder", _) if name.contains(':') => {
+        let value = match name.split_once(':') {
+            Some(("input", id)) => self.input(id)?,
+            Some(("command" | "config" | "workspaceFolder", _)) => {
                 return Err(format!("only an editor can fill in `${{{}}}`", clip(name, 60)));
             }
-            _ if !is_name(name) => return Ok(None),
-            _ => match (std::env::var(name), default) {
-                (Ok(value), _) if default.is_none() || !value.is_empty() => {
-                    self.secrets.add_variable(name, &value);
-                    value
-                }
-                (_, Some(default)) => self.expand_within(default, nesting - 1)?,
-                (_, None) => return Err(format!("the environment variable {} is not set", clip(name, 60))),
+            _ => match self.predefined(name)? {
+                Some(value) => value,
+                None if is_name(name) => self.environment_variable(name, default, nesting)?,
+                None => return Ok(None),
             },
-        }))
+        };
+        Ok(Some(value))
+    }
+
+    /// The value of a variable that the clients define themselves.
+    fn predefined(&self, name: &str) -> Result<Option<String>, String> {
+        let path = match name {
+            "workspaceFolder" | "workspaceRoot" | "cwd" | "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT" => {
+                self.workspace.to_owned()
+            }
+            "workspaceFolderBasename" => self.workspace.file_name().unwrap_or_default().into(),
+            "userHome" => std::env::home_dir().ok_or("there is no home folder for `${userHome}`")?,
+            "pathSeparator" | "/" => MAIN_SEPARATOR_STR.into(),
+            _ => return Ok(None),
+        };
+        Ok(Some(path.to_string_lossy().into_owned()))
+    }
+
+    /// As in a shell, the default also stands in for an empty value.
+    fn environment_variable(
+        &mut self,
+        name: &str,
+        default: Option<&str>,
+        nesting: usize,
+    ) -> Result<String, String> {
+        match (std::env::var(name), default) {
+            (Ok(value), _) if default.is_none() || !value.is_empty() => {
+                self.secrets.add_variable(name, &value);
+                Ok(value)
+            }
+            (_, Some(default)) => self.expand_within(default, nesting - 1),
+            (_, None) => Err(format!("the environment variable {} is not set", clip(name, 60))),
+        }
     }
 
     fn input(&mut self, id: &str) -> Result<String, String> {

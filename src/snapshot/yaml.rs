@@ -22,18 +22,28 @@ fn write_value(text: &mut String, value: &Value, indent: usize) {
     match value {
         Value::Object(map) if !map.is_empty() => {
             for (index, (key, value)) in map.iter().enumerate() {
-                text.push_str(if index == 0 { "" } else { &margin });
-                text.push_str(&match inline(key) {
-                    key if key.len() > MAX_SIMPLE_KEY_BYTES => format!("? {key}\n{margin}:"),
-                    key => key + ":",
-                });
-                text.push_str(&if has_entries(value) { format!("\n{margin}  ") } else { " ".to_owned() });
+                if index > 0 {
+                    text.push_str(&margin);
+                }
+                let key = inline(key);
+                if key.len() > MAX_SIMPLE_KEY_BYTES {
+                    text.push_str(&format!("? {key}\n{margin}:"));
+                } else {
+                    text.push_str(&format!("{key}:"));
+                }
+                if has_entries(value) {
+                    text.push_str(&format!("\n{margin}  "));
+                } else {
+                    text.push(' ');
+                }
                 write_value(text, value, indent + 2);
             }
         }
         Value::Array(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {
-                text.push_str(if index == 0 { "" } else { &margin });
+                if index > 0 {
+                    text.push_str(&margin);
+                }
                 text.push_str("- ");
                 write_value(text, item, indent + 2);
             }
@@ -59,7 +69,7 @@ fn needs_escape(c: char) -> bool {
     is_unprintable(c) || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// A block gives a long description a diff by line. Editors and hooks trim the ends of lines, so
+/// Whether to write the string as a `|` block, which git can diff line by line. Editors and hooks trim the ends of lines, so
 /// text with spaces there is quoted.
 fn fits_block(string: &str) -> bool {
     string.contains('\n')

@@ -45,3 +45,11 @@ def test_the_release_archives_the_wheels_binary(wheel: Path, tmp_path: Path) -> 
 
 def test_the_release_refuses_a_tag_of_another_version(wheel: Path, tmp_path: Path) -> None:
     assert "The tag is v0.0.0" in unpack_for_release(wheel, tmp_path, "v0.0.0", status=1)
+
+
+def test_the_example_fills_the_cache_on_the_default_branch() -> None:
+    triggers = documented_yaml(containing="runs-on:", page="ci")[True]
+    assert triggers["push"] == {"branches": ["main"]}
+    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    # Version 4 runs on Node 20, which GitHub has deprecated.
+    assert {step["uses"] for step in steps if "uses" in step} == {"actions/cache/restore@v5", "actions/cache/save@v5"}

@@ -112,7 +112,7 @@ fn without_servers_nothing_passes() {
 
 #[test]
 fn an_interruption_ends_the_running_servers_and_starts_no_more() {
-    let project = with_servers(&["await; sleep 300"; 10]);
+    let project = with_servers(&["await_any; sleep 300"; 10]);
     let toolwatch = project.command(&ALL).spawn().unwrap();
     let log = project.path("requests.log");
     eventually("eight were greeted", || log.exists() && project.read("requests.log").lines().count() == 8);

@@ -28,7 +28,7 @@ fn pages_of_json_and_events_give_the_same_bytes_as_stdio() {
             None => answer(request, &json!({"tools": [tools[0]], "nextCursor": "more"})),
             Some(_) => answer(request, &json!({"tools": [tools[1]]})),
         });
-        let stored = crate::stored::with_instructions(include_str!("fixtures/format-1.yaml"));
+        let stored = crate::stored::with_later_keys(include_str!("fixtures/format-1.yaml"));
         assert_eq!(snapshot(&server.url, &[]).exits(0).stdout, stored);
     }
 }

@@ -63,6 +63,9 @@ impl Request {
     pub fn answer_as_usual(&self) -> String {
         match self.verb.as_str() {
             "POST" if self.message["method"] == "initialize" => self.answer_as_json(&hello("1.0.0")),
+            "POST" if self.message["method"] == "server/discover" => {
+                response("400 Bad Request", "", "No session")
+            }
             "GET" => response("405 Method Not Allowed", "", ""),
             _ => response("202 Accepted", "", ""),
         }

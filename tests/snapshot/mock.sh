@@ -1,7 +1,7 @@
 # The parts of a stdio MCP server. A test appends the script that plays them.
 
 # Reads up to the next request, and sets $id.
-await() {
+await_any() {
     while IFS= read -r message; do
         printf '%s\n' "$message" >> requests.log
         case $message in '{"jsonrpc":"2.0","id":'*)
@@ -13,15 +13,33 @@ await() {
     exit 0
 }
 
-# Answers the next request with the JSON in the file NAME.result.
+# The same, for a server that does not know `server/discover`.
+await() {
+    await_any
+    case $message in *'"method":"server/discover"'*)
+        fail 'Method not found'
+        await_any
+    esac
+}
+
+# Answers the last request with the JSON in the file NAME.result.
+reply() {
+    printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$(cat "$1.result")"
+}
+
+# Answers the last request with a message, and an error code if it is not "method not found".
+fail() {
+    printf '{"jsonrpc":"2.0","id":%s,"error":{"code":%s,"message":"%s"}}\n' "$id" "${2:--32601}" "$1"
+}
+
 answer() {
     await
-    printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$(cat "$1.result")"
+    reply "$1"
 }
 
 refuse() {
     await
-    printf '{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"%s"}}\n' "$id" "$1"
+    fail "$@"
 }
 
 # Starts a child that shares the server's pipes and ignores SIGTERM.

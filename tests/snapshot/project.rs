@@ -138,6 +138,12 @@ impl Project {
         self.read("requests.log").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
+    /// The methods of the requests among them.
+    pub fn methods(&self) -> Vec<String> {
+        let requests = self.messages().into_iter().filter(|message| message.get("id").is_some());
+        requests.map(|request| request["method"].as_str().unwrap().to_owned()).collect()
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toolwatch"));
         command.args(arguments).current_dir(self.0.path()).env("NO_PROXY", "127.0.0.1").env("NO_COLOR", "1");

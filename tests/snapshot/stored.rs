@@ -15,12 +15,15 @@ fn listed() -> Value {
     serde_json::from_str(include_str!("fixtures/tools-list.json")).unwrap()
 }
 
-/// A fixture with the key that it predates.
-pub fn with_instructions(stored: &str) -> String {
-    match stored.starts_with('{') {
-        true => stored.replacen("\n  \"tools\":", "\n  \"instructions\": \"\",\n  \"tools\":", 1),
-        false => stored.replacen("\ntools:", "\ninstructions: \"\"\ntools:", 1),
+/// A fixture with the keys that it predates.
+pub fn with_later_keys(stored: &str) -> String {
+    if stored.starts_with('{') {
+        let lists = ",\n  \"prompts\": [],\n  \"resources\": [],\n  \"resourceTemplates\": []\n}\n";
+        let stored = stored.replacen("\n  \"tools\":", "\n  \"instructions\": \"\",\n  \"tools\":", 1);
+        return stored.strip_suffix("\n}\n").unwrap().to_owned() + lists;
     }
+    stored.replacen("\ntools:", "\ninstructions: \"\"\ntools:", 1)
+        + "prompts: []\nresources: []\nresourceTemplates: []\n"
 }
 
 #[test]
@@ -42,7 +45,7 @@ fn the_same_server_still_gives_the_same_bytes() {
         let project = Project::new();
         project.set_result("page", &listed());
         project.snapshot(&["-o", file], SERVE).exits(0);
-        assert_eq!(project.read(file), with_instructions(stored));
+        assert_eq!(project.read(file), with_later_keys(stored));
     }
 }
 

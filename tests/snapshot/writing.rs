@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{Project, SERVE, hello, tool, tool_names};
+use crate::project::{Project, SERVE, tool, tool_names};
 
 fn cursors_sent(project: &Project) -> Vec<Value> {
     let lists = project.messages().into_iter().filter(|message| message["method"] == "tools/list");
@@ -54,7 +54,8 @@ fn keeps_unknown_fields_and_the_servers_version() {
     project.set_tools(std::slice::from_ref(&listed));
     assert_eq!(
         project.snapshot(&[], SERVE).exits(0).value(),
-        json!({"toolwatchSnapshot": 1, "serverInfo": {"name": "parcels", "version": "1.0.0"}, "instructions": "", "tools": [listed]})
+        json!({"toolwatchSnapshot": 1, "serverInfo": {"name": "parcels", "version": "1.0.0"}, "instructions": "", "tools": [listed],
+            "prompts": [], "resources": [], "resourceTemplates": []})
     );
 }
 
@@ -126,22 +127,6 @@ fn notifications_pings_and_a_flood_on_stderr_do_no_harm() {
         await"#;
     let run = Project::new().snapshot(&[], script).exits(0);
     assert_eq!((tool_names(&run.value()), run.stderr.as_str()), (vec!["track"], ""));
-}
-
-#[test]
-fn a_server_that_refuses_initialize_is_asked_to_discover() {
-    let project = Project::new();
-    let discovery = json!({
-        "resultType": "complete", "supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}},
-        "ttlMs": 0, "cacheScope": "private",
-        "_meta": {"io.modelcontextprotocol/serverInfo": hello("3.0.0")["serverInfo"]},
-    });
-    project.set_result("discovery", &discovery);
-    let script = "if [ -e requests.log ]; then answer discovery; answer page; else refuse no; fi; await";
-    let snapshot = project.snapshot(&[], script).exits(0).value();
-    assert_eq!((tool_names(&snapshot), &snapshot["serverInfo"]["version"]), (vec!["track"], &json!("3.0.0")));
-    let methods: Vec<Value> = project.messages().iter().map(|message| message["method"].clone()).collect();
-    assert_eq!(methods, ["initialize", "server/discover", "tools/list"]);
 }
 
 #[test]

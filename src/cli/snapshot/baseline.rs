@@ -1,27 +1,35 @@
-//! `--base`: a change does not choose which commands run, or where a token is sent.
+//! The files of the commit that `--base` names.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::error::Error;
 use crate::files::FileTree;
 use crate::git::{Baseline, Repo};
 use crate::settings::{FILE_NAME, Settings};
 
-/// The files of the commit that declares the servers.
-pub(super) struct Committed {
-    repo: std::sync::Arc<Repo>,
+pub(super) struct BaselineFiles {
+    repo: Arc<Repo>,
     baseline: Baseline,
 }
 
-impl Committed {
+/// The text of the file at `path`, if the tree has one.
+pub(super) fn read_text(files: &dyn FileTree, path: &str) -> Result<Option<String>, Error> {
+    let Some(source) = files.read(path)? else { return Ok(None) };
+    match source.defect() {
+        Some(defect) => Err(defect.clone()),
+        None => Ok(Some(source.text().to_owned())),
+    }
+}
+
+impl BaselineFiles {
     pub fn open(root: &Path, base: &str) -> Result<Self, Error> {
         let repo = Repo::open(root)?;
         Ok(Self { baseline: repo.baseline(Some(base))?, repo })
     }
 
     pub fn read(&self, path: &str) -> Result<Option<String>, Error> {
-        let source = self.repo.commit_tree(self.baseline.commit.as_deref()).read(path)?;
-        source.map(|source| source.defect().cloned().map_or(Ok(source.text().to_owned()), Err)).transpose()
+        read_text(&self.repo.commit_tree(self.baseline.commit.as_deref()), path)
     }
 
     pub fn settings(&self) -> Result<Settings, Error> {

@@ -2,6 +2,8 @@
 
 mod all;
 mod baseline;
+mod check_all;
+mod unrefreshed;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -10,6 +12,7 @@ use std::time::Duration;
 
 use super::gate::Gate;
 use super::{Status, diff, output};
+use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
 use crate::report::Report;
@@ -73,38 +76,46 @@ fn remark(line: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(line));
 }
 
-fn server(args: &Args) -> Result<Server, Error> {
-    let usage = |cause: &str| Error::new(ErrorKind::Io, cause);
-    Ok(Server::new(match (&args.url, args.command.split_first()) {
-        (Some(url), _) => Transport::Http(Endpoint::new(url, &args.header).map_err(|cause| usage(&cause))?),
-        (None, Some((program, arguments))) => Transport::Stdio(Launch {
-            program: program.clone(),
-            arguments: arguments.to_vec(),
-            ..Launch::default()
-        }),
-        (None, None) => {
-            return Err(usage(
-                "name the server: `--url URL`, `-- COMMAND` to start it, or `--all` for the settings'",
-            ));
-        }
-    }))
+/// The server that the command line names.
+fn named_server(args: &Args) -> Result<Server, Error> {
+    if let Some(url) = &args.url {
+        let endpoint =
+            Endpoint::new(url, &args.header).map_err(|cause| Error::new(ErrorKind::Usage, cause))?;
+        return Ok(Server::new(Transport::Http(endpoint)));
+    }
+    let Some((program, arguments)) = args.command.split_first() else {
+        let cause = "name the server: `--url URL`, `-- COMMAND` to start it, or `--all` for the settings'";
+        return Err(Error::new(ErrorKind::Usage, cause));
+    };
+    let launch = Launch { program: program.clone(), arguments: arguments.to_vec(), ..Launch::default() };
+    Ok(Server::new(Transport::Stdio(launch)))
 }
 
-fn take(args: &Args, stderr: &mut String) -> Result<Snapshot, Error> {
-    server(args)?.snapshot(args.timeout).map_err(|failure| {
+/// If the server fails, `stderr` gets the end of what it logged.
+fn take_snapshot(args: &Args, stderr: &mut String) -> Result<Snapshot, Error> {
+    named_server(args)?.snapshot(args.timeout).map_err(|failure| {
         *stderr = failure.stderr;
-        Error::new(ErrorKind::Io, failure.cause)
+        Error::new(ErrorKind::Server, failure.cause)
     })
 }
 
 fn show_stderr(stderr: &str) {
-    if !stderr.is_empty() {
-        remark("The end of the server's stderr:");
-        stderr.lines().for_each(|line| remark(&format!("  | {line}")));
+    if stderr.is_empty() {
+        return;
+    }
+    remark("The end of the server's stderr:");
+    for line in stderr.lines() {
+        remark(&format!("  | {line}"));
     }
 }
 
-/// A first snapshot has nothing to be compared with, so this is the only word on what a client would refuse.
+fn warn_of_refused_lists(snapshot: &Snapshot, name: &str) {
+    for list in &snapshot.refused {
+        remark(&format!("warning: {name} has no `{}`: {}", list.key, list.cause));
+    }
+}
+
+/// Says what a client would refuse. No later check would, since a first snapshot is compared with nothing.
 fn warn_of_invalid_schemas(snapshot: &Snapshot, name: &str) {
     const SHOWN: usize = 5;
     let report = crate::compare_files([], [("live.json", snapshot.to_json())], &Settings::default());
@@ -124,26 +135,52 @@ fn warn_of_invalid_schemas(snapshot: &Snapshot, name: &str) {
     }
 }
 
-/// Says what it did.
+/// "3 tools", or "3 tools, 1 prompt, 2 resources".
+fn describe_contents(snapshot: &Snapshot) -> String {
+    let mut parts = vec![count(snapshot.count("tools"), "tool")];
+    for (key, noun) in
+        [("prompts", "prompt"), ("resources", "resource"), ("resourceTemplates", "resource template")]
+    {
+        if snapshot.count(key) > 0 {
+            parts.push(count(snapshot.count(key), noun));
+        }
+    }
+    parts.join(", ")
+}
+
+/// Gives a line that says what it did.
 fn save(file: &SnapshotFile, snapshot: &Snapshot) -> Result<String, Error> {
+    file.ensure_covered_by(snapshot)?;
+    warn_of_refused_lists(snapshot, &file.name);
     warn_of_invalid_schemas(snapshot, &file.name);
-    let tools = count(snapshot.tool_count(), "tool");
-    Ok(match file.save(snapshot)? {
-        true => format!("Wrote {tools} to {}.", file.name),
-        false => format!("{} is up to date, with {tools}.", file.name),
-    })
+    let contents = describe_contents(snapshot);
+    let is_changed = file.save(snapshot)?;
+    if is_changed {
+        return Ok(format!("Wrote {contents} to {}.", file.name));
+    }
+    Ok(format!("{} is up to date, with {contents}.", file.name))
 }
 
 fn write(args: &Args, path: &Path, stderr: &mut String) -> Result<Status, Error> {
     let file = SnapshotFile::open(path)?;
-    remark(&save(&file, &take(args, stderr)?)?);
+    file.ensure_replaceable()?;
+    remark(&save(&file, &take_snapshot(args, stderr)?)?);
+    Ok(Status::Passed)
+}
+
+fn print(args: &Args, stderr: &mut String) -> Result<Status, Error> {
+    let live = take_snapshot(args, stderr)?;
+    warn_of_refused_lists(&live, "the snapshot");
+    warn_of_invalid_schemas(&live, "the server");
+    output::print(&live.to_yaml())?;
     Ok(Status::Passed)
 }
 
 /// The changes from the file at `path`, which reports call `name`, to the server's answer.
 fn compare(
     gate: &Gate,
-    (path, name): (&Path, &str),
+    path: &Path,
+    name: &str,
     stored: &Source,
     live: &Snapshot,
 ) -> (Report, Result<(), Error>) {
@@ -151,25 +188,29 @@ fn compare(
     let (mut report, outcome) = diff::compare(gate, (stored, name), (&live, LIVE_NAME), path);
     // An annotation needs a file that exists, and the lines of the server's answer are not its lines.
     for change in &mut report.changes {
-        (change.file, change.tool_file, change.location) =
-            (Some(name.to_owned()), Some(name.to_owned()), None);
+        change.file = Some(name.to_owned());
+        change.tool_file = Some(name.to_owned());
+        change.location = None;
     }
     (report, outcome)
 }
 
+/// The file at `path`, and the server's answer. The server is started only if the file can be compared.
+fn both_sides(args: &Args, path: &Path, stderr: &mut String) -> Result<(Source, Snapshot), Error> {
+    let file = SnapshotFile::open(path)?;
+    let missing =
+        Error::new(ErrorKind::Usage, "no such file; run without --check to write it").in_file(&file.name);
+    let Some(stored) = &file.stored else { return Err(missing) };
+    ToolFile::read(stored, false).map_err(|error| error.in_file(&file.name))?;
+    let live = take_snapshot(args, stderr)?;
+    file.ensure_covered_by(&live)?;
+    Ok((file.stored.ok_or(missing)?, live))
+}
+
 fn check(args: &Args, path: &Path, stderr: &mut String) -> Result<Status, Error> {
     let name = path.to_string_lossy();
-    let sides = SnapshotFile::open(path).and_then(|file| {
-        let missing = Error::new(ErrorKind::Io, "no such file; run without --check to write it");
-        let stored = file
-            .stored
-            .ok_or(missing)
-            .and_then(|stored| crate::dialects::ToolFile::read(&stored, false).and(Ok(stored)));
-        let stored = stored.map_err(|error| error.in_file(&name))?;
-        Ok((stored, take(args, stderr)?))
-    });
-    let (report, outcome) = match sides {
-        Ok((stored, live)) => compare(&args.gate, (path, &name), &stored, &live),
+    let (report, outcome) = match both_sides(args, path, stderr) {
+        Ok((stored, live)) => compare(&args.gate, path, &name, &stored, &live),
         Err(error) => (Report { baseline: name.to_string(), ..Report::default() }, Err(error)),
     };
     let status = args.gate.finish(report, outcome)?;
@@ -187,16 +228,15 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let outcome = match &args.output {
         Some(path) if args.check => check(args, path, &mut stderr),
         Some(path) => write(args, path, &mut stderr),
-        None => take(args, &mut stderr)
-            .inspect(|live| warn_of_invalid_schemas(live, "the server"))
-            .and_then(|live| output::print(&live.to_yaml()))
-            .map(|()| Status::Passed),
+        None => print(args, &mut stderr),
     };
     if stderr.is_empty() {
         return outcome;
     }
     // The error is one line, and goes before the many that explain it.
-    outcome.err().iter().for_each(output::complain);
+    if let Err(error) = &outcome {
+        output::complain(error);
+    }
     show_stderr(&stderr);
     Ok(Status::NotCompared)
 }

@@ -1,6 +1,6 @@
 //! A server behind streamable HTTP.
 
-mod sealing;
+mod raw_lists;
 
 use std::error::Error;
 use std::time::Duration;
@@ -14,13 +14,15 @@ use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfi
 use sse_stream::SseStream;
 use tokio::time::timeout;
 
+use super::Failure;
+use super::deadline::Deadline;
 use super::failure::root_cause;
 use super::secrets::Secrets;
-use super::session::{Deadline, Handshake, converse};
-use super::{Failure, Snapshot};
-use sealing::SealingClient;
+use super::session::{Answer, Handshake, converse};
+use raw_lists::RawListClient;
 
 const MAX_REDIRECTS: usize = 5;
+/// How long, and how far, a stream is read to see whether it is of the old transport.
 const PROBE_TIME: Duration = Duration::from_secs(3);
 const PROBE_CHUNKS: usize = 64;
 const OLD_TRANSPORT: &str = "the server speaks only the old HTTP+SSE transport here, which toolwatch does \
@@ -38,7 +40,7 @@ pub(super) fn parse_header(header: &str) -> Option<(HeaderName, HeaderValue)> {
     Some((name.trim().parse().ok()?, value))
 }
 
-/// Another origin would get the user's headers.
+/// A redirect is followed only within the origin, since another would get the user's headers.
 fn within_origin(attempt: redirect::Attempt<'_>) -> redirect::Action {
     let origin = attempt.url().origin();
     if attempt.previous().iter().any(|url| url.origin() != origin) {
@@ -54,19 +56,28 @@ fn within_origin(attempt: redirect::Attempt<'_>) -> redirect::Action {
 impl Endpoint {
     /// Its errors quote neither the URL nor a header, as both can hold tokens.
     pub fn new(url: &str, headers: &[String]) -> Result<Self, String> {
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or("the server's address is not a URL that starts with http:// or https://")?;
-        let parsed = headers.iter().enumerate().map(|(index, header)| {
-            let malformed = || format!("--header number {} is not of the form 'Name: value'", index + 1);
-            parse_header(header).ok_or_else(malformed)
-        });
-        Ok(Self { url, headers: parsed.collect::<Result<_, _>>()? })
+        let url = match Url::parse(url) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+            _ => {
+                return Err(
+                    "the server's address is not a URL that starts with http:// or https://".to_owned()
+                );
+            }
+        };
+        let mut parsed = HeaderMap::new();
+        for (index, header) in headers.iter().enumerate() {
+            let Some((name, value)) = parse_header(header) else {
+                return Err(format!("--header number {} is not of the form 'Name: value'", index + 1));
+            };
+            parsed.append(name, value);
+        }
+        Ok(Self { url, headers: parsed })
     }
 
     pub(super) fn collect_secrets(&self, secrets: &mut Secrets) {
         secrets.add_url(&self.url);
         for (name, value) in &self.headers {
-            secrets.add(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+            secrets.add_field(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         }
     }
 
@@ -79,33 +90,34 @@ impl Endpoint {
         // It fails only where a provider is installed already.
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far quicker to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = reqwest::Client::builder()
+        let mut builder = reqwest::Client::builder()
             .user_agent(concat!("toolwatch/", env!("CARGO_PKG_VERSION")))
             .default_headers(self.headers.clone())
             .redirect(redirect::Policy::custom(within_origin));
         // Plain HTTP must work on a system with no certificates.
-        if self.url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }.build()
+        if self.url.scheme() == "http" {
+            builder = builder.tls_certs_only([]);
+        }
+        builder.build()
     }
 
-    pub(super) async fn ask(
-        &self,
-        handshake: Handshake,
-        deadline: &mut Deadline,
-    ) -> Result<Snapshot, Failure> {
+    pub(super) async fn ask(&self, handshake: Handshake, deadline: &mut Deadline) -> Result<Answer, Failure> {
         let client = self
             .client()
             .map_err(|error| Failure::new(format!("cannot set up TLS: {}", root_cause(&error))))?;
         let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str())
             // Cursors from the old session could skip tools in a new one.
             .reinit_on_expired_session(false);
-        let transport = StreamableHttpClientTransport::with_client(SealingClient(client.clone()), config);
+        let transport = StreamableHttpClientTransport::with_client(RawListClient(client.clone()), config);
         let conversation = async {
-            match converse(transport, handshake).await {
-                Err(failure) if !failure.is_past_handshake && self.speaks_old_transport(&client).await => {
-                    Err(Failure::new(OLD_TRANSPORT))
-                }
-                outcome => outcome,
+            let outcome = converse(transport, handshake).await;
+            // The old transport has `initialize`, so it is suspected only once that has failed alone.
+            let is_suspect =
+                handshake == Handshake::Initialize && outcome.as_ref().is_err_and(Failure::is_in_handshake);
+            if is_suspect && self.speaks_old_transport(&client).await {
+                return Err(Failure::new(OLD_TRANSPORT));
             }
+            outcome
         };
         tokio::select! {
             outcome = conversation => outcome,
@@ -130,7 +142,7 @@ impl Endpoint {
 }
 
 /// A transport's error, without the SDK's wrapping.
-pub(super) fn explain(error: &(dyn Error + 'static)) -> String {
+pub(super) fn explain_transport_error(error: &(dyn Error + 'static)) -> String {
     match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         Some(StreamableHttpError::Client(error)) => format!("cannot reach the server: {}", root_cause(error)),
         Some(StreamableHttpError::AuthRequired(_)) => {
