@@ -77,13 +77,25 @@ pub(super) fn marks_an_api(key: &str, value: &str) -> bool {
 }
 
 /// Whether nothing under `key` declares a tool, although it may look so: a call, a choice of tool,
-/// a node of n8n, or the steps of a watsonx flow.
+/// a node of n8n, the steps of a watsonx flow, or the input of a test case.
 pub(super) fn is_barred(holder: Node<'_>, key: &str, value: Node<'_>) -> bool {
     match key {
         "tool_choice" | "toolChoice" | "tool_calls" | "toolCalls" => true,
         "nodes" => holder.map("spec").is_some_and(|spec| spec.str("kind") == Some("flow")),
+        "tools" | "functions" if is_request_of_test_case(holder) => true,
         _ => value.str("type").is_some_and(|kind| kind.contains("n8n-nodes")),
     }
+}
+
+/// Whether the mapping is a request to a model, with the expected answer in it or beside it.
+fn is_request_of_test_case(request: Node<'_>) -> bool {
+    // A test case has few keys. The parent may also be a map of thousands of cases.
+    let has_expectation = |map: Node<'_>| {
+        let mut keys = map.entries().take(32).map(|(key, _)| key);
+        keys.any(|key| key.starts_with("expect") || matches!(key, "assert" | "assertions" | "ground_truth"))
+    };
+    request.list("messages").is_some()
+        && (has_expectation(request) || request.parent().is_some_and(has_expectation))
 }
 
 impl Place {

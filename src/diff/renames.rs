@@ -18,6 +18,8 @@ use crate::contract::{Property, Schema, Types};
 const SAME_TYPE_AND_STATUS: f64 = 0.6;
 const SAME_TYPE_ONLY: f64 = 0.5;
 const EQUAL_DESCRIPTION: f64 = 0.21;
+/// In place of `EQUAL_DESCRIPTION`.
+const EQUAL_FIRST_SENTENCE: f64 = 0.2;
 const SIMILAR_NAME: f64 = 0.09;
 const CLOSENESS_OF_NAME: f64 = 0.02;
 const EQUAL_SCHEMA: f64 = 0.05;
@@ -63,6 +65,12 @@ impl<'a> Evidence<'a> {
     }
 }
 
+/// A sentence of one or two words, such as "Optional.", opens the descriptions of unrelated parameters too.
+fn has_same_first_sentence(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| text.split(". ").next().unwrap_or(text).trim_end_matches('.'));
+    old == new && old.split(' ').count() > 2
+}
+
 fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
     let (was, is) = (old.candidate, new.candidate);
     let same_status = was.property.required == (is.property.required || was.still_listed);
@@ -75,7 +83,8 @@ fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
     }
     let (similar, closeness) = (old.name.resembles(&new.name), old.name.closeness(&new.name));
     let mut is_guess = false;
-    if !described && !similar {
+    let opens_alike = !described && has_same_first_sentence(&old.description, &new.description);
+    if !described && !opens_alike && !similar {
         let (old_words, new_words) = (old.content_words(), new.content_words());
         let shared = old_words.intersection(new_words).count();
         if shared == 0 && !old.description.is_empty() && !new.description.is_empty() {
@@ -87,6 +96,7 @@ fn weigh<'a>(old: &Evidence<'a>, new: &Evidence<'a>) -> Option<Rename<'a>> {
     let weights = [
         (true, if same_status { SAME_TYPE_AND_STATUS } else { SAME_TYPE_ONLY }),
         (described, EQUAL_DESCRIPTION),
+        (opens_alike, EQUAL_FIRST_SENTENCE),
         (similar, SIMILAR_NAME + CLOSENESS_OF_NAME * closeness),
         (equal, EQUAL_SCHEMA),
         (in_place, SAME_POSITION),

@@ -22,7 +22,7 @@ pub(super) enum Card<'a> {
     Repeat(Repeat<'a>),
 }
 
-/// One change, made to many tools.
+/// One change, made to many tools or to the copies of a tool in several files.
 pub(super) struct Repeat<'a> {
     pub changes: Vec<&'a Change>,
 }
@@ -92,6 +92,11 @@ fn count_tools(changes: &[&Change]) -> usize {
     changes.iter().map(|change| &change.tool).collect::<FxHashSet<_>>().len()
 }
 
+/// Generated files, such as a test's snapshots, repeat a tool and so each of its changes.
+fn is_in_several_files(changes: &[&Change]) -> bool {
+    changes.iter().any(|change| change.file != changes[0].file)
+}
+
 impl Repeat<'_> {
     pub fn summary(&self) -> String {
         match SameEdit::of(self.changes[0]) {
@@ -106,13 +111,26 @@ impl Repeat<'_> {
         self.changes.iter().all(|change| (&change.before, &change.after) == (&first.before, &first.after))
     }
 
-    pub fn tools(&self) -> Vec<String> {
+    fn tools(&self) -> Vec<String> {
         let mut seen = FxHashSet::default();
         self.changes.iter().map(|change| change.subject()).filter(|tool| seen.insert(tool.clone())).collect()
     }
 
     pub fn subject(&self) -> String {
-        count(self.tools().len(), "tool")
+        match &self.tools()[..] {
+            [tool] => tool.clone(),
+            tools => count(tools.len(), "tool"),
+        }
+    }
+
+    /// The tools that it was made to or, if that is only one, the files that have its copies.
+    pub fn places(&self) -> Vec<String> {
+        let tools = self.tools();
+        if tools.len() > 1 {
+            return tools;
+        }
+        let files = grouped(&self.changes, |change| change.file.clone());
+        files.iter().filter_map(|in_file| in_file[0].place()).collect()
     }
 }
 
@@ -137,7 +155,11 @@ impl Report {
         let mut repeats = grouped(self.listed().filter(|change| may_be_grouped(change)), |&change| {
             (change.rule, change.severity, &change.accepted, &change.note, SameEdit::of(change))
         });
-        repeats.retain(|changes| count_tools(changes) >= MANY_TOOLS);
+        let few_tools: Vec<_> = repeats.extract_if(.., |changes| count_tools(changes) < MANY_TOOLS).collect();
+        for changes in few_tools {
+            let by_subject = grouped(changes, |change| change.subject());
+            repeats.extend(by_subject.into_iter().filter(|changes| is_in_several_files(changes)));
+        }
         let in_repeats: FxHashSet<*const Change> =
             repeats.iter().flatten().map(|&change| std::ptr::from_ref(change)).collect();
         let others = self.listed().filter(|&change| !in_repeats.contains(&std::ptr::from_ref(change)));

@@ -84,7 +84,7 @@ pub fn heading(changes: &[&Change], (before, after): &(String, String)) -> Strin
 fn row(change: &Change, repeat: Option<&Repeat<'_>>) -> String {
     let mut lines = vec![sentence(&repeat.map_or_else(|| change.summary.clone(), Repeat::summary))];
     lines.extend(repeat.map(|repeat| {
-        format!("In {}", Vec::from_iter(repeat.tools().iter().map(|tool| code(tool))).join(", "))
+        format!("In {}", Vec::from_iter(repeat.places().iter().map(|place| code(place))).join(", "))
     }));
     lines.extend(change.preview.iter().flat_map(|preview| preview.lines()).map(|line| sentence(&line)));
     lines.extend(change.note.as_deref().map(sentence));
@@ -136,7 +136,11 @@ pub(super) fn render(report: &Report) -> String {
         let title = match &card {
             Card::Tool(_) => heading(changes, report.labels_of(changes[0])),
             Card::Repeat(repeat) => {
-                format!("{} · {}", repeat.subject(), tally_text(changes.iter().copied().map(standing)))
+                format!(
+                    "{} · {}",
+                    literal(&repeat.subject()),
+                    tally_text(changes.iter().copied().map(standing))
+                )
             }
         };
         let mut head = format!(

@@ -114,7 +114,7 @@ impl Screen {
         self.paragraph(0, self.indent(), &[vec![badge], words(PLAIN, &said)].concat());
         repeat
             .into_iter()
-            .for_each(|repeat| self.detail(&words(PLAIN, &format!("in {}", repeat.tools().join(", ")))));
+            .for_each(|repeat| self.detail(&words(PLAIN, &format!("in {}", repeat.places().join(", ")))));
         let first = if repeat.is_some() { "first at " } else { "" };
         let place = change.place().map_or(String::new(), |place| format!("{first}{place}  "));
         self.detail(&words(DIM, &format!("{place}{}", change.rule)));

@@ -2,6 +2,8 @@
 
 use toolwatch::{Format, Report, Severity, compare};
 
+use crate::support::repo::Repo;
+
 fn tools(count: usize, tool: impl Fn(usize) -> String) -> String {
     format!(
         "tools:\n{}",
@@ -89,4 +91,24 @@ fn tools_that_had_one_schema_each_get_a_witness_of_their_own() {
         let rows = change.witness.as_ref().unwrap()["rows"].as_u64().unwrap() as usize;
         assert!(limit < rows && rows <= 100, "{change:?}");
     }
+}
+
+#[test]
+fn one_change_to_the_copies_of_a_tool_is_one_entry_that_names_the_files() {
+    let file = |key: &str| tools(1, |_| format!("inputSchema: {{properties: {{{key}: {{type: string}}}}}}"));
+    let paths = Vec::from_iter((0..5).map(|n| format!("testdata/tools-{n}.yaml")));
+    let repo = Repo::new();
+    for path in &paths {
+        repo.write(path, file("node"));
+    }
+    repo.commit();
+    for path in &paths {
+        repo.write(path, file("node_name"));
+    }
+    for format in ["terminal", "markdown"] {
+        let text = repo.run(&format!("check -f {format}")).stdout;
+        assert_eq!(text.matches("parameter renamed").count(), 1, "{text}");
+        assert!(paths.iter().all(|path| text.contains(path.as_str())), "{text}");
+    }
+    assert_eq!(repo.run("check -f json").findings().len(), 5);
 }

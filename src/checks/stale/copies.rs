@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Gone;
+use super::registrations::registers_tool;
 use crate::checks::FileAnalysis;
 use crate::files::{Source, has_extension};
 use crate::index::{is_fixture, may_offer_tool};
@@ -49,8 +50,13 @@ pub(super) fn living(named: &[InCode<'_>], analyses: &[FileAnalysis]) -> FxHashM
             continue;
         } else if is_removed_tool(own.gone) && is_described() && is_offered(own) {
             *generated.entry(own.analysis).or_default() += 1;
-        } else if !(own.is_string && (is_fixture(path) || has_extension(path, &["snap"]))) {
-            continue;
+        } else {
+            let is_copy_for_test = own.is_string && (is_fixture(path) || has_extension(path, &["snap"]));
+            let has_namesake =
+                is_removed_tool(own.gone) && registers_tool(own.code.text(), &own.gone.symbol.tool);
+            if !is_copy_for_test && !has_namesake {
+                continue;
+            }
         }
         living.insert(own.gone.symbol.tool.clone(), own.code.path());
     }

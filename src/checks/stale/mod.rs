@@ -2,6 +2,7 @@
 
 mod copies;
 mod namesakes;
+mod registrations;
 mod repository;
 mod written;
 

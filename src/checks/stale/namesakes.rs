@@ -1,7 +1,7 @@
-//! Files in which a name that is gone means something that is still there.
+//! Files in which a name that is gone means something that is still there, or tells of the past.
 
-use crate::files::Source;
-use crate::index::{Mention, example_folder, is_fixture};
+use crate::files::{Source, SourceKind, has_extension};
+use crate::index::{Mention, MentionKind, example_folder, is_fixture};
 
 /// How far from its name the description of a declared tool is looked for.
 const REACH: usize = 300;
@@ -28,4 +28,19 @@ pub(super) fn is_declared_by_test(source: &Source, mention: &Mention) -> bool {
             .match_indices([':', '='])
             .any(|(at, _)| ["description", "docstring"].iter().any(|key| ends_in_key(&around[..=at], key)))
     }
+}
+
+/// Whether the mention is in the text of a saved run, which says what happened then and is never edited. The run's
+/// calls still count, since a test may replay them.
+pub(super) fn is_text_of_saved_run(path: &str, mention: &Mention) -> bool {
+    if mention.kind == MentionKind::Call {
+        return false;
+    }
+    // JSON and JSON Lines also hold the prompts of evaluations, so there the folder decides.
+    if has_extension(path, &["json", "jsonl", "ndjson"]) {
+        let mut folders = path.split('/').rev().skip(1);
+        return folders
+            .any(|folder| matches!(folder, "runs" | "logs" | "traces" | "trajectories" | "transcripts"));
+    }
+    SourceKind::of(path) == SourceKind::Log
 }

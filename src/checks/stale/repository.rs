@@ -111,6 +111,7 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
             let is_namesakes = file.tools.as_ref().is_some_and(|own| own.has_tool(&gone.symbol.tool));
             if file.source.file != analysis.pair.file
                 && !is_namesakes
+                && !namesakes::is_text_of_saved_run(file.source.path(), &mention)
                 && !*is_outside.entry(index).or_insert_with(|| {
                     namesakes::is_outside_example(analysis.pair.old_file.path(), &file.source)
                 })

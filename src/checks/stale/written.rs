@@ -78,6 +78,12 @@ impl<'c> OldLines<'c> {
             let text = old.map(Tree::text).or(source.as_deref().map(Source::text)).unwrap_or("");
             lines_with(text, name).map(str::to_owned).collect()
         });
+        // A line that the change commented out is read by nobody.
+        let is_commented_out =
+            line.starts_with(['#', '/']) && own.contains(line.trim_start_matches(['#', '/', ' ']));
+        if is_commented_out && !SourceKind::of(file.path()).is_prose() {
+            return true;
+        }
         let is_old = own.contains(line) || is_kept(line, own, gone.new_name.as_deref());
         // A tool file's findings must hold whatever other files do.
         !is_old && (old.is_some() || !self.of_changed_files(name).contains(line))

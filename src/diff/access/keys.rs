@@ -98,6 +98,9 @@ fn unjudged([was, is]: Values<'_>) -> Option<(Rule, String)> {
         (Some(was), None) => ("lost its", was),
         (_, is) => ("has a changed", is?),
     };
+    if key.key_text() == "when" && super::when::is_wider(was.map(Node::text), is.map(Node::text)) {
+        return Some((Rule::ConstraintRelaxed, format!("{verb} `when`, and is offered wherever it was")));
+    }
     Some((Rule::UnprovenChange, format!("{verb} `{}`", key.key_text())))
 }
 

@@ -7,6 +7,7 @@ mod parameters;
 mod signature;
 mod switches;
 mod toolsets;
+mod when;
 
 pub(super) use switches::take_switched;
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matchers::restore;
 use crate::contract::{KeywordGroup, Shape};
-use crate::diff::{Comparison, Difference, Fact, Pairing, Side, Step};
+use crate::diff::{Comparison, Difference, Fact, Pairing, Side, Step, Undo};
 use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::clip;
@@ -31,6 +31,10 @@ fn all_names(shape: &Shape) -> FxHashSet<&str> {
     hidden.chain(shape.properties.iter().map(|property| property.name.as_str())).collect()
 }
 
+fn value_of_option(option: Node<'_>) -> &str {
+    option.get("value").unwrap_or(option).text()
+}
+
 /// Makes the fact one about the parameter `name`, and points it at `entry`.
 fn about_parameter(name: &str, entry: Node<'_>, fact: Fact) -> Fact {
     let at = entry.get("name").map_or(entry.label_range(), Node::range);
@@ -54,6 +58,7 @@ impl Comparison {
             let mut facts = self.newly_repeated_names(old_shape, new_shape);
             if old.dialect.has_named_settings() && new.dialect.has_named_settings() {
                 facts.extend(self.lost_settings(old_shape, new_shape, new_body));
+                facts.extend(self.lost_options_of_settings(old_shape, new_shape));
             }
             found.extend(facts.into_iter().map(|fact| Difference::of_tool(Some(old), Some(new), fact)));
         }
@@ -71,6 +76,39 @@ impl Comparison {
             let copy = if is_last_the_original { first } else { last };
             let fact = Fact::says(Rule::SuspectSchema, "is declared twice; keep one").values((), name);
             facts.push(about_parameter(name, copy, fact.undone_by(restore(None, Some(copy)))));
+        }
+        facts
+    }
+
+    /// Dify's saved workflows hold the value that was chosen for a setting.
+    fn lost_options_of_settings(&self, old: &Shape, new: &Shape) -> Vec<Fact> {
+        let new_entries: FxHashMap<&str, Node<'_>> =
+            new.hidden.iter().map(|(name, entry)| (name.as_str(), self.new.node(*entry))).collect();
+        let mut facts = Vec::new();
+        for (name, old_entry) in &old.hidden {
+            let old_entry = self.old.node(*old_entry);
+            let Some(&new_entry) = new_entries.get(name.as_str()) else { continue };
+            let Some(new_options) = new_entry.list("options") else { continue };
+            if old_entry.str("form") != Some("form") || new_entry.str("type") != Some("select") {
+                continue;
+            }
+            let kept: FxHashSet<&str> = new_options.items().map(value_of_option).collect();
+            let lost: Vec<Node<'_>> = old_entry
+                .items_of("options")
+                .filter(|&option| !kept.contains(value_of_option(option)))
+                .collect();
+            if lost.is_empty() {
+                continue;
+            }
+            let lost_values: Vec<&str> = lost.iter().map(|&option| value_of_option(option)).collect();
+            let predicate = format!(
+                "lost the option `{}`; the model never sees it, but saved workflows may hold that value",
+                clip(&lost_values.join("`, `"), 200)
+            );
+            let lost = lost.iter().map(|option| option.id).collect();
+            let undo = Undo::Items { lost, gained: Vec::new(), into: Some(new_options.id) };
+            let fact = Fact::says(Rule::UnprovenChange, predicate).values(lost_values, ()).undone_by(undo);
+            facts.push(about_parameter(name, new_entry, fact));
         }
         facts
     }

@@ -37,6 +37,8 @@ pub struct Sequence {
 
 pub struct Clause<'t> {
     pub sentence: Rc<ParsedSentence<'t>>,
+    /// The position of its first word in the sentence.
+    start: usize,
     pub mood: Mood,
     /// `None` for English.
     pub language: Option<&'static str>,
@@ -46,6 +48,13 @@ pub struct Clause<'t> {
     pub sequence: Option<Sequence>,
     /// Those of ONLY, MUST and BEFORE that it has in capitals.
     pub stressed: Vec<&'static str>,
+}
+
+impl Clause<'_> {
+    /// The keywords from its start to the end of the sentence.
+    pub fn keywords(&self) -> impl Iterator<Item = &str> {
+        self.sentence.words[self.start..].iter().map(Word::keyword)
+    }
 }
 
 /// `index` is the sentence's position in its description. `describes_tool` is false for a parameter's description.
@@ -70,14 +79,22 @@ pub fn clauses<'t>(sentence: &Sentence<'t>, index: usize, describes_tool: bool) 
             index == 0 || sentence.is_list_item()
         } else {
             // The text after the label of an item: "- get: Fetch an issue".
-            sentence.is_list_item() && words[0].gap.contains([':', '-'])
+            let follows_label = sentence.is_list_item() && words[0].gap.contains([':', '-']);
+            // The meaning of a value: "list_ports (show all ports)".
+            let is_gloss = words[0].gap.contains('(') && parsed.words[start - 1].lower.contains('_');
+            follows_label || is_gloss
         };
-        found.push(read_clause(&parsed, words, ClauseRole { describes_tool, is_summary, is_urgent }));
+        found.push(read_clause(&parsed, start, words, ClauseRole { describes_tool, is_summary, is_urgent }));
     }
     found
 }
 
-fn read_clause<'t>(sentence: &Rc<ParsedSentence<'t>>, words: &[Word<'t>], role: ClauseRole) -> Clause<'t> {
+fn read_clause<'t>(
+    sentence: &Rc<ParsedSentence<'t>>,
+    start: usize,
+    words: &[Word<'t>],
+    role: ClauseRole,
+) -> Clause<'t> {
     let mut mood = mood_of(words, role);
     let mut language = None;
     if mood.force < Force::Hard
@@ -95,6 +112,7 @@ fn read_clause<'t>(sentence: &Rc<ParsedSentence<'t>>, words: &[Word<'t>], role: 
     stressed.retain(|stress| words.iter().any(|word| word.is_capitals() && word.lower == *stress));
     Clause {
         sentence: sentence.clone(),
+        start,
         language,
         topic: topic(words),
         verb: mood.verb.and_then(|position| topic_stem(&words.get(position)?.lower)),

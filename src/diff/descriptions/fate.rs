@@ -37,12 +37,12 @@ impl Match<'_, '_> {
 
 /// The fate of `order` among the changed clauses of the other version, and the clause that it turned into.
 ///
-/// `rewords_another` tells whether the sentence at a position is the counterpart of another sentence than the order's.
+/// `counterpart` is the position of the sentence that rewords the order's.
 pub fn fate_among<'i, 't>(
     order: &Clause<'_>,
     changed: &'i ClauseIndex<'t>,
     describes_tool: bool,
-    rewords_another: impl Fn(usize) -> bool,
+    counterpart: Option<usize>,
 ) -> (Fate, Option<&'i Clause<'t>>) {
     let mut matches = Vec::new();
     for clause in changed.candidates_for(&order.topic) {
@@ -50,10 +50,10 @@ pub fn fate_among<'i, 't>(
             continue;
         }
         let fate = compare(order, clause, describes_tool);
-        // A statement that rewords another sentence only happens to share words with the order.
+        // A statement in any other sentence only happens to share words with the order.
         let is_coincidence = fate == Fate::Weakened
             && clause.mood.force == Force::Statement
-            && rewords_another(clause.sentence.index);
+            && counterpart != Some(clause.sentence.index);
         if !is_coincidence {
             matches.push(Match { clause, fate, coverage: share(&order.topic, &clause.topic) });
         }
@@ -106,6 +106,11 @@ fn is_about_same_thing(order: &Clause<'_>, other: &Clause<'_>) -> bool {
     let shares_only_verb = shared.len() == 1 && order.verb.as_ref() == Some(shared[0]);
     if shares_only_verb && order.topic.len() > 1 && other.topic.len() > 1 {
         return false;
+    }
+    // "Must include all IDs of the group" and "Must include all wanted groups" are one rule for a value.
+    let is_rule_for_value = order.mood.force == Force::Hard && !order.mood.is_personal;
+    if is_rule_for_value && !shared.is_empty() && order.keywords().take(3).eq(other.keywords().take(3)) {
+        return true;
     }
     share(&order.topic, &other.sentence.topic) >= 0.34
         || (!shared.is_empty() && share(&other.topic, &order.topic) >= 0.6)
@@ -176,6 +181,10 @@ fn is_as_firm(order: &Clause<'_>, other: &Clause<'_>, coverage: f32, describes_t
     match (order.mood.force, other.mood.force) {
         // Of a parameter, "Must be a UUID" and "A UUID" tell the model the same.
         (Force::Hard, Force::Statement) => !describes_tool && !order.mood.is_personal && coverage >= 0.6,
+        // So do "Must be a list of tags" and "Optional list of tags", whose first word is about the parameter.
+        (Force::Hard, Force::Advice) if order.keywords().take(2).eq(["must", "be"]) => {
+            !describes_tool && other.keywords().next() == Some("optional") && coverage >= 0.6
+        }
         (Force::Hard, Force::Advice | Force::Should) => false,
         (Force::Hard, Force::Hint) => coverage >= 0.6,
         (Force::Directive, Force::Statement) => {

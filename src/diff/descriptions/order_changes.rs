@@ -46,20 +46,19 @@ pub fn lost_orders(edit: &TextEdit<'_>, context: &EditContext<'_>) -> Vec<LostOr
                     continue;
                 }
             }
-            let rewords_another =
-                |new| edit.counterparts().of_new(new).is_some_and(|old| old != sentence.index);
+            let counterpart = edit.counterparts().of_old(sentence.index);
             let (fate, successor) =
-                fate_among(order, &edit.new.changed, edit.old.describes_tool, rewords_another);
+                fate_among(order, &edit.new.changed, edit.old.describes_tool, counterpart);
             if fate == Fate::Kept || (fate != Fate::Reversed && is_repeated_in(order, &elsewhere)) {
                 continue;
             }
             let successor = successor.map(|clause| clause.sentence.index);
-            // The opposite of an order cannot stay beside it.
-            let contradiction = match successor {
-                Some(new) if fate == Fate::Reversed && !rewords_another(new) => Some(new),
-                _ => None,
-            };
-            let replaces = contradiction.or(*replaces);
+            // The opposite of an order cannot stay beside it, unless it is in the rewording of another sentence.
+            let is_contradicted = fate == Fate::Reversed
+                && successor.is_some_and(|new| {
+                    edit.counterparts().of_new(new).is_none_or(|old| old == sentence.index)
+                });
+            let replaces = if is_contradicted { successor } else { *replaces };
             lost.push(LostOrder { sentence: sentence.index, fate, successor, replaces });
         }
     }
@@ -81,14 +80,11 @@ pub fn gained_orders(edit: &TextEdit<'_>, context: &EditContext<'_>) -> Vec<Gain
             if order.mood.force < Force::Directive || (is_explained && !is_stressed) {
                 continue;
             }
-            let rewords_another =
-                |old| edit.counterparts().of_old(old).is_some_and(|new| new != sentence.index);
-            let (fate, milder) =
-                fate_among(order, &edit.old.changed, edit.new.describes_tool, rewords_another);
+            let counterpart = edit.counterparts().of_new(sentence.index);
+            let (fate, milder) = fate_among(order, &edit.old.changed, edit.new.describes_tool, counterpart);
             if fate == Fate::Kept || is_repeated_in(order, &elsewhere) {
                 continue;
             }
-            let counterpart = edit.counterparts().of_new(sentence.index);
             let predecessor = counterpart.or(milder.map(|clause| clause.sentence.index));
             gained.push(GainedOrder { sentence: sentence.index, sense: order.mood.sense, predecessor });
         }
