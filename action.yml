@@ -9,8 +9,8 @@ inputs:
     description: The revision to compare with. By default a pull request's target, or what came before a push
     default: ""
   fail-on:
-    description: Fail on a finding of this severity or worse (breaking, risky, additive, neutral or none)
-    default: breaking
+    description: Fail on a finding of this level or worse (breaking, unproven, risky, additive, neutral or none)
+    default: unproven
   paths:
     description: Files or folders to report on, one a line. By default every changed tool file
     default: ""

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::acceptance::{Acceptance, Target};
+use crate::acceptance::{Acceptance, EditDigests, Target};
 use crate::calls::CallCount;
 use crate::checks::subject;
 use crate::diff::ToolPreview;
@@ -64,6 +64,10 @@ pub struct Change {
     pub(crate) settings_path: Option<String>,
     /// Whether the file can hold an acceptance as a comment.
     pub(crate) takes_comments: bool,
+    /// Whether `--fail-on unproven` fails on it, whatever its severity.
+    pub(crate) is_unproven: bool,
+    /// What its acceptance would remember of the edit.
+    pub(crate) edit_digests: EditDigests,
 }
 
 /// A changed file that seems to hold tools, and was not judged.
@@ -74,6 +78,29 @@ pub struct Unread {
     pub file: String,
     /// Why it was not read.
     pub message: String,
+    /// `None` if the change cannot have touched its tools, or is accepted.
+    pub(crate) edit: Option<UnjudgedEdit>,
+}
+
+/// An edit to an unread file. A gate takes it for an `unproven-change`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct UnjudgedEdit {
+    pub severity: Severity,
+    /// Whether `--fail-on unproven` fails on it, whatever its severity.
+    pub is_unproven: bool,
+    pub digests: EditDigests,
+}
+
+impl Unread {
+    /// Whether its edit counts as breaking or risky, and is not accepted.
+    pub(crate) fn is_problem(&self) -> bool {
+        self.edit.as_ref().is_some_and(|edit| edit.severity >= Severity::Risky)
+    }
+
+    /// What would accept its edit. It goes into the settings.
+    pub(crate) fn acceptance(&self, reason: Option<&str>) -> Option<Acceptance> {
+        Some(Acceptance::new(Target::unknown_tools_of(&self.file), &self.edit.as_ref()?.digests, reason))
+    }
 }
 
 impl std::fmt::Display for Unread {
@@ -132,12 +159,15 @@ impl Change {
             new_tool: None,
             settings_path: None,
             takes_comments: true,
+            is_unproven: rule == Rule::UnprovenChange,
+            edit_digests: EditDigests::default(),
         }
     }
 
     /// What would accept it.
     pub(crate) fn acceptance(&self) -> Acceptance {
-        Acceptance::new(Target { rule: self.rule, tool: self.tool.clone(), param: self.param.clone() }, None)
+        let target = Target { rule: self.rule, tool: self.tool.clone(), param: self.param.clone() };
+        Acceptance::new(target, &self.edit_digests, None)
     }
 
     /// The tool with its scope.

@@ -39,6 +39,18 @@ fn files(count: usize) -> Repo {
     repo
 }
 
+/// Each copy is in a folder of its own, and all the folders have moved.
+fn moved_copies(count: usize) -> Repo {
+    let repo = Repo::new();
+    for n in 0..count {
+        repo.write(&format!("from/{n}/tools.yaml"), inputs::config(2));
+    }
+    repo.git("config gc.auto 0");
+    repo.commit();
+    repo.git("mv from to");
+    repo
+}
+
 fn without_last_tool(text: &str) -> &str {
     text.rsplit_once("  - name").unwrap().0
 }
@@ -76,6 +88,9 @@ pub fn commands() {
         repo
     });
     ten_times("`check`, 2,000 files that each lost a tool against 200", &repos, "check -f json");
+
+    let repos = [2000, 200].map(moved_copies);
+    ten_times("`check`, 2,000 moved copies of one tool file against 200", &repos, "check -f json");
 }
 
 /// With the edit typed, and the parameters of a request for its first finding's actions.

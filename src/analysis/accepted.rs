@@ -6,15 +6,17 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
-use crate::acceptance::{Acceptance, Target, in_comments};
-use crate::checks::FileAnalysis;
+use super::unread::UnreadFile;
+use crate::acceptance::{Acceptance, Digest, Target, in_comments};
+use crate::change::{UnjudgedEdit, Unread};
+use crate::checks::{FileAnalysis, Finding};
 use crate::files::FileTree;
 use crate::rules::Rule;
 use crate::settings::{FILE_NAME, Policy};
 use crate::syntax::Tree;
 use crate::text::{FileId, Span, clip};
 
-/// A word on an acceptance that has no effect.
+/// A hint about an acceptance that has no effect.
 #[derive(Clone, Debug)]
 pub struct Remark {
     /// `None` if the acceptance is in the settings.
@@ -31,45 +33,78 @@ impl Remark {
     }
 }
 
-/// An acceptance or what is wrong with it, and its place if it is a comment.
-type Written = (Option<Span>, Result<Acceptance, String>);
+/// A comment or an item of the settings that is meant as an acceptance.
+struct Written {
+    /// `None` in the settings.
+    span: Option<Span>,
+    /// The error says what is wrong with its words.
+    acceptance: Result<Acceptance, String>,
+}
 
-/// The acceptances of one file that the baseline does not have. `paths` are its names in the settings.
+/// All of an acceptance but its reason, since a reworded reason does not make it new.
+type Identity = Result<(Target, Vec<Digest>), String>;
+
+impl Written {
+    fn identity(&self) -> Identity {
+        self.acceptance.clone().map(|acceptance| (acceptance.target, acceptance.digests))
+    }
+
+    fn in_comments_of(tree: &Tree) -> impl Iterator<Item = Self> {
+        in_comments(tree).into_iter().map(|(span, acceptance)| Self { span: Some(span), acceptance })
+    }
+
+    fn in_settings(acceptance: &Acceptance) -> Self {
+        Self { span: None, acceptance: Ok(acceptance.clone()) }
+    }
+}
+
+/// The acceptances of one file that the baseline does not have. `paths` are its new and old name.
 fn new_acceptances(old: &[&Arc<Tree>], new: &Tree, paths: [&str; 2], policy: &Policy) -> Vec<Written> {
-    let comments = in_comments(new).into_iter().map(|(span, read)| (Some(span), read));
-    let in_settings = policy.settings.acceptances(paths).map(|acceptance| (None, Ok(acceptance.clone())));
-    let mut current: Vec<Written> = comments.chain(in_settings).collect();
-    current.reverse();
+    let mut current = Vec::from_iter(Written::in_comments_of(new));
+    current.extend(policy.settings.acceptances(paths).map(Written::in_settings));
     if current.is_empty() {
         return current;
     }
-    let mut committed: Vec<_> = old.iter().flat_map(|tree| in_comments(tree)).map(|(_, read)| read).collect();
-    committed.extend(policy.baseline.acceptances(paths).cloned().map(Ok));
+    let mut committed = Vec::from_iter(old.iter().flat_map(|tree| Written::in_comments_of(tree)));
+    committed.extend(policy.baseline.acceptances(paths).map(Written::in_settings));
 
-    let key = |read: &Result<Acceptance, String>| read.clone().map(|acceptance| acceptance.target);
-    let mut surplus: FxHashMap<_, isize> = FxHashMap::default();
-    for (read, step) in
-        current.iter().map(|entry| (&entry.1, 1)).chain(committed.iter().map(|read| (read, -1)))
-    {
-        *surplus.entry(key(read)).or_default() += step;
+    // How many more of each there are than in the baseline.
+    let mut surplus: FxHashMap<Identity, isize> = FxHashMap::default();
+    for written in &current {
+        *surplus.entry(written.identity()).or_default() += 1;
     }
-    let old_reasons: FxHashSet<_> =
-        committed.iter().flatten().map(|old| (&old.target, &old.reason)).collect();
-    // Of several that name one finding, the one with a reason of its own is the new one.
-    current.sort_by_key(|(_, read)| {
-        read.as_ref().is_ok_and(|own| old_reasons.contains(&(&own.target, &own.reason)))
+    for written in &committed {
+        *surplus.entry(written.identity()).or_default() -= 1;
+    }
+
+    // Of several with one identity, the new one is that with a new reason, or else the last.
+    let committed = committed.iter().filter_map(|written| written.acceptance.as_ref().ok());
+    let old_reasons: FxHashSet<_> = committed.map(|old| (&old.target, &old.reason)).collect();
+    current.reverse();
+    current.sort_by_key(|written| {
+        written.acceptance.as_ref().is_ok_and(|one| old_reasons.contains(&(&one.target, &one.reason)))
     });
-    current.retain(|(_, read)| {
-        let left = surplus.entry(key(read)).or_default();
+    current.retain(|written| {
+        let left = surplus.entry(written.identity()).or_default();
         *left -= 1;
         *left >= 0
     });
     current
 }
 
-fn reasons(written: &[Written]) -> FxHashMap<Target, String> {
-    let read = written.iter().rev().filter_map(|(_, read)| read.clone().ok());
-    read.map(|acceptance| (acceptance.target, acceptance.reason)).collect()
+type ByTarget = FxHashMap<Target, Vec<Acceptance>>;
+
+fn by_target(all: &[Written]) -> ByTarget {
+    let mut grouped = ByTarget::default();
+    for acceptance in all.iter().filter_map(|written| written.acceptance.as_ref().ok()) {
+        grouped.entry(acceptance.target.clone()).or_default().push(acceptance.clone());
+    }
+    grouped
+}
+
+fn reason_for(finding: &Finding, acceptances: &ByTarget) -> Option<String> {
+    let with_target = acceptances.get(&finding.target)?;
+    Some(finding.edit_digests().covered_by(with_target)?.reason.clone())
 }
 
 fn wildcard_hint(words: &str) -> &'static str {
@@ -80,82 +115,143 @@ fn wildcard_hint(words: &str) -> &'static str {
     }
 }
 
+/// `None` if the file is absent or does not parse.
+fn tree_in(files: &dyn FileTree, file: FileId) -> Option<Arc<Tree>> {
+    files.read(file.path()).ok()??.tree().ok()
+}
+
+/// The old versions of the file's tools. One that came from another file may have brought old comments along.
+fn old_trees(analysis: &FileAnalysis) -> Vec<&Arc<Tree>> {
+    analysis.comparisons.iter().map(|comparison| &comparison.old.file.tree).collect()
+}
+
 impl Workspace {
     /// A note for each new acceptance in the settings whose file neither side has.
-    pub(super) fn misdirected_acceptances(&self) -> impl Iterator<Item = String> {
+    pub(super) fn notes_on_misdirected_acceptances(&self) -> Vec<String> {
         let Policy { settings, baseline } = &**self.policy();
-        let is_absent = |path: &str| {
-            [&self.old().files, self.files()].iter().all(|files| matches!(files.read(path), Ok(None)))
-        };
-        let lost = settings
-            .accept
-            .iter()
-            .filter(move |entry| is_absent(&entry.0) && !baseline.accept.contains(entry));
-        lost.map(|(path, acceptance)| {
-            let words = clip(&format!("{path} {}", acceptance.target), 200);
-            format!("{FILE_NAME}: the acceptance `{words}` names no file{}", wildcard_hint(path))
-        })
+        let mut notes = Vec::new();
+        for entry @ (path, acceptance) in &settings.accept {
+            let is_absent =
+                [&self.old().files, self.files()].iter().all(|files| matches!(files.read(path), Ok(None)));
+            if is_absent && !baseline.accept.contains(entry) {
+                let words = clip(&format!("{path} {}", acceptance.target), 200);
+                notes.push(format!(
+                    "{FILE_NAME}: the acceptance `{words}` names no file{}",
+                    wildcard_hint(path)
+                ));
+            }
+        }
+        notes
     }
 
-    /// What the acceptances for this file name, in comments or the settings, that the baseline does not have.
+    fn old_file_of(&self, file: FileId) -> FileId {
+        self.pair(file).map_or(file, |pair| pair.old_file)
+    }
+
+    /// The targets of this file's acceptances, in comments or the settings, that the baseline does not have.
     pub fn newly_accepted(&self, file: FileId) -> FxHashSet<Target> {
-        let old_file = self.pair(file).map_or(file, |pair| pair.old_file);
-        let tree = |files: &dyn FileTree, file: FileId| {
-            let tree = files.read(file.path()).ok().flatten().and_then(|source| source.tree().ok());
-            tree.unwrap_or_else(|| Arc::new(Tree::empty(file)))
+        let old_file = self.old_file_of(file);
+        let old = tree_in(&*self.old().files, old_file);
+        let new = tree_in(&**self.files(), file).unwrap_or_else(|| Arc::new(Tree::empty(file)));
+        let paths = [file.path(), old_file.path()];
+        by_target(&new_acceptances(&Vec::from_iter(&old), &new, paths, self.policy())).into_keys().collect()
+    }
+
+    /// An unread file as reports show it. Its acceptance is in the settings, since its comments are not read.
+    pub(super) fn report_unread(&self, unread: &UnreadFile) -> Unread {
+        let path = unread.file.path();
+        let notice = Unread { file: path.to_owned(), message: unread.why.clone(), edit: None };
+        let settings = self.policy().settings.for_file(path);
+        let (Some(digests), Some(severity)) = (&unread.edit, settings.severity(Rule::UnprovenChange)) else {
+            return notice;
         };
-        let (old, new) = (tree(&*self.old().files, old_file), tree(&**self.files(), file));
-        reasons(&new_acceptances(&[&old], &new, [file.path(), old_file.path()], self.policy()))
-            .into_keys()
-            .collect()
+        let acceptances =
+            by_target(&new_acceptances(&[], &Tree::empty(unread.file), [path; 2], self.policy()));
+        let with_target = acceptances.get(&Target::unknown_tools_of(path));
+        if let Some(acceptance) = with_target.and_then(|all| digests.covered_by(all)) {
+            return Unread { message: format!("{} (accepted: {})", unread.why, acceptance.reason), ..notice };
+        }
+        let is_unproven = !settings.sets(Rule::UnprovenChange);
+        Unread { edit: Some(UnjudgedEdit { severity, is_unproven, digests: digests.clone() }), ..notice }
+    }
+
+    fn acceptances_of_tool_file(&self, analysis: &FileAnalysis) -> Vec<Written> {
+        let pair = &analysis.pair;
+        let paths = [pair.path(), pair.old_file.path()];
+        let mut acceptances = new_acceptances(&old_trees(analysis), &pair.new.tree, paths, self.policy());
+        // A baseline that does not parse has no comments to compare with, so its text is searched.
+        if pair.old_error.is_some()
+            && let Ok(Some(old)) = self.old().files.read(pair.old_file.path())
+        {
+            let is_in_old_text = |span: Span| old.text().contains(span.of(analysis.text()));
+            acceptances.retain(|written| !written.span.is_some_and(is_in_old_text));
+        }
+        acceptances
+    }
+
+    /// For a finding that stands in a file that its tool refers to: the new acceptances of that file.
+    fn acceptances_of_referenced_file(&self, analysis: &FileAnalysis, finding: &Finding) -> ByTarget {
+        let file = finding.range.file;
+        let Some(new) = analysis.comparisons[finding.comparison].new.links().tree(file) else {
+            return ByTarget::default();
+        };
+        let old_file = self.old_file_of(file);
+        let old = tree_in(&*self.old().files, old_file);
+        let mut all_old = old_trees(analysis);
+        all_old.extend(&old);
+        by_target(&new_acceptances(&all_old, new, [file.path(), old_file.path()], self.policy()))
+    }
+
+    /// Marks the accepted findings. An acceptance counts in the tool's file, and in a file that the tool refers to
+    /// for the edits made there.
+    pub(super) fn apply_acceptances(&self, analysis: &mut FileAnalysis) -> Vec<Remark> {
+        let written = self.acceptances_of_tool_file(analysis);
+        let in_tool_file = by_target(&written);
+        let mut in_other_files: FxHashMap<FileId, ByTarget> = FxHashMap::default();
+        for index in 0..analysis.findings.len() {
+            let finding = &analysis.findings[index];
+            let mut reason = reason_for(finding, &in_tool_file);
+            if reason.is_none() && finding.range.file != analysis.pair.file {
+                let in_other_file = in_other_files
+                    .entry(finding.range.file)
+                    .or_insert_with(|| self.acceptances_of_referenced_file(analysis, finding));
+                reason = reason_for(finding, in_other_file);
+            }
+            analysis.findings[index].accepted = reason;
+        }
+        remarks(written, analysis)
     }
 }
 
-/// An acceptance counts in the tool's file, and in a file that the tool refers to for the edits made there.
-pub(super) fn apply(analysis: &mut FileAnalysis, workspace: &Workspace) -> Vec<Remark> {
-    let FileAnalysis { pair, comparisons, findings, .. } = analysis;
-    let policy = workspace.policy();
-    // A tool that came from another file may have brought that file's old comments along.
-    let old_trees: Vec<_> = comparisons.iter().map(|comparison| &comparison.old.file.tree).collect();
-    let mut own = new_acceptances(&old_trees, &pair.new.tree, [pair.path(), pair.old_file.path()], policy);
-    // Nothing shows which comments are old in a baseline that does not parse, so its text is searched.
-    if let Some(old) =
-        pair.old_error.as_ref().and_then(|_| workspace.old().files.read(pair.old_file.path()).ok()?)
-    {
-        own.retain(|(span, _)| span.is_none_or(|span| !old.text().contains(span.of(pair.new.tree.text()))));
+fn remarks(acceptances: Vec<Written>, analysis: &FileAnalysis) -> Vec<Remark> {
+    if acceptances.is_empty() {
+        return Vec::new();
     }
-    let mut by_file: FxHashMap<FileId, FxHashMap<Target, String>> =
-        [(pair.file, reasons(&own))].into_iter().collect();
-    for finding in findings.iter_mut() {
-        let file = finding.range.file;
-        by_file.entry(file).or_insert_with(|| {
-            let Some(new) = comparisons[finding.comparison].new.links().tree(file) else {
-                return FxHashMap::default();
-            };
-            let old_file = workspace.pair(file).map_or(file, |pair| pair.old_file);
-            let old = workspace
-                .old()
-                .files
-                .read(old_file.path())
-                .ok()
-                .flatten()
-                .and_then(|source| source.tree().ok());
-            let old: Vec<_> = old_trees.iter().copied().chain(&old).collect();
-            reasons(&new_acceptances(&old, new, [file.path(), old_file.path()], policy))
-        });
-        finding.accepted =
-            [pair.file, file].iter().find_map(|file| by_file[file].get(&finding.target)).cloned();
+    // For each target that was found, whether any of its findings is accepted.
+    let mut is_accepted: FxHashMap<&Target, bool> = FxHashMap::default();
+    for finding in &analysis.findings {
+        *is_accepted.entry(&finding.target).or_default() |= finding.accepted.is_some();
     }
-    let found: FxHashSet<&Target> =
-        findings.iter().filter(|_| !own.is_empty()).map(|finding| &finding.target).collect();
-    let remark = |(span, read): &Written| match read {
-        Ok(Acceptance { target, .. }) => (!found.contains(target)).then(|| {
-            let words = target.to_string();
-            let message =
-                format!("the acceptance `{}` matches no change{}", clip(&words, 200), wildcard_hint(&words));
-            Remark { span: *span, target: Some(target.clone()), message }
-        }),
-        Err(error) => Some(Remark { span: *span, target: None, message: error.clone() }),
-    };
-    own.iter().filter_map(remark).collect()
+    let of_unread_part = Target::unknown_tools_of(analysis.pair.path());
+    let mut remarks = Vec::new();
+    for Written { span, acceptance } in acceptances {
+        let target = match acceptance {
+            Ok(acceptance) => acceptance.target,
+            Err(message) => {
+                remarks.push(Remark { span, target: None, message });
+                continue;
+            }
+        };
+        let words = clip(&target.to_string(), 200);
+        let message = match is_accepted.get(&target) {
+            Some(true) => continue,
+            None if target == of_unread_part => continue,
+            Some(false) => {
+                format!("the acceptance `{words}` was written for another edit; accept this one anew")
+            }
+            None => format!("the acceptance `{words}` matches no change{}", wildcard_hint(&words)),
+        };
+        remarks.push(Remark { span, target: Some(target), message });
+    }
+    remarks
 }

@@ -4,31 +4,46 @@ use ropey::Rope;
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
+use crate::acceptance::EditDigests;
 use crate::change::{Change, Location};
 use crate::checks::{FilePair, Finding};
 use crate::diff::{Difference, Wording};
 use crate::rules::{JsonPath, Rule};
 use crate::text::{Encoding, FileId, Span, position_at};
 
-/// Shadow's paths, for the kinds that it has.
-fn path_of(finding: &Finding) -> String {
+/// The `path` of the JSON report. It is that of `shadow schema-watch`, for the kinds of change that Shadow has.
+fn json_path(finding: &Finding) -> String {
     let tool = format!("tools.{}", finding.target.tool);
-    let in_output = finding.in_output();
-    let holder = if in_output { "output" } else { "properties" };
-    let inside = |path: &str| if path.is_empty() { tool.clone() } else { format!("{tool}.{holder}.{path}") };
-    let own = inside(finding.target.param.as_deref().unwrap_or(""));
+    let holder = if finding.in_output() { "output" } else { "properties" };
+    let path_to =
+        |param: &str| if param.is_empty() { tool.clone() } else { format!("{tool}.{holder}.{param}") };
+    let subject = path_to(finding.target.param.as_deref().unwrap_or(""));
     match finding.rule().entry().path {
-        JsonPath::Type => format!("{own}.type"),
-        JsonPath::Enum => format!("{own}.enum"),
-        JsonPath::Description => format!("{own}.description"),
+        JsonPath::Type => format!("{subject}.type"),
+        JsonPath::Enum => format!("{subject}.enum"),
+        JsonPath::Description => format!("{subject}.description"),
         JsonPath::Required => {
-            format!(
-                "{}.required",
-                inside(&finding.difference().map(Difference::parent_path).unwrap_or_default())
-            )
+            let parent = finding.difference().map(Difference::parent_path).unwrap_or_default();
+            format!("{}.required", path_to(&parent))
         }
-        JsonPath::Own => own,
+        JsonPath::Own => subject,
     }
+}
+
+/// `None` for a text that is in no file.
+fn file_path(file: FileId) -> Option<String> {
+    let path = file.path();
+    if path.is_empty() { None } else { Some(path.to_owned()) }
+}
+
+/// The name that the finding's tool has now, if that is another.
+fn new_tool_name(pair: &FilePair, finding: &Finding) -> Option<String> {
+    let name = match finding.new_tool {
+        Some(tool) if tool.name.file == pair.file => pair.new.name_of(&tool),
+        _ if finding.rule() == Rule::ToolRenamed => finding.fact().after.as_str()?,
+        _ => return None,
+    };
+    if name == finding.target.tool { None } else { Some(name.to_owned()) }
 }
 
 fn location(rope: &Rope, span: Span) -> Location {
@@ -41,22 +56,18 @@ fn location(rope: &Rope, span: Span) -> Location {
 impl Change {
     /// Without its location. `finding` is about a tool of `pair`.
     pub(crate) fn of(pair: &FilePair, finding: &Finding) -> Self {
-        let name = |file: FileId| Some(file.path().to_owned()).filter(|path| !path.is_empty());
         let fact = finding.fact();
-        let own_tool = finding.new_tool.filter(|tool| tool.name.file == pair.file);
-        let renamed_to = fact.after.as_str().filter(|_| finding.rule() == Rule::ToolRenamed);
-        let new_name = own_tool.map(|tool| pair.new.name_of(&tool)).or(renamed_to);
         Self {
             param: finding.target.param.clone(),
-            path: path_of(finding),
+            path: json_path(finding),
             severity: finding.severity,
             note: fact.note.clone(),
             before: fact.before.clone(),
             after: fact.after.clone(),
             details: fact.details.clone(),
             scope: finding.scope.clone(),
-            file: name(finding.range.file),
-            tool_file: name(pair.file),
+            file: file_path(finding.range.file),
+            tool_file: file_path(pair.file),
             witness: finding.witness.clone(),
             preview: finding.preview.clone(),
             in_output: finding.in_output(),
@@ -68,7 +79,9 @@ impl Change {
             calls: finding.calls.clone(),
             accepted: finding.accepted.clone(),
             labels: pair.labels(),
-            new_tool: new_name.filter(|name| *name != finding.target.tool).map(str::to_owned),
+            new_tool: new_tool_name(pair, finding),
+            is_unproven: finding.is_unproven,
+            edit_digests: if finding.is_problem() { finding.edit_digests() } else { EditDigests::default() },
             takes_comments: pair.takes_comments(),
             ..Self::new(finding.rule(), finding.target.tool.as_str(), finding.summary())
         }
@@ -83,14 +96,20 @@ impl Workspace {
         findings: impl IntoIterator<Item = &'a Finding>,
     ) -> Vec<Change> {
         let mut ropes: FxHashMap<FileId, Rope> = FxHashMap::default();
-        let change = |finding: &Finding| {
+        let mut changes = Vec::new();
+        for finding in findings {
             let file = finding.range.file;
-            let rope = ropes.entry(file).or_insert_with(|| match file == pair.file {
-                true => Rope::from_str(pair.new.tree.text()),
-                false => self.source(file).map(|source| Rope::from_str(source.text())).unwrap_or_default(),
-            });
-            Change { location: Some(location(rope, finding.range.span)), ..Change::of(pair, finding) }
-        };
-        findings.into_iter().map(change).collect()
+            let rope = ropes.entry(file).or_insert_with(|| self.rope_of(file, pair));
+            let location = Some(location(rope, finding.range.span));
+            changes.push(Change { location, ..Change::of(pair, finding) });
+        }
+        changes
+    }
+
+    fn rope_of(&self, file: FileId, pair: &FilePair) -> Rope {
+        if file == pair.file {
+            return Rope::from_str(pair.new.tree.text());
+        }
+        self.source(file).map(|source| Rope::from_str(source.text())).unwrap_or_default()
     }
 }

@@ -2,20 +2,35 @@
 //! through [`Workspace`], so they cannot disagree.
 
 mod accepted;
+mod cache;
 mod changed;
+mod changed_file;
 mod changes;
 mod driver;
 mod findings;
+mod fix_input;
+mod includes;
+mod merge;
 mod renames;
+mod template;
+mod unread;
+mod version;
 
 pub use accepted::Remark;
-pub use driver::{Cancellation, FixInput, Witnesses};
+pub use driver::Witnesses;
 pub use findings::{FileFindings, WorkspaceFindings};
+pub use fix_input::{Cancellation, FixInput};
+pub use merge::MergedBranch;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use self::changed::{ChangedFiles, State};
+use rustc_hash::FxHashSet;
+
+use self::cache::Cache;
+use self::changed::ChangedFiles;
+use self::changed_file::State;
+use crate::acceptance::Target;
 use crate::checks::{FilePair, MoveIndex};
 use crate::contract::Links;
 use crate::dialects::{ParseOutcome, ToolFile};
@@ -25,12 +40,12 @@ use crate::index::{ReferrerStore, Referrers};
 use crate::settings::Policy;
 use crate::text::FileId;
 
-/// What a workspace is compared with. Its versions share it.
+/// The files of the baseline. The workspaces that follow from each other by edits share one.
 pub struct OldTree {
     pub files: Arc<dyn FileTree>,
     /// What errors call it.
     pub label: String,
-    /// Found when an edit first needs it.
+    /// Which of its files refer to which. It is found when an edit first needs it.
     pub referrers: OnceLock<Result<Referrers, Error>>,
     store: Option<Box<dyn ReferrerStore>>,
 }
@@ -49,7 +64,7 @@ impl OldTree {
     }
 }
 
-/// Never changes, and is cheap to clone.
+/// Both sides of a file tree, and the settings. It never changes, and is cheap to clone.
 #[derive(Clone)]
 pub struct Workspace(Arc<Inner>);
 
@@ -60,10 +75,26 @@ struct Inner {
     /// The paths at which the two trees may differ.
     paths: Arc<BTreeSet<String>>,
     changed: ChangedFiles,
-    /// What each changed file amounts to, in the order of their paths.
+    /// Each changed file that has to do with tools, in the order of their paths.
     states: Vec<(FileId, State)>,
     moves: OnceLock<Arc<MoveIndex>>,
-    cache: Mutex<driver::Cache>,
+    cache: Mutex<Cache>,
+    merged: Option<Arc<MergedBranch>>,
+    /// During a merge, what is found between the merged branch and the new tree.
+    targets_since_merged: OnceLock<FxHashSet<Target>>,
+}
+
+/// Whether the file declares tools, or refers to a file in one of the `trees` that may.
+fn states_tools(file: &ToolFile, trees: [&dyn FileTree; 2]) -> bool {
+    if !file.tools.is_empty() || !file.withheld.is_empty() {
+        return true;
+    }
+    !file.references.is_empty()
+        && trees.iter().any(|files| Links::follow(file.tree.clone(), *files).sources().next().is_some())
+}
+
+fn has_empty_tool_list(file: &ToolFile) -> bool {
+    file.root_list().is_some_and(|list| list.items().len() == 0)
 }
 
 impl Workspace {
@@ -74,9 +105,20 @@ impl Workspace {
         paths: BTreeSet<String>,
         policy: Arc<Policy>,
     ) -> Self {
+        Self::with_merge(old, new, paths, policy, None)
+    }
+
+    /// As [`Self::new`]. The changes that `merged` brings into the new tree are left out of the findings.
+    pub fn with_merge(
+        old: Arc<OldTree>,
+        new: Arc<dyn FileTree>,
+        paths: BTreeSet<String>,
+        policy: Arc<Policy>,
+        merged: Option<Arc<MergedBranch>>,
+    ) -> Self {
         let mut changed = ChangedFiles::default();
-        changed.load(&old, &*new, &policy.settings, paths.iter().map(String::as_str));
-        Self::of(Inner {
+        changed.load(&old, &*new, &policy.settings, &paths);
+        Self(Arc::new(Inner {
             states: changed.states(&old.label),
             old,
             new,
@@ -85,7 +127,9 @@ impl Workspace {
             changed,
             moves: OnceLock::new(),
             cache: Mutex::default(),
-        })
+            merged,
+            targets_since_merged: OnceLock::new(),
+        }))
     }
 
     /// Two files that were named to be compared, whatever their names. The trees hold what they refer to.
@@ -95,22 +139,15 @@ impl Workspace {
         pair: FilePair,
         policy: Arc<Policy>,
     ) -> Result<Self, Error> {
-        let refers = |file: &ToolFile| {
-            !file.references.is_empty()
-                && [&old, &new]
-                    .iter()
-                    .any(|files| Links::follow(file.tree.clone(), &***files).sources().next().is_some())
-        };
-        let is_empty_list = |file: &ToolFile| file.root_list().is_some_and(|list| list.items().len() == 0);
-        let states_tools =
-            |file: &ToolFile| !file.tools.is_empty() || !file.withheld.is_empty() || refers(file);
         let sides = [&pair.old, &pair.new];
-        if !sides.iter().any(|file| states_tools(file)) && !sides.iter().all(|file| is_empty_list(file)) {
+        let has_tools = sides.iter().any(|file| states_tools(file, [&*old, &*new]));
+        if !has_tools && !sides.iter().all(|file| has_empty_tool_list(file)) {
             return Err(Error::new(ErrorKind::NoTools, "no tools were recognised on either side"));
         }
         let old = OldTree::new(old, "the old version");
+        // No other file is compared, so the tree need not be searched.
         old.referrers.get_or_init(|| Ok(Referrers::default()));
-        Ok(Self::of(Inner {
+        Ok(Self(Arc::new(Inner {
             old,
             new,
             policy,
@@ -119,23 +156,21 @@ impl Workspace {
             states: vec![(pair.file, State::Tools(pair))],
             moves: OnceLock::new(),
             cache: Mutex::default(),
-        }))
-    }
-
-    fn of(inner: Inner) -> Self {
-        Self(Arc::new(inner))
+            merged: None,
+            targets_since_merged: OnceLock::new(),
+        })))
     }
 
     /// With another new tree, which differs from this one's only at `paths`. What those do not bear on is kept.
     pub fn edited(&self, new: Arc<dyn FileTree>, paths: &BTreeSet<String>) -> Self {
-        let Inner { old, policy, .. } = &*self.0;
+        let Inner { old, policy, merged, .. } = &*self.0;
         let mut changed = self.0.changed.clone();
-        changed.load(old, &*new, &policy.settings, paths.iter().map(String::as_str));
+        changed.load(old, &*new, &policy.settings, paths);
         let mut all_paths = self.0.paths.clone();
-        if !paths.iter().all(|path| all_paths.contains(path)) {
+        if !paths.is_subset(&all_paths) {
             Arc::make_mut(&mut all_paths).extend(paths.iter().cloned());
         }
-        Self::of(Inner {
+        Self(Arc::new(Inner {
             states: changed.states(&old.label),
             old: old.clone(),
             new,
@@ -144,13 +179,17 @@ impl Workspace {
             changed,
             moves: OnceLock::new(),
             cache: Mutex::new(self.cache().without(paths)),
-        })
+            merged: merged.clone(),
+            targets_since_merged: OnceLock::new(),
+        }))
     }
 
     /// With these texts in place of their files'.
     pub fn with_sources(&self, sources: impl IntoIterator<Item = Arc<Source>>) -> Self {
         let mut overlay = Overlay::over(self.0.new.clone());
-        sources.into_iter().for_each(|source| overlay.insert(source));
+        for source in sources {
+            overlay.insert(source);
+        }
         self.with_overlay(overlay)
     }
 
@@ -204,20 +243,19 @@ impl Workspace {
 
     /// The current tool files that declare `name`, changed or not, in the order of their paths.
     pub fn files_declaring(&self, name: &str) -> Result<Vec<Arc<ToolFile>>, Error> {
-        let (settings, found) = (&self.0.policy.settings, Mutex::new(Vec::new()));
-        self.0.new.scan(
-            &|path| !SourceKind::of(path).is_prose() && !settings.excludes(path),
-            &|path, content| {
-                if let Content::Bytes(bytes) = content
-                    && encoding_rs::UTF_8.decode(bytes).0.contains(name)
-                    && let ParseOutcome::Tools(file) =
-                        ParseOutcome::of(&Source::from_bytes(bytes, path), settings.includes(path))
-                    && let (true, Ok(mut found)) = (file.has_tool(name), found.lock())
-                {
-                    found.push(file);
-                }
-            },
-        )?;
+        let settings = &self.0.policy.settings;
+        let found = Mutex::new(Vec::new());
+        let is_wanted = |path: &str| !SourceKind::of(path).is_prose() && !settings.excludes(path);
+        self.0.new.scan(&is_wanted, &|path, content| {
+            if let Content::Bytes(bytes) = content
+                && encoding_rs::UTF_8.decode(bytes).0.contains(name)
+                && let ParseOutcome::Tools(file) =
+                    ParseOutcome::of(&Source::from_bytes(bytes, path), settings.includes(path))
+                && file.has_tool(name)
+            {
+                found.lock().unwrap_or_else(PoisonError::into_inner).push(file);
+            }
+        })?;
         let mut found = found.into_inner().unwrap_or_default();
         found.sort_by_key(|file| file.tree.file().path());
         Ok(found)

@@ -1,99 +1,167 @@
 //! Which deleted file is which new one. Git's own detection sees only what is staged.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::changed::{ChangedFile, Version};
-use crate::files::{SourceKind, is_test_file};
+use super::changed_file::ChangedFile;
+use super::version::Version;
+use crate::files::{file_name, goes_out_of_use};
 
-/// Git's default threshold.
-const ALIKE: f64 = 0.5;
-/// Past this many pairs, only files that share a tool's name are weighed.
-const MAX_WEIGHED_PAIRS: usize = 10_000;
+/// The share of text that makes two files one. It is git's default.
+const MIN_LIKENESS: f64 = 0.5;
+/// Up to this many pairs of a deleted and a new file, every pair is scored.
+const MAX_SCORED_PAIRS: usize = 10_000;
+/// Past that, a deleted file is scored against this many new files for each key that they share,
+const CANDIDATES_FOR_EACH_KEY: usize = 4;
+/// and against this many in all.
+const MAX_CANDIDATES: usize = 16;
 
-struct Content<'s> {
-    lines: FxHashMap<&'s str, usize>,
-    size: usize,
-    tools: FxHashSet<String>,
+/// A file that only one side has.
+struct OneSided<'f> {
+    /// Its position among the changed files.
+    index: usize,
+    path: &'f str,
+    text: &'f str,
+    /// How many bytes each distinct line makes up.
+    line_bytes: FxHashMap<&'f str, usize>,
+    total_bytes: usize,
+    tool_names: BTreeSet<String>,
 }
 
-impl<'s> Content<'s> {
-    fn of(version: &'s Version) -> Self {
-        let mut lines = FxHashMap::default();
-        version
-            .source
-            .text()
-            .lines()
-            .map(str::trim)
-            .for_each(|line| *lines.entry(line).or_default() += line.len());
-        let file = version.parsed().ok();
-        let names = file.iter().flat_map(|file| file.tools.iter().map(|tool| file.name_of(tool).to_owned()));
-        Self { size: lines.values().sum(), lines, tools: names.collect() }
+/// What a renamed file is likely to have kept.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'f> {
+    Text(&'f str),
+    FileName(&'f str),
+    Tool(&'f str),
+}
+
+impl<'f> OneSided<'f> {
+    fn new(index: usize, version: &'f Version) -> Self {
+        let (path, text) = (version.source.path(), version.source.text());
+        let mut line_bytes = FxHashMap::default();
+        for line in text.lines().map(str::trim) {
+            *line_bytes.entry(line).or_default() += line.len();
+        }
+        let tool_names = match version.tools() {
+            Some(file) => file.tools.iter().map(|tool| file.name_of(tool).to_owned()).collect(),
+            None => BTreeSet::new(),
+        };
+        Self { index, path, text, total_bytes: line_bytes.values().sum(), line_bytes, tool_names }
+    }
+
+    /// The strongest evidence comes first.
+    fn keys(&self) -> impl Iterator<Item = Key<'_>> {
+        let tools = self.tool_names.iter().map(|name| Key::Tool(name));
+        [Key::Text(self.text), Key::FileName(file_name(self.path))].into_iter().chain(tools)
     }
 
     /// `None` unless the two are mostly the same text, or the same tools in another format.
-    fn likeness(&self, other: &Content<'_>) -> Option<f64> {
-        let shared = self.lines.iter().filter_map(|(line, size)| Some(*size.min(other.lines.get(line)?)));
-        let text = shared.sum::<usize>() as f64 / self.size.max(other.size).max(1) as f64;
-        let most = self.tools.len().max(other.tools.len()).max(1);
-        let tools = self.tools.intersection(&other.tools).count() as f64 / most as f64;
-        (text >= ALIKE || tools > ALIKE).then_some(text + tools)
+    fn likeness(&self, new: &OneSided<'_>) -> Option<f64> {
+        // Its tools are then reported as moved.
+        if goes_out_of_use(self.path, new.path) {
+            return None;
+        }
+        let mut shared_bytes = 0;
+        for (line, bytes) in &self.line_bytes {
+            shared_bytes += new.line_bytes.get(line).map_or(0, |other| *bytes.min(other));
+        }
+        let of_text = shared_bytes as f64 / self.total_bytes.max(new.total_bytes).max(1) as f64;
+        let most_tools = self.tool_names.len().max(new.tool_names.len()).max(1);
+        let of_tools = self.tool_names.intersection(&new.tool_names).count() as f64 / most_tools as f64;
+        if of_text < MIN_LIKENESS && of_tools <= MIN_LIKENESS {
+            return None;
+        }
+        Some(of_text + of_tools)
     }
 }
 
-/// A file that goes where nothing loads it is not renamed: its tools have moved.
-fn stays_in_use(old: &str, new: &str) -> bool {
-    (SourceKind::of(new).is_data() || !SourceKind::of(old).is_data())
-        && (is_test_file(old) || !is_test_file(new))
-}
-
+/// Gives each renamed file the old side of its deleted half, and leaves that half out.
 pub(super) fn join(mut files: Vec<Arc<ChangedFile>>) -> Vec<Arc<ChangedFile>> {
-    let mut absorbed = FxHashSet::default();
-    for (gone, come) in pairs(&files) {
-        files[come] = Arc::new(files[come].renamed_from(&files[gone]));
-        absorbed.insert(gone);
+    let mut joined = FxHashSet::default();
+    for (deleted, added) in find_renames(&files) {
+        files[added] = Arc::new(files[added].renamed_from(&files[deleted]));
+        joined.insert(files[deleted].file);
     }
+    files.retain(|file| !joined.contains(&file.file));
     files
-        .into_iter()
-        .enumerate()
-        .filter(|(index, _)| !absorbed.contains(index))
-        .map(|entry| entry.1)
-        .collect()
 }
 
-fn pairs(files: &[Arc<ChangedFile>]) -> Vec<(usize, usize)> {
-    let one_sided = |is_gone: bool| -> Vec<(usize, Content<'_>)> {
-        let contents =
-            files.iter().enumerate().filter_map(|(index, file)| match (&file.old, &file.new, is_gone) {
-                (Ok(Some(only)), Ok(None), true) | (Ok(None), Ok(Some(only)), false) => {
-                    only.is_tool_file().then(|| (index, Content::of(only)))
-                }
-                _ => None,
-            });
-        contents.collect()
-    };
-    let gone = one_sided(true);
-    let come = if gone.is_empty() { Vec::new() } else { one_sided(false) };
-    let mut by_tool: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    for (position, (_, content)) in come.iter().enumerate() {
-        content.tools.iter().for_each(|name| by_tool.entry(name).or_default().push(position));
+/// The positions of the deleted and the new half of each renamed file.
+fn find_renames(files: &[Arc<ChangedFile>]) -> Vec<(usize, usize)> {
+    let (mut deleted, mut added) = (Vec::new(), Vec::new());
+    for (index, file) in files.iter().enumerate() {
+        match (&file.old, &file.new) {
+            (Ok(Some(old)), Ok(None)) if old.may_hold_tools() => deleted.push((index, old)),
+            (Ok(None), Ok(Some(new))) if new.may_hold_tools() => added.push((index, new)),
+            _ => {}
+        }
     }
-    let mut weighed = Vec::new();
-    for (old_index, old) in &gone {
-        let rivals: FxHashSet<usize> = match gone.len() * come.len() <= MAX_WEIGHED_PAIRS {
-            true => (0..come.len()).collect(),
-            false => {
-                old.tools.iter().filter_map(|name| by_tool.get(name.as_str())).flatten().copied().collect()
+    if deleted.is_empty() || added.is_empty() {
+        return Vec::new();
+    }
+    let deleted = Vec::from_iter(deleted.into_iter().map(|(index, old)| OneSided::new(index, old)));
+    let added = Vec::from_iter(added.into_iter().map(|(index, new)| OneSided::new(index, new)));
+    if deleted.len() * added.len() <= MAX_SCORED_PAIRS {
+        best_of_all_pairs(&deleted, &added)
+    } else {
+        best_by_shared_keys(&deleted, &added)
+    }
+}
+
+fn best_of_all_pairs(deleted: &[OneSided<'_>], added: &[OneSided<'_>]) -> Vec<(usize, usize)> {
+    let mut scored = Vec::new();
+    for old in deleted {
+        for new in added {
+            if let Some(likeness) = old.likeness(new) {
+                scored.push((likeness, old.index, new.index));
             }
-        };
-        weighed.extend(
-            rivals.into_iter().filter_map(|at| Some((old.likeness(&come[at].1)?, *old_index, come[at].0))),
-        );
+        }
     }
-    weighed.retain(|&(_, old, new)| stays_in_use(files[old].file.path(), files[new].file.path()));
-    weighed.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-    let mut taken = FxHashSet::default();
-    let mut is_free = |old, new| !taken.contains(&old) && taken.insert(new) && taken.insert(old);
-    weighed.into_iter().map(|(_, old, new)| (old, new)).filter(|&(old, new)| is_free(old, new)).collect()
+    // The sort is stable, so equal scores stay in the order of their paths.
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut taken, mut renames) = (FxHashSet::default(), Vec::new());
+    for (_, old, new) in scored {
+        if !taken.contains(&old) && !taken.contains(&new) {
+            taken.extend([old, new]);
+            renames.push((old, new));
+        }
+    }
+    renames
+}
+
+/// Takes linear time, even if all the files are copies of one.
+fn best_by_shared_keys(deleted: &[OneSided<'_>], added: &[OneSided<'_>]) -> Vec<(usize, usize)> {
+    // The positions in `added` that are not taken yet.
+    let mut free: FxHashMap<Key<'_>, BTreeSet<usize>> = FxHashMap::default();
+    for (position, new) in added.iter().enumerate() {
+        for key in new.keys() {
+            free.entry(key).or_default().insert(position);
+        }
+    }
+    // The files that moved unchanged choose first, so that an edited one cannot take their place.
+    let mut in_order = Vec::from_iter(deleted);
+    in_order.sort_by_cached_key(|old| !free.contains_key(&Key::Text(old.text)));
+
+    let mut renames = Vec::new();
+    for old in in_order {
+        let with_shared_key = old.keys().filter_map(|key| free.get(&key));
+        let candidates = with_shared_key.flat_map(|positions| positions.iter().take(CANDIDATES_FOR_EACH_KEY));
+        let mut best: Option<(f64, usize)> = None;
+        for &position in candidates.take(MAX_CANDIDATES) {
+            if let Some(likeness) = old.likeness(&added[position])
+                && best.is_none_or(|(highest, _)| likeness > highest)
+            {
+                best = Some((likeness, position));
+            }
+        }
+        let Some((_, position)) = best else { continue };
+        for key in added[position].keys() {
+            free.entry(key).or_default().remove(&position);
+        }
+        renames.push((old.index, added[position].index));
+    }
+    renames
 }

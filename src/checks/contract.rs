@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Context, FileAnalysis, FilePair, Finding, Gone, half_typed, place, violations};
+use super::{
+    Cause, Context, FileAnalysis, FilePair, Finding, Gone, digest, half_typed, place, schema_key, violations,
+};
 use crate::acceptance::Target;
 use crate::contract::Links;
 use crate::dialects::ToolFile;
@@ -30,7 +32,7 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
         arrivals: Vec::new(),
         gone: Vec::new(),
         findings: Vec::new(),
-        tool_counts: [&pairing.removed, &pairing.added].map(|alone| alone.len() + pairing.pairs.len()),
+        tool_counts: [pairing.pairs.len() + pairing.removed.len(), pairing.pairs.len() + pairing.added.len()],
         settings: context.policy.settings.for_renamed(pair.old_file.path(), pair.path()),
         uses_moves: false,
     };
@@ -44,8 +46,11 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
     let unseen = imports.unseen_differences(analysis.own(), &mut pairing);
     let mut differences = analysis.own().differences(&pairing)?;
     differences.extend(unseen);
+    schema_key::check(analysis.own(), &pairing.pairs, &mut differences);
     half_typed::check(analysis.own(), &differences)?;
-    analysis.comparisons.iter().try_for_each(|comparison| check_readable(comparison, context))?;
+    for comparison in &analysis.comparisons {
+        check_readable(comparison, context)?;
+    }
     analysis.record(0, differences, context);
     imports.finish(&mut analysis, &pairing, context);
     analysis.pairing = pairing;
@@ -55,37 +60,46 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
 /// A file that a reference needs and that this change broke stops the comparison. So does a limit or
 /// a failure of git, since nothing is known of the file then.
 fn check_readable(comparison: &Comparison, context: &Context<'_>) -> Result<(), Error> {
-    let stops = |error: &Error| matches!(error.kind, ErrorKind::Limit | ErrorKind::Io);
-    let mut unreadable = comparison.new.schemas.refs.unreadable().into_iter();
-    unreadable
-        .find(|(file, error)| (context.is_edited)(*file) || stops(error))
-        .map_or(Ok(()), |found| Err(found.1))
+    for (file, error) in comparison.new.schemas.refs.unreadable() {
+        if (context.is_edited)(file) || matches!(error.kind, ErrorKind::Limit | ErrorKind::Io) {
+            return Err(error);
+        }
+    }
+    Ok(())
 }
 
 impl FileAnalysis {
+    /// Makes findings of the differences, which are those of the comparison at `index`.
     pub(super) fn record(&mut self, index: usize, differences: Vec<Difference>, context: &Context<'_>) {
         let comparison = &self.comparisons[index];
-        let settings =
-            context.policy.settings.for_renamed(comparison.old.file.tree.file().path(), self.pair.path());
         self.gone.extend(differences.iter().filter_map(|difference| Gone::of(index, comparison, difference)));
-        let own_settings = std::mem::replace(&mut self.settings, settings);
-        let finding = |difference: Difference| {
-            let difference = violations::reread_strict(comparison, &self.settings, difference)?;
-            let (old_tool, new_tool) = (difference.old_tool, difference.new_tool);
-            let tool = match &old_tool {
-                Some(tool) => comparison.old.name_of(tool),
-                None => comparison.new.name_of(new_tool.as_ref()?),
-            };
-            let target =
-                Target { rule: difference.fact.rule, tool: tool.to_owned(), param: difference.param() };
-            let range = place::of(&difference, comparison, context.is_edited);
-            let new_entry = place::new_entry(&difference, comparison);
-            let finding = self.finding(target, range, Cause::Difference(difference))?;
-            Some(Finding { comparison: index, old_tool, new_tool, new_entry, ..finding })
+        // A tool that came from another file is judged by the stricter of the two files' settings.
+        let old_path = comparison.old.file.tree.file().path();
+        let for_these_tools = context.policy.settings.for_renamed(old_path, self.pair.path());
+        let for_file = std::mem::replace(&mut self.settings, for_these_tools);
+        for difference in differences {
+            if let Some(finding) = self.finding_of(index, difference, context) {
+                self.findings.push(finding);
+            }
+        }
+        self.settings = for_file;
+    }
+
+    /// `None` if the settings or the provider's strict mode leave nothing to report.
+    fn finding_of(&self, index: usize, difference: Difference, context: &Context<'_>) -> Option<Finding> {
+        let comparison = &self.comparisons[index];
+        let difference = violations::reread_strict(comparison, &self.settings, difference)?;
+        let (old_tool, new_tool) = (difference.old_tool, difference.new_tool);
+        let tool = match &old_tool {
+            Some(tool) => comparison.old.name_of(tool),
+            None => comparison.new.name_of(new_tool.as_ref()?),
         };
-        let found: Vec<Finding> = differences.into_iter().filter_map(finding).collect();
-        self.findings.extend(found);
-        self.settings = own_settings;
+        let target = Target { rule: difference.fact.rule, tool: tool.to_owned(), param: difference.param() };
+        let range = place::of(&difference, comparison, context.is_edited);
+        let new_entry = place::new_entry(&difference, comparison);
+        let surroundings = digest::of_surroundings(&difference, comparison);
+        let finding = self.finding(target, range, Cause::Difference(difference))?;
+        Some(Finding { comparison: index, old_tool, new_tool, new_entry, surroundings, ..finding })
     }
 
     /// The baseline's copy could not be read, so nothing is known of any tool's past.
@@ -95,19 +109,21 @@ impl FileAnalysis {
         if self.pair.new.tools.is_empty() {
             let summary = "the old file could not be read, and whatever tools it held are gone".to_owned();
             let fact = Arc::new(Fact { note, ..Fact::new(Rule::UnprovenChange, Wording::Whole(summary)) });
-            let target = Target { rule: fact.rule, tool: self.pair.path().to_owned(), param: None };
+            let target = Target::unknown_tools_of(self.pair.path());
             let cause = Cause::UnknownTools { reference: None, successor: None, fact };
-            return self.findings.extend(self.finding(target, self.pair.file.range(Span::default()), cause));
+            self.findings.extend(self.finding(target, self.pair.file.range(Span::default()), cause));
+            return;
         }
         let fact = Fact {
             note,
             ..Fact::says(Rule::UnprovenChange, "has no baseline: the old file could not be read")
         };
         let tools = self.pair.new.tools.iter();
-        self.record(
-            0,
-            tools.map(|tool| Difference::of_tool(None, Some(*tool), fact.clone())).collect(),
-            context,
-        );
+        let differences = tools.map(|tool| Difference::of_tool(None, Some(*tool), fact.clone())).collect();
+        self.record(0, differences, context);
+        // A file that did not parse served no caller, so its repair passes the default gate.
+        for finding in &mut self.findings {
+            finding.is_unproven = false;
+        }
     }
 }

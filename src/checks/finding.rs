@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{FileAnalysis, Stale, Violation};
-use crate::acceptance::Target;
+use crate::acceptance::{Digest, Target};
 use crate::calls::CallCount;
 use crate::dialects::Tool;
 use crate::diff::{Difference, Fact, ToolPreview, Undo};
@@ -17,6 +17,10 @@ use crate::text::{FileId, FileRange, clip};
 pub struct Finding {
     pub target: Target,
     pub severity: Severity,
+    /// Whether `--fail-on unproven` fails on it, whatever its severity. It does not if the settings give the rule one.
+    pub is_unproven: bool,
+    /// The new schema or tool that holds the edit, where the old and new value do not show all of it.
+    pub surroundings: Option<Digest>,
     /// Where the edit is, in the new version.
     pub range: FileRange,
     /// Other places that bear on it, each with a label.
@@ -194,6 +198,8 @@ impl FileAnalysis {
     pub(super) fn finding(&self, target: Target, range: FileRange, cause: Cause) -> Option<Finding> {
         Some(Finding {
             severity: self.settings.severity(target.rule)?,
+            is_unproven: target.rule == Rule::UnprovenChange && !self.settings.sets(target.rule),
+            surroundings: None,
             target,
             range,
             related: Vec::new(),

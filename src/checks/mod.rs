@@ -1,6 +1,7 @@
 //! What is looked for, one file for each check. Each adds findings to the analysis of a tool file.
 
 mod contract;
+mod digest;
 mod finding;
 mod half_typed;
 mod imports;
@@ -8,6 +9,7 @@ mod moves;
 mod pair;
 mod place;
 mod recorded_calls;
+mod schema_key;
 mod shared;
 mod stale;
 mod violations;
@@ -27,7 +29,7 @@ use crate::diff::{Comparison, Pairing};
 use crate::error::Error;
 use crate::files::FileTree;
 use crate::settings::{FileSettings, Policy};
-use crate::text::FileId;
+use crate::text::{FileId, FileRange};
 
 /// What a check may know beyond its own file.
 pub struct Context<'a> {
@@ -88,6 +90,7 @@ impl FileAnalysis {
             || (!self.findings.is_empty() && !policy.settings.calls.is_empty())
     }
 
+    /// The comparison of the file's two sides.
     pub fn own(&self) -> &Comparison {
         &self.comparisons[0]
     }
@@ -97,11 +100,12 @@ impl FileAnalysis {
         self.pair.new.tree.text()
     }
 
+    /// By place, with the findings in the tool file before those in other files, and the worse first at one place.
     pub fn sort(&mut self) {
-        let own = self.pair.file;
+        let tool_file = self.pair.file;
         self.findings.sort_by_cached_key(|finding| {
-            let file = finding.range.file;
-            ((file != own).then(|| file.path()), finding.range.span, std::cmp::Reverse(finding.severity))
+            let FileRange { file, span } = finding.range;
+            (file != tool_file, file.path(), span, std::cmp::Reverse(finding.severity))
         });
     }
 }

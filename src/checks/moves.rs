@@ -1,80 +1,204 @@
 //! Tools that left one changed file and turned up in another.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, FileAnalysis, FilePair};
+use super::{Context, FileAnalysis, FilePair, schema_key};
 use crate::contract::Links;
 use crate::dialects::Tool;
 use crate::diff::{Difference, Fact, Pairing, Undo};
 use crate::error::Error;
+use crate::files::{folder_of, goes_out_of_use, looks_unused};
 use crate::rules::Rule;
 use crate::syntax::NodeMatcher;
 use crate::text::{FileId, clip};
 
 /// One half of a move: a tool, and the file that lost or gained it.
+#[derive(Clone)]
 pub struct MovedTool {
     pub pair: FilePair,
     pub tool: Tool,
 }
 
-/// The tools that came and went in the changed files, by name, in the order of their paths.
+type ByName<T> = FxHashMap<String, T>;
+
+/// Where the tools went that the changed files lost, and where those came from that they gained.
 #[derive(Default)]
 pub struct MoveIndex {
-    left: FxHashMap<String, Vec<MovedTool>>,
-    arrived: FxHashMap<String, Vec<MovedTool>>,
+    /// The names that each file lost, by its old path.
+    lost: FxHashMap<FileId, FxHashSet<String>>,
+    gained: FxHashMap<FileId, FxHashSet<String>>,
+    destinations: FxHashMap<FileId, ByName<MovedTool>>,
+    origins: FxHashMap<FileId, ByName<Vec<MovedTool>>>,
+}
+
+/// A half of a possible move, with what tells it from the other tools of its name.
+#[derive(Clone, Copy)]
+struct Half<'p> {
+    pair: &'p FilePair,
+    tool: Tool,
+    path: &'static str,
+    text: &'p str,
+}
+
+impl<'p> Half<'p> {
+    fn old(pair: &'p FilePair, tool: Tool) -> Self {
+        Self { pair, tool, path: pair.old_file.path(), text: pair.old.node(tool.entry).source() }
+    }
+
+    fn new(pair: &'p FilePair, tool: Tool) -> Self {
+        Self { pair, tool, path: pair.path(), text: pair.new.node(tool.entry).source() }
+    }
+
+    fn to_moved(self) -> MovedTool {
+        MovedTool { pair: self.pair.clone(), tool: self.tool }
+    }
+
+    /// The strongest evidence comes first.
+    fn keys(&self) -> [Key<'p>; 3] {
+        let words = self.text.split_whitespace().collect();
+        [Key::Text(words), Key::Folder(folder_of(self.path)), Key::Any]
+    }
+}
+
+/// What the two halves of a move may share.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'p> {
+    Text(String),
+    Folder(&'p str),
+    Any,
+}
+
+/// Some halves of one name, from which the nearest to another half is found in constant time.
+#[derive(Default)]
+struct Candidates<'p>(FxHashMap<Key<'p>, Vec<Half<'p>>>);
+
+impl<'p> Candidates<'p> {
+    fn of(halves: impl IntoIterator<Item = Half<'p>>) -> Self {
+        let mut candidates = Self::default();
+        for half in halves {
+            for key in half.keys() {
+                candidates.0.entry(key).or_default().push(half);
+            }
+        }
+        candidates
+    }
+
+    /// One that is written the same, else one in the same folder, else the first by path.
+    fn nearest(&self, to: &Half<'p>) -> Option<Half<'p>> {
+        let keys = to.keys();
+        let mut in_order = keys.iter().filter_map(|key| self.0.get(key)).flatten();
+        in_order.find(|half| half.pair.file != to.pair.file).copied()
+    }
+}
+
+/// The halves that have one name.
+#[derive(Default)]
+struct Namesakes<'p> {
+    lost: Vec<Half<'p>>,
+    gained: Vec<Half<'p>>,
+    /// Those of renamed files. Any other new file that has the name could be the real successor.
+    renamed: Vec<Half<'p>>,
 }
 
 impl MoveIndex {
     /// `files` are in the order of their paths.
-    pub fn of<'a>(files: impl IntoIterator<Item = &'a FilePair>) -> Self {
+    pub fn of<'p>(files: impl IntoIterator<Item = &'p FilePair>) -> Self {
         let mut index = Self::default();
+        let mut by_name: FxHashMap<&str, Namesakes<'p>> = FxHashMap::default();
         for pair in files.into_iter().filter(|pair| pair.old_error.is_none()) {
-            let Pairing { removed, added, .. } = pair.by_name();
-            for (half, file, tools) in
-                [(&mut index.left, &pair.old, removed), (&mut index.arrived, &pair.new, added)]
-            {
-                for &tool in tools {
-                    half.entry(file.name_of(&tool).to_owned())
-                        .or_default()
-                        .push(MovedTool { pair: pair.clone(), tool });
+            let Pairing { removed, added, pairs, .. } = pair.by_name();
+            for tool in removed {
+                let name = pair.old.name_of(tool);
+                index.lost.entry(pair.old_file).or_default().insert(name.to_owned());
+                by_name.entry(name).or_default().lost.push(Half::old(pair, *tool));
+            }
+            for tool in added {
+                let name = pair.new.name_of(tool);
+                index.gained.entry(pair.file).or_default().insert(name.to_owned());
+                by_name.entry(name).or_default().gained.push(Half::new(pair, *tool));
+            }
+            if pair.old_file != pair.file {
+                for (tool, _) in pairs {
+                    by_name.entry(pair.old.name_of(tool)).or_default().renamed.push(Half::old(pair, *tool));
                 }
+            }
+        }
+        for (name, namesakes) in &by_name {
+            if !namesakes.gained.is_empty() && !(namesakes.lost.is_empty() && namesakes.renamed.is_empty()) {
+                index.match_namesakes(name, namesakes);
             }
         }
         index
     }
 
-    /// Of several files that gained the name, the first by path has the tool.
-    pub fn destination(&self, name: &str, from: FileId) -> Option<&MovedTool> {
-        self.arrived.get(name)?.iter().find(|moved| moved.pair.file != from)
+    fn match_namesakes(&mut self, name: &str, Namesakes { lost, gained, renamed }: &Namesakes<'_>) {
+        let all_gained = Candidates::of(gained.iter().copied());
+        // A backup or a fixture is no new home for a tool that was in use.
+        let live_gained = Candidates::of(gained.iter().copied().filter(|to| !looks_unused(to.path)));
+        for from in lost {
+            let is_in_use = |to: &Half<'_>| !goes_out_of_use(from.path, to.path);
+            let any = all_gained.nearest(from);
+            let live = any.filter(is_in_use).or_else(|| live_gained.nearest(from));
+            // Where a whole file was set aside, the report says where to.
+            let destination = if from.pair.is_deleted { live.or(any) } else { live };
+            if let Some(to) = destination {
+                self.destinations.entry(from.pair.file).or_default().insert(name.to_owned(), to.to_moved());
+                self.origins_mut(name, to.pair.file).push(from.to_moved());
+            }
+        }
+
+        // Nothing says which of several new copies is loaded, so each of the others is compared too.
+        let (all_lost, all_renamed) =
+            (Candidates::of(lost.iter().copied()), Candidates::of(renamed.iter().copied()));
+        for to in gained {
+            let mut origin = all_lost.nearest(to);
+            if origin.is_none() && to.pair.is_new {
+                origin = all_renamed.nearest(to);
+            }
+            if let Some(from) = origin
+                && !goes_out_of_use(from.path, to.path)
+                && self.origins(name, to.pair.file).is_empty()
+            {
+                self.origins_mut(name, to.pair.file).push(from.to_moved());
+            }
+        }
     }
 
-    /// The files that lost the name to this one.
-    pub fn origins<'a>(&'a self, name: &'a str, to: FileId) -> impl Iterator<Item = &'a MovedTool> {
-        let mut first_two = self.arrived.get(name).into_iter().flatten().take(2);
-        let may_be_first = first_two.any(|moved| moved.pair.file == to);
-        let comes_here = move |moved: &&MovedTool| {
-            moved.pair.file != to
-                && self.destination(name, moved.pair.file).is_some_and(|first| first.pair.file == to)
-        };
-        self.left.get(name).filter(|_| may_be_first).into_iter().flatten().filter(comes_here)
+    fn origins_mut(&mut self, name: &str, to: FileId) -> &mut Vec<MovedTool> {
+        self.origins.entry(to).or_default().entry(name.to_owned()).or_default()
+    }
+
+    /// Where the tool went that `from` lost.
+    pub fn destination(&self, name: &str, from: FileId) -> Option<&MovedTool> {
+        self.destinations.get(&from)?.get(name)
+    }
+
+    /// The old tools that the tool which `to` gained is compared with.
+    fn origins(&self, name: &str, to: FileId) -> &[MovedTool] {
+        self.origins.get(&to).and_then(|by_name| by_name.get(name)).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn has_left(&self, name: &str, old_file: FileId) -> bool {
-        self.left.get(name).is_some_and(|all| all.iter().any(|moved| moved.pair.old_file == old_file))
+        self.lost.get(&old_file).is_some_and(|names| names.contains(name))
     }
 
     pub(super) fn has_arrived(&self, name: &str, file: FileId) -> bool {
-        self.arrived.get(name).is_some_and(|all| all.iter().any(|moved| moved.pair.file == file))
+        self.gained.get(&file).is_some_and(|names| names.contains(name))
     }
 
     /// The files that `pair` lost a tool to or gained one from. Its findings hold while these stay the same.
-    pub fn counterparts<'a>(&'a self, pair: &'a FilePair) -> impl Iterator<Item = &'a FilePair> {
+    pub fn counterparts(&self, pair: &FilePair) -> Vec<FilePair> {
         let Pairing { removed, added, .. } = pair.by_name();
         let destinations =
             removed.iter().filter_map(|tool| self.destination(pair.old.name_of(tool), pair.file));
         let origins = added.iter().flat_map(|tool| self.origins(pair.new.name_of(tool), pair.file));
-        destinations.chain(origins).map(|moved| &moved.pair)
+        destinations.chain(origins).map(|moved| moved.pair.clone()).collect()
     }
+}
+
+/// Whether the baseline's copy of `file` took tools from `other` by a reference.
+fn referred_to(file: &FilePair, other: FileId, context: &Context<'_>) -> bool {
+    !file.old.references.is_empty() && Links::follow(file.old.tree.clone(), context.old).tree(other).is_some()
 }
 
 impl FileAnalysis {
@@ -85,49 +209,79 @@ impl FileAnalysis {
             return Ok(());
         }
         self.uses_moves = true;
-        let (moves, pair) = ((context.moves)(), self.pair.clone());
-        let matcher = NodeMatcher::new(&pair.new.tree);
-        let mut inlines: FxHashMap<FileId, bool> = FxHashMap::default();
-        let mut departures = Vec::new();
-        pairing.removed.retain(|tool| {
-            let is_own = tool.entry.file == pair.old_file;
-            let Some(to) = moves.destination(self.own().old.name_of(tool), pair.file) else { return true };
-            // A file that takes in the list which it referred to has the same tools as before.
-            let referred_here = || {
-                !to.pair.old.references.is_empty()
-                    && Links::follow(to.pair.old.tree.clone(), context.old).tree(pair.old_file).is_some()
-            };
-            if is_own && !*inlines.entry(to.pair.file).or_insert_with(referred_here) {
-                let fact = Fact::says(Rule::ToolMoved, format!("moved to `{}`", clip(to.pair.path(), 200)));
-                let fact = fact.values(pair.path(), to.pair.path()).undone_by(Undo::ToolGone);
-                let at = Some(self.own().place_of_removed(tool.via, &matcher));
-                departures.push(Difference::of_tool(Some(*tool), None, Fact { at, ..fact }));
-            }
-            !is_own
-        });
-        self.record(0, departures, context);
+        let moves = (context.moves)();
+        self.take_departures(&mut pairing.removed, &moves, context);
+        self.take_arrivals(&mut pairing.added, &moves, context)
+    }
 
-        let mut arrivals: Vec<(FilePair, Vec<(Tool, Tool)>)> = Vec::new();
-        let mut positions: FxHashMap<FileId, usize> = FxHashMap::default();
-        pairing.added.retain(|tool| {
-            let mut is_new = true;
-            for from in moves
-                .origins(self.own().new.name_of(tool), pair.file)
-                .filter(|_| tool.entry.file == pair.file)
-            {
-                let position = *positions.entry(from.pair.file).or_insert(arrivals.len());
-                arrivals.extend((position == arrivals.len()).then(|| (from.pair.clone(), Vec::new())));
-                arrivals[position].1.push((from.tool, *tool));
-                is_new = false;
+    fn take_departures(&mut self, removed: &mut Vec<Tool>, moves: &MoveIndex, context: &Context<'_>) {
+        let pair = self.pair.clone();
+        let matcher = NodeMatcher::new(&pair.new.tree);
+        let mut referred_here: FxHashMap<FileId, bool> = FxHashMap::default();
+        let (mut moved, mut set_aside) = (Vec::new(), Vec::new());
+        for tool in std::mem::take(removed) {
+            let is_declared_here = tool.entry.file == pair.old_file;
+            let destination = moves.destination(self.own().old.name_of(&tool), pair.file);
+            let (true, Some(MovedTool { pair: to, .. })) = (is_declared_here, destination) else {
+                removed.push(tool);
+                continue;
+            };
+            // A file that takes in the list which it referred to has the same tools as before.
+            if *referred_here.entry(to.file).or_insert_with(|| referred_to(to, pair.old_file, context)) {
+                continue;
             }
-            is_new
-        });
+            let mut fact = Fact::says(Rule::ToolMoved, format!("moved to `{}`", clip(to.path(), 200)))
+                .values(pair.path(), to.path())
+                .undone_by(Undo::ToolGone);
+            fact.at = Some(self.own().place_of_removed(tool.via, &matcher));
+            if goes_out_of_use(pair.old_file.path(), to.path()) {
+                fact.note =
+                    Some("That looks like a backup or a fixture, so the tool may be gone.".to_owned());
+                set_aside.push(Difference::of_tool(Some(tool), None, fact));
+            } else {
+                moved.push(Difference::of_tool(Some(tool), None, fact));
+            }
+        }
+        self.record(0, moved, context);
+        let first_set_aside = self.findings.len();
+        self.record(0, set_aside, context);
+        for finding in &mut self.findings[first_set_aside..] {
+            finding.is_unproven = !self.settings.sets(Rule::ToolMoved);
+        }
+    }
+
+    fn take_arrivals(
+        &mut self,
+        added: &mut Vec<Tool>,
+        moves: &MoveIndex,
+        context: &Context<'_>,
+    ) -> Result<(), Error> {
+        let pair = self.pair.clone();
+        // The old and the new version of each tool, by the file that it came from.
+        let mut arrivals: Vec<(&FilePair, Vec<(Tool, Tool)>)> = Vec::new();
+        let mut positions: FxHashMap<FileId, usize> = FxHashMap::default();
+        for tool in std::mem::take(added) {
+            let origins = moves.origins(self.own().new.name_of(&tool), pair.file);
+            if origins.is_empty() || tool.entry.file != pair.file {
+                added.push(tool);
+                continue;
+            }
+            for from in origins {
+                let position = *positions.entry(from.pair.file).or_insert(arrivals.len());
+                if position == arrivals.len() {
+                    arrivals.push((&from.pair, Vec::new()));
+                }
+                arrivals[position].1.push((from.tool, tool));
+            }
+        }
         for (from, tools) in arrivals {
             let comparison = context.comparison(&from.old, &pair.new);
-            let differences = comparison.differences_in(&tools, &[])?;
-            self.arrivals.extend(tools.iter().map(|&(old, new)| (self.comparisons.len(), old, new)));
+            let mut differences = comparison.differences_in(&tools, &[])?;
+            schema_key::check(&comparison, &tools, &mut differences);
+            let index = self.comparisons.len();
             self.comparisons.push(comparison);
-            self.record(self.comparisons.len() - 1, differences, context);
+            self.arrivals.extend(tools.iter().map(|&(old, new)| (index, old, new)));
+            self.record(index, differences, context);
         }
         Ok(())
     }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::check::{open_repo_of, select};
+use super::check::{open_repo_of, require_tool, select};
 use super::sides::Request;
 use super::{Status, output, write};
 use crate::analysis::{Witnesses, Workspace};
 use crate::change::Change;
-use crate::checks::Finding;
+use crate::checks::{FilePair, Finding};
 use crate::error::{Error, ErrorKind};
-use crate::files::is_under;
+use crate::files::{PathFilter, is_under};
 use crate::fixes;
 use crate::rules::Rule;
 use crate::text::{SourceChange, count, printable};
@@ -36,7 +36,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
 
-    /// Only the changes of this rule
+    /// Only the changes of this rule. Stale names are accepted only with `--rule stale-reference`
     #[arg(long, value_name = "RULE")]
     rule: Option<String>,
 
@@ -45,46 +45,98 @@ pub(super) struct Args {
     prune: bool,
 }
 
-type IsWanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+/// What the command does to the files, and what it prints about that.
+struct Outcome {
+    change: SourceChange,
+    message: String,
+}
 
-/// Gives the edits, and what to say of them. What could not be compared goes into `errors`.
+/// The command line's `--rule` and `--tool`.
+struct Filter<'a> {
+    rule: Option<Rule>,
+    tool: Option<&'a str>,
+}
+
+impl Filter<'_> {
+    fn matches(&self, pair: &FilePair, finding: &Finding) -> bool {
+        let is_of_tool = |name: &str| {
+            finding.target.tool == name || Change::of(pair, finding).new_tool.as_deref() == Some(name)
+        };
+        self.rule.is_none_or(|rule| rule == finding.rule()) && self.tool.is_none_or(is_of_tool)
+    }
+
+    /// Nothing is known of an unread file's tools, so `--tool` matches none.
+    fn matches_unread_files(&self) -> bool {
+        self.tool.is_none() && self.rule.is_none_or(|rule| rule == Rule::UnprovenChange)
+    }
+}
+
+/// What could not be compared goes into `errors`.
 fn accept(
     args: &Args,
     workspace: &Workspace,
-    is_wanted: IsWanted<'_>,
+    is_wanted: PathFilter<'_>,
     errors: &mut Vec<Error>,
-) -> Result<(SourceChange, String), Error> {
-    let rule: Option<Rule> = args.rule.as_deref().map(str::parse).transpose()?;
+) -> Result<Outcome, Error> {
+    let filter =
+        Filter { rule: args.rule.as_deref().map(str::parse).transpose()?, tool: args.tool.as_deref() };
     if args.reason.as_deref().is_some_and(|reason| reason.trim().is_empty()) {
-        return Err(Error::new(ErrorKind::Settings, "the reason is empty; say why the changes are meant"));
+        return Err(Error::new(ErrorKind::Usage, "the reason is empty; say why the changes are meant"));
     }
     let mut checked = workspace.check(Witnesses::LeftOut);
     checked.retain_paths(is_wanted);
     errors.append(&mut checked.errors);
-    if let Some(name) = args.tool.as_ref().filter(|name| !checked.has_tool(name) && errors.is_empty())
-        && workspace.files_declaring(name)?.is_empty()
+    if let Some(name) = filter.tool
+        && errors.is_empty()
     {
-        return Err(Error::new(ErrorKind::NoTools, format!("there is no tool named `{name}`")));
+        require_tool(name, workspace, &checked)?;
     }
-    let all = checked.files.iter().flat_map(|file| file.findings.iter().map(|finding| (&file.pair, finding)));
-    let chosen = Vec::from_iter(all.filter(|(pair, finding)| {
-        let new_name = || Change::of(pair, finding).new_tool;
-        finding.is_problem()
-            && rule.is_none_or(|rule| rule == finding.rule())
-            && (args.tool.is_none()
-                || args.tool.as_ref() == Some(&finding.target.tool)
-                || args.tool == new_name())
-    }));
-    let line = |finding: &Finding| format!("  {}\n", printable(&finding.message()));
-    let said = match chosen.len() {
+
+    let (mut findings, mut stale_names) = (Vec::new(), 0);
+    for file in &checked.files {
+        for finding in &file.findings {
+            if !finding.is_problem() || !filter.matches(&file.pair, finding) {
+                continue;
+            }
+            // A change may be intended, but a prompt that still has the old name hardly is.
+            if finding.rule() == Rule::StaleReference && filter.rule.is_none() {
+                stale_names += 1;
+            } else {
+                findings.push((&file.pair, finding));
+            }
+        }
+    }
+    let mut unread = Vec::new();
+    if filter.matches_unread_files() {
+        unread.extend(checked.unread.iter().filter(|file| file.is_problem()));
+    }
+
+    let mut accepted = Vec::from_iter(findings.iter().map(|(_, finding)| finding.message()));
+    accepted.extend(unread.iter().map(|file| format!("{}: an edit that could not be judged", file.file)));
+    let change = fixes::accept_with_unread(workspace, findings, &unread, args.reason.as_deref())?;
+    Ok(Outcome { change, message: describe(&accepted, stale_names) })
+}
+
+fn describe(accepted: &[String], stale_names: usize) -> String {
+    let mut text = match accepted.len() {
         0 => "Nothing to accept.\n".to_owned(),
-        number => format!(
-            "Accepted {}:\n{}",
-            count(number, "change"),
-            String::from_iter(chosen.iter().map(|(_, finding)| line(finding)))
-        ),
+        number => format!("Accepted {}:\n", count(number, "change")),
     };
-    Ok((fixes::accept_all(workspace, chosen, args.reason.as_deref())?, said))
+    for line in accepted {
+        text += &format!("  {}\n", printable(line));
+    }
+    if stale_names > 0 {
+        text += &format!(
+            "Left {}, which `toolwatch check` lists. Update the text, or accept with `--rule stale-reference`.\n",
+            count(stale_names, "stale name")
+        );
+    }
+    text
+}
+
+fn prune(workspace: &Workspace, is_wanted: PathFilter<'_>) -> Result<Outcome, Error> {
+    let (change, removed) = fixes::prune(workspace, is_wanted)?;
+    Ok(Outcome { change, message: format!("Deleted {}.\n", count(removed, "old acceptance")) })
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
@@ -97,16 +149,18 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     }
     let is_wanted = |path: &str| args.paths.is_empty() || selected.iter().any(|name| is_under(path, name));
     let workspace = sides.workspace();
-    let (change, mut said) = match args.prune {
-        true => fixes::prune(&workspace, &is_wanted)
-            .map(|(change, removed)| (change, format!("Deleted {}.\n", count(removed, "old acceptance"))))?,
-        false => accept(args, &workspace, &is_wanted, &mut errors)?,
+    let Outcome { change, mut message } = if args.prune {
+        prune(&workspace, &is_wanted)?
+    } else {
+        accept(args, &workspace, &is_wanted, &mut errors)?
     };
     let sources =
         BTreeMap::from_iter(change.edits.keys().filter_map(|&file| Some((file, workspace.source(file)?))));
     write::apply(&repo.root, &change, |file| sources.get(&file).map_or("", |source| source.text()))?;
-    said.extend(change.edits.keys().map(|file| format!("Wrote {}\n", printable(file.path()))));
-    output::print(&said)?;
+    for file in change.edits.keys() {
+        message += &format!("Wrote {}\n", printable(file.path()));
+    }
+    output::print(&message)?;
     errors.iter().for_each(output::complain);
     Ok(if errors.is_empty() { Status::Passed } else { Status::NotCompared })
 }

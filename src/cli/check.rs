@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::Status;
-use super::gate::Gate;
+use super::gate::{Gate, unknown_tool};
 use super::sides::{Request, Sides, open_repo};
-use crate::analysis::{Witnesses, WorkspaceFindings};
+use crate::analysis::{Witnesses, Workspace, WorkspaceFindings};
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, is_under};
 use crate::git::{Compared, Repo, real_path, root_of};
@@ -49,42 +47,57 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
 
 /// The repository of the first path, or of the current folder.
 pub(super) fn open_repo_of(paths: &[PathBuf]) -> Result<Arc<Repo>, Error> {
-    let start = paths
-        .first()
-        .map_or(Path::new("."), |first| first.parent().filter(|_| first.is_symlink()).unwrap_or(first));
+    let start = match paths.first() {
+        // A link belongs to the repository that it is in, wherever it leads.
+        Some(link) if link.is_symlink() => link.parent().unwrap_or(link),
+        Some(path) => path,
+        None => Path::new("."),
+    };
     open_repo(&Path::new(".").join(start))
 }
 
-/// The repository's names for a path on the command line: a link's own, and that of what it leads to.
-fn names_of(path: &Path, repo: &Repo) -> Vec<String> {
+/// The repository's names for a path on the command line: that of what it leads to, and its names through links.
+fn names_in_repo(path: &Path, repo: &Repo) -> Vec<String> {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let unresolved =
-        path.ancestors().skip(1).map(|folder| Some(real_path(folder).join(path.strip_prefix(folder).ok()?)));
-    let is_inside = |real: &PathBuf| repo.is_bare || root_of(real).is_none_or(|root| root == repo.root);
-    let spellings = std::iter::once(real_path(&path)).chain(unresolved.flatten()).filter(is_inside);
-    let mut names: Vec<String> = spellings.filter_map(|spelling| repo.relative(&spelling)).collect();
+    // Each spelling resolves the links in fewer of the path's parts.
+    let mut spellings = vec![real_path(&path)];
+    for folder in path.ancestors().skip(1) {
+        if let Ok(rest) = path.strip_prefix(folder) {
+            spellings.push(real_path(folder).join(rest));
+        }
+    }
+    let mut names = Vec::new();
+    for spelling in spellings {
+        let is_in_other_repo = !repo.is_bare && root_of(&spelling).is_some_and(|root| root != repo.root);
+        if !is_in_other_repo {
+            names.extend(repo.relative(&spelling));
+        }
+    }
     names.dedup();
     names
 }
 
 /// The repository's names for the paths on the command line. A named file is compared even if it is unchanged.
 pub(super) fn select(paths: &[PathBuf], sides: &mut Sides, errors: &mut Vec<Error>) -> Vec<String> {
-    let changed = if paths.is_empty() { Default::default() } else { sides.current.changed_paths() };
     let mut selected = Vec::new();
+    if paths.is_empty() {
+        return selected;
+    }
+    let changed = sides.current.changed_paths();
     for path in paths {
-        let refuse = |cause: &str| Error::new(ErrorKind::Io, cause).in_file(&path.to_string_lossy());
-        let names = names_of(path, &sides.repo);
+        let refusal = |cause: &str| Error::new(ErrorKind::Io, cause).in_file(&path.to_string_lossy());
+        let names = names_in_repo(path, &sides.repo);
         let Some(name) = names.first() else {
-            errors.push(refuse("it is not in the same repository as the first path"));
+            errors.push(refusal("it is not in the same repository as the first path"));
             continue;
         };
-        let is_known = |name: &String| {
+        let is_known_to_git = |name: &String| {
             changed.iter().any(|changed| is_under(changed, name))
                 || sides.repo.holds(sides.baseline.head.as_deref(), name)
         };
         let is_on_disk = sides.compared != Compared::Commit && path.exists();
-        if !is_on_disk && !names.iter().any(is_known) {
-            errors.push(refuse("no such file, in the work tree or the baseline"));
+        if !is_on_disk && !names.iter().any(is_known_to_git) {
+            errors.push(refusal("no such file, in the work tree or the baseline"));
         } else if (is_on_disk && path.is_file()) || matches!(sides.current.read(name), Ok(Some(_))) {
             sides.current.add(name.clone());
         }
@@ -93,60 +106,52 @@ pub(super) fn select(paths: &[PathBuf], sides: &mut Sides, errors: &mut Vec<Erro
     selected
 }
 
+/// An error unless some file, changed or not, has the tool that `--tool` names.
+pub(super) fn require_tool(
+    name: &str,
+    workspace: &Workspace,
+    checked: &WorkspaceFindings,
+) -> Result<(), Error> {
+    if !checked.has_tool(name) && workspace.files_declaring(name)?.is_empty() {
+        return Err(unknown_tool(name));
+    }
+    Ok(())
+}
+
 fn runs_in_ci() -> bool {
     std::env::var("CI").is_ok_and(|value| !matches!(value.to_lowercase().as_str(), "" | "0" | "false"))
 }
 
-/// During a merge, drops the findings that the merged branch made, unless this commit makes them again.
-fn pass_what_is_merged(
-    repo: &Arc<Repo>,
-    request: Request<'_>,
-    checked: &mut WorkspaceFindings,
-) -> Result<bool, Error> {
-    let Some(theirs) = repo.reference("MERGE_HEAD") else { return Ok(false) };
-    let targets = |sides: Sides| -> FxHashSet<_> {
-        let found = sides.workspace().check(Witnesses::LeftOut);
-        found.findings().map(|finding| finding.target.clone()).collect()
-    };
-    let brought = targets(Request { base: Some("HEAD"), head: Some(&theirs), ..request }.open(repo.clone())?);
-    let mut since = request.open(repo.clone())?;
-    since.baseline.commit = Some(theirs.clone());
-    since.current = repo.current_tree(&since.baseline, since.compared)?;
-    let made_here = targets(since);
-    let before = checked.findings().count();
-    for file in &mut checked.files {
-        let findings = &mut Arc::make_mut(file).findings;
-        findings.retain(|finding| {
-            finding.accepted.is_some()
-                || !brought.contains(&finding.target)
-                || made_here.contains(&finding.target)
-        });
-    }
-    Ok(checked.findings().count() < before)
-}
-
 /// For a failure against HEAD: a note if the branch as a whole would pass, having changed only what it added.
-fn passing_base(repo: &Arc<Repo>, request: Request<'_>, gate: &Gate) -> Option<String> {
+fn note_on_passing_base(repo: &Arc<Repo>, request: Request<'_>, gate: &Gate) -> Option<String> {
     let (branch, _) = repo.default_branch()?;
-    // Before the sides are opened, which takes another `git status`.
-    repo.baseline_for(Some(branch), request.head).ok().filter(|fork| !fork.is_head())?;
+    // This is asked first, since opening the sides takes another `git status`.
+    if repo.baseline_for(Some(branch), request.head).ok()?.is_head() {
+        return None;
+    }
     let sides = Request { base: Some(branch), ..request }.open(repo.clone()).ok()?;
     let checked = sides.workspace().check(Witnesses::LeftOut);
-    (checked.errors.is_empty() && !gate.fails(&checked)).then(|| {
-        format!("this passes with `--base {branch}`: it changes only what {branch} does not have yet. `base: {branch}` in {FILE_NAME} makes that the default")
-    })
+    if !checked.errors.is_empty() || gate.fails(&checked) {
+        return None;
+    }
+    Some(format!(
+        "this passes with `--base {branch}`: it changes only what {branch} does not have yet. `base: {branch}` in {FILE_NAME} makes that the default"
+    ))
+}
+
+/// The commits that pre-commit names when it runs over a range of them, in which case nothing is staged.
+fn pre_commit_range() -> Option<(String, String)> {
+    let from = std::env::var("PRE_COMMIT_FROM_REF").ok()?;
+    let to = std::env::var("PRE_COMMIT_TO_REF").ok()?;
+    if from.is_empty() || to.is_empty() { None } else { Some((from, to)) }
 }
 
 pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result<(), Error> {
-    // pre-commit sets these when it runs over a range of commits, in which case nothing is staged.
-    let range = ["PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF"].map(|name| std::env::var(name).ok());
+    let range = if args.staged { pre_commit_range() } else { None };
     let (base, head) = match &range {
-        [Some(from), Some(to)] if args.staged && !from.is_empty() && !to.is_empty() => {
-            (args.base.as_ref().or(Some(from)), Some(to))
-        }
-        _ => (args.base.as_ref(), args.head.as_ref()),
+        Some((from, to)) => (Some(args.base.as_deref().unwrap_or(from)), Some(to.as_str())),
+        None => (args.base.as_deref(), args.head.as_deref()),
     };
-    let [base, head] = [base, head].map(|revision| revision.map(String::as_str));
     let request = Request {
         base,
         head,
@@ -158,51 +163,43 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
     };
     let mut sides = request.open(repo.clone())?;
     *report = sides.report();
-    if head.is_some() && base.is_none() && sides.baseline.is_head() {
+    let baseline_is_head = sides.baseline.is_head();
+    if head.is_some() && base.is_none() && baseline_is_head {
         let cause = "this would compare a commit with itself; name the revision before it with `--base`";
-        return Err(Error::new(ErrorKind::Io, cause));
+        return Err(Error::new(ErrorKind::Usage, cause));
     }
     let selected = select(&args.paths, &mut sides, &mut report.errors);
-    let is_unqualified = args.paths.is_empty() && base.is_none() && sides.compared == Compared::WorkTree;
-    let (is_with_head, compared) = (sides.baseline.is_head(), sides.compared);
+    let has_no_arguments = args.paths.is_empty() && base.is_none() && sides.compared == Compared::WorkTree;
+
     let workspace = sides.workspace();
     let mut checked = workspace.check(Witnesses::Found);
-    if is_unqualified && is_with_head && checked.files.is_empty() && checked.errors.is_empty() && runs_in_ci()
-    {
+    let compared_nothing =
+        checked.files.is_empty() && checked.errors.is_empty() && !args.gate.fails(&checked);
+    if has_no_arguments && baseline_is_head && compared_nothing && runs_in_ci() {
         let cause = "this would compare the tool files with HEAD itself, and so always pass; in CI, name the \
                      target branch: `toolwatch check --base origin/main`";
-        return Err(Error::new(ErrorKind::Io, cause));
-    }
-    if compared != Compared::Commit && is_with_head && pass_what_is_merged(&repo, request, &mut checked)? {
-        report
-            .notes
-            .push("a merge is under way; the changes that MERGE_HEAD already holds are left out".to_owned());
+        return Err(Error::new(ErrorKind::Usage, cause));
     }
     if !args.paths.is_empty() {
         checked.retain_paths(|path| selected.iter().any(|name| is_under(path, name)));
     }
     report.add(&workspace, &checked);
-    match base {
-        None if is_with_head && args.gate.fails(&checked) => {
-            report.notes.extend(passing_base(&repo, request, &args.gate))
+
+    if baseline_is_head {
+        match base {
+            None if args.gate.fails(&checked) => {
+                report.notes.extend(note_on_passing_base(&repo, request, &args.gate));
+            }
+            Some(base) if checked.files.is_empty() && !repo.exact_baseline(base, head)?.is_head() => {
+                report.notes.push(format!(
+                    "`{base}` is ahead, so no commit is compared; after a rollback, add `--no-merge-base`"
+                ));
+            }
+            _ => {}
         }
-        Some(base)
-            if is_with_head && checked.files.is_empty() && !repo.exact_baseline(base, head)?.is_head() =>
-        {
-            report.notes.push(format!(
-                "`{base}` is ahead, so no commit is compared; after a rollback, add `--no-merge-base`"
-            ));
-        }
-        _ => {}
     }
     match &args.gate.tool {
-        Some(name)
-            if !checked.has_tool(name)
-                && report.errors.is_empty()
-                && workspace.files_declaring(name)?.is_empty() =>
-        {
-            Err(args.gate.unknown_tool())
-        }
+        Some(name) if report.errors.is_empty() => require_tool(name, &workspace, &checked),
         _ => Ok(()),
     }
 }

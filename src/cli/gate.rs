@@ -1,6 +1,5 @@
 //! What every comparing command shares: its options, its report and its exit status.
 
-use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -10,7 +9,7 @@ use super::{Status, output};
 use crate::analysis::WorkspaceFindings;
 use crate::error::{Error, ErrorKind};
 use crate::git::{Repo, current_settings, root_of};
-use crate::report::{Format, Report};
+use crate::report::{Format, Report, Threshold};
 use crate::rules::Severity;
 use crate::settings::{Policy, Settings};
 
@@ -25,21 +24,46 @@ enum FormatName {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Threshold {
-    #[default]
+enum FailOn {
     Breaking,
+    #[default]
+    Unproven,
     Risky,
     Additive,
     Neutral,
     None,
 }
 
+impl FailOn {
+    fn threshold(self) -> Threshold {
+        let severity = match self {
+            Self::Breaking | Self::Unproven => Some(Severity::Breaking),
+            Self::Risky => Some(Severity::Risky),
+            Self::Additive => Some(Severity::Additive),
+            Self::Neutral => Some(Severity::Neutral),
+            Self::None => None,
+        };
+        Threshold { severity, unproven: matches!(self, Self::Unproven) }
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
-enum Level {
+enum SeverityName {
     Breaking,
     Risky,
     Additive,
     Neutral,
+}
+
+impl From<SeverityName> for Severity {
+    fn from(name: SeverityName) -> Self {
+        match name {
+            SeverityName::Breaking => Self::Breaking,
+            SeverityName::Risky => Self::Risky,
+            SeverityName::Additive => Self::Additive,
+            SeverityName::Neutral => Self::Neutral,
+        }
+    }
 }
 
 #[derive(clap::Args, Default)]
@@ -47,12 +71,12 @@ pub(super) struct Gate {
     /// How to write the report
     #[arg(short, long, value_enum, default_value_t, ignore_case = true)]
     format: FormatName,
-    /// Exit 1 on a finding of this severity or worse
-    #[arg(long, value_enum, default_value_t, value_name = "SEVERITY", ignore_case = true)]
-    fail_on: Threshold,
-    /// List only changes of this severity or worse; the counts and the exit status take in all
+    /// Exit 1 on a finding of this level or worse. `unproven` adds to `breaking` the edits that could not be judged
+    #[arg(long, value_enum, default_value_t, value_name = "LEVEL", ignore_case = true)]
+    fail_on: FailOn,
+    /// List only changes of this severity or worse. The others are still counted, and can still fail the run
     #[arg(long, value_enum, value_name = "SEVERITY", ignore_case = true)]
-    min_severity: Option<Level>,
+    min_severity: Option<SeverityName>,
     /// When to colour the terminal format (auto heeds NO_COLOR)
     #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
     color: clap::ColorChoice,
@@ -73,49 +97,48 @@ pub(super) struct Gate {
     pub config: Option<PathBuf>,
 }
 
+pub(super) fn unknown_tool(name: &str) -> Error {
+    Error::new(ErrorKind::NoTools, format!("there is no tool named `{name}`"))
+}
+
 impl Gate {
     /// For a comparison of two files: the settings in `root`, which name the new file `name`.
     pub fn local_policy(&self, root: &Path, name: &str) -> Result<Policy, Error> {
         let config = self.config.as_deref();
         let mut settings = config.map_or_else(|| current_settings(root), named_settings)?;
         settings.named_logs = named_logs(&self.calls);
-        // Git is asked only if the answer matters.
-        let baseline = match root_of(root).filter(|_| settings.acceptances([name; 2]).next().is_some()) {
-            Some(root) => {
-                let repo = Repo::open(root)?;
-                let commit = repo.baseline(settings.base.as_deref())?.commit;
-                committed_settings(&repo, commit.as_deref(), config, &settings)?.0
-            }
-            None => Settings::default(),
-        };
+        // The baseline's settings only tell old acceptances from new ones, so git is asked only if there are any.
+        let has_acceptances = settings.acceptances([name; 2]).next().is_some();
+        let mut baseline = Settings::default();
+        if has_acceptances && let Some(root) = root_of(root) {
+            let repo = Repo::open(root)?;
+            let commit = repo.baseline(settings.base.as_deref())?.commit;
+            baseline = committed_settings(&repo, commit.as_deref(), config, &settings)?.0;
+        }
         Ok(Policy { settings, baseline })
     }
 
-    fn threshold(&self) -> Option<Severity> {
-        Severity::ALL.get(self.fail_on as usize).copied()
-    }
-
     pub fn fails(&self, checked: &WorkspaceFindings) -> bool {
-        let mut counted = checked.findings().filter(|finding| finding.accepted.is_none());
-        self.threshold().is_some_and(|least| counted.any(|finding| finding.severity >= least))
+        let threshold = self.fail_on.threshold();
+        let mut unaccepted = checked.findings().filter(|finding| finding.accepted.is_none());
+        unaccepted.any(|finding| threshold.is_reached_by(finding.severity, finding.is_unproven))
+            || checked.unread.iter().any(|unread| threshold.is_reached_by_unread(unread))
     }
 
     pub fn unknown_tool(&self) -> Error {
-        Error::new(
-            ErrorKind::NoTools,
-            format!("there is no tool named `{}`", self.tool.as_deref().unwrap_or("")),
-        )
+        unknown_tool(self.tool.as_deref().unwrap_or(""))
     }
 
     /// Prints the report. `outcome` is an error where nothing at all could be compared.
-    pub fn finish(&self, report: Report, outcome: Result<(), Error>) -> Result<Status, Error> {
-        // The process ends soon, which is quicker than freeing each change.
-        let mut report = ManuallyDrop::new(report);
-        match outcome {
-            Err(error) if self.format == FormatName::Terminal => return Err(error),
-            outcome => report.errors.extend(outcome.err()),
+    pub fn finish(&self, mut report: Report, outcome: Result<(), Error>) -> Result<Status, Error> {
+        if let Err(error) = outcome {
+            // A program that reads another format needs a report even then.
+            if self.format == FormatName::Terminal {
+                return Err(error);
+            }
+            report.errors.push(error);
         }
-        self.shape(&mut report);
+        self.apply_options(&mut report);
         output::print(&match self.format {
             FormatName::Terminal => report.render_terminal(output::width(), output::wants_color(self.color)),
             FormatName::Markdown => report.render(Format::Markdown),
@@ -127,24 +150,29 @@ impl Gate {
         if !output::is_terminal() {
             report.errors.iter().for_each(output::complain);
         }
-        Ok(match (report.errors.is_empty(), report.failures().next()) {
-            (false, _) => Status::NotCompared,
-            (true, Some(_)) => Status::Failed,
-            (true, None) => Status::Passed,
-        })
+        if !report.errors.is_empty() {
+            return Ok(Status::NotCompared);
+        }
+        Ok(if report.fails() { Status::Failed } else { Status::Passed })
     }
 
-    fn shape(&self, report: &mut Report) {
-        report.fail_on = self.threshold();
-        report.min_severity = self.min_severity.map(|least| Severity::ALL[least as usize]);
+    fn apply_options(&self, report: &mut Report) {
+        let threshold = self.fail_on.threshold();
+        report.fail_on = threshold.severity;
+        report.fail_on_unproven = threshold.unproven;
+        report.min_severity = self.min_severity.map(Severity::from);
         if let Some(name) = &self.tool {
             report.changes.retain(|change| change.tool == *name || change.new_tool.as_ref() == Some(name));
             report.only_tool = Some(name.clone());
         }
-        let own = report.changes.iter_mut().filter_map(|change| change.labels.as_mut());
-        for (before, after) in own.chain([&mut report.labels]) {
-            self.before_label.iter().for_each(|label| before.clone_from(label));
-            self.after_label.iter().for_each(|label| after.clone_from(label));
+        let labels_of_changes = report.changes.iter_mut().filter_map(|change| change.labels.as_mut());
+        for (before, after) in labels_of_changes.chain([&mut report.labels]) {
+            if let Some(label) = &self.before_label {
+                before.clone_from(label);
+            }
+            if let Some(label) = &self.after_label {
+                after.clone_from(label);
+            }
         }
     }
 }

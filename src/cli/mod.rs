@@ -36,7 +36,7 @@ Examples:
   toolwatch list                        Which tools does it see here?
   toolwatch explain param-renamed       Why a change matters, and the safe way
 
-Exit status: 0 passed, 1 a finding at or above --fail-on, 2 could not compare.";
+Exit status: 0 passed, 1 a change that reaches --fail-on, 2 could not compare.";
 
 /// Catch breaking changes to LLM tool definitions, as you type and in CI.
 #[derive(Parser)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::Workspace;
 use crate::error::{Error, ErrorKind};
-use crate::files::{Log, LogContent};
+use crate::files::{Log, LogContent, folder_of};
 use crate::git::{self, Baseline, Compared, CurrentTree, Repo, real_path};
 use crate::report::Report;
 use crate::settings::{FILE_NAME, Policy, Settings};
@@ -19,7 +19,7 @@ pub(super) struct Request<'a> {
     pub staged: bool,
     /// Whether the baseline is `base` itself, and not its merge base with the head.
     pub is_exact: bool,
-    /// Whether the head's settings hold in full. They do where nothing passes or fails.
+    /// Whether the head's settings hold in full, as for release notes, where no gate could be switched off.
     pub trusts_head: bool,
     /// A settings file, in place of the repository's.
     pub config: Option<&'a Path>,
@@ -51,24 +51,25 @@ pub(super) fn named_settings(config: &Path) -> Result<Settings, Error> {
 
 /// The files that each `--calls` names. A shell may have left a pattern as it was.
 pub(super) fn named_logs(paths: &[String]) -> Vec<(String, Vec<Log>)> {
-    let logs = |path: &str| match (Path::new(path), path.find(['*', '?', '['])) {
-        (folder, _) if folder.is_dir() => git::logs_under(folder, path),
-        (file, _) if file.exists() => {
-            vec![Log { path: path.to_owned(), content: LogContent::OnDisk(file.to_owned()) }]
-        }
-        (_, wildcard) => {
-            let folder = wildcard.map(|at| path[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
-            let glob = globset::GlobBuilder::new(path).literal_separator(true).build().ok();
-            let Some((folder, glob)) = folder.zip(glob.map(|glob| glob.compile_matcher())) else {
-                return Vec::new();
-            };
-            git::logs_under(&Path::new(".").join(folder), folder)
-                .into_iter()
-                .filter(|log| glob.is_match(&log.path))
-                .collect()
-        }
+    paths.iter().map(|path| (path.clone(), logs_named_by(path))).collect()
+}
+
+fn logs_named_by(argument: &str) -> Vec<Log> {
+    let path = Path::new(argument);
+    if path.is_dir() {
+        return git::logs_under(path, argument);
+    }
+    if path.exists() {
+        return vec![Log { path: argument.to_owned(), content: LogContent::OnDisk(path.to_owned()) }];
+    }
+    let Some(wildcard) = argument.find(['*', '?', '[']) else { return Vec::new() };
+    let Ok(glob) = globset::GlobBuilder::new(argument).literal_separator(true).build() else {
+        return Vec::new();
     };
-    paths.iter().map(|path| (path.clone(), logs(path))).collect()
+    let (glob, folder) = (glob.compile_matcher(), folder_of(&argument[..wildcard]));
+    let mut logs = git::logs_under(&Path::new(".").join(folder), folder);
+    logs.retain(|log| glob.is_match(&log.path));
+    logs
 }
 
 /// A commit's copy of the settings file that is in use, and why it is not valid if it is not.
@@ -80,6 +81,20 @@ pub(super) fn committed_settings(
 ) -> Result<(Settings, Option<Error>), Error> {
     let named = config.and_then(|path| repo.relative(&real_path(path)));
     repo.committed_settings(commit, &Vec::from_iter(named.as_deref().into_iter().chain([FILE_NAME])), current)
+}
+
+/// The `base` setting that holds in place of the branch's own.
+struct TrustedBase {
+    base: Option<String>,
+    /// Whose settings it is from, as in "main's".
+    owner: String,
+}
+
+fn note_on_overruled(keys: &str, owner: &str) -> String {
+    format!(
+        "{FILE_NAME} differs from {owner} copy in `{keys}`; {owner} is used until the change lands \
+         (`--config {FILE_NAME}` uses the new one)"
+    )
 }
 
 impl Request<'_> {
@@ -101,81 +116,82 @@ impl Request<'_> {
         }
     }
 
-    /// A branch cannot choose its own baseline. Gives the `base` that holds in place of its own, and whose it is.
-    fn overruling_base(
-        &self,
-        repo: &Arc<Repo>,
-        own: &Settings,
-    ) -> Result<Option<(Option<String>, String)>, Error> {
-        let base_at =
-            |commit: Option<&str>| committed_settings(repo, commit, None, own).map(|(copy, _)| copy.base);
-        let baseline = |base: Option<&str>| repo.baseline_for(base, self.head);
+    /// A branch cannot choose its own baseline. `None` if the `base` of its `current` settings may stand.
+    fn trusted_base(&self, repo: &Arc<Repo>, current: &Settings) -> Result<Option<TrustedBase>, Error> {
+        let base_at = |commit: Option<&str>| -> Result<Option<String>, Error> {
+            Ok(committed_settings(repo, commit, None, current)?.0.base)
+        };
         if let Some((branch, tip)) = repo.default_branch() {
-            let trusted = base_at(Some(&tip))?;
-            if trusted == own.base {
+            let base = base_at(Some(&tip))?;
+            if base == current.base {
                 return Ok(None);
             }
-            // Where the default branch names no base, a branch may name the default branch.
-            let fork = baseline(Some(&tip)).ok();
-            let is_harmless = trusted.is_none()
-                && fork.is_none_or(|fork| {
-                    fork.head == Some(tip.clone())
-                        || baseline(own.base.as_deref()).is_ok_and(|own| own.commit == fork.commit)
-                });
-            if !is_harmless {
-                return Ok(Some((trusted, format!("{branch}'s"))));
+            if base.is_some() || !self.may_introduce_base(repo, current, &tip) {
+                return Ok(Some(TrustedBase { base, owner: format!("{branch}'s") }));
             }
         }
-        let committed = base_at(baseline(own.base.as_deref())?.commit.as_deref())?;
-        Ok((committed.is_some() && committed != own.base).then(|| (committed, "the baseline's".to_owned())))
+        let base = base_at(repo.baseline_for(current.base.as_deref(), self.head)?.commit.as_deref())?;
+        if base.is_none() || base == current.base {
+            return Ok(None);
+        }
+        Ok(Some(TrustedBase { base, owner: "the baseline's".to_owned() }))
+    }
+
+    /// Where the default branch, at `tip`, names no base: whether the one that `current` names hides nothing.
+    /// That is so on the default branch itself, and where it gives the same baseline as the default branch.
+    fn may_introduce_base(&self, repo: &Repo, current: &Settings, tip: &str) -> bool {
+        let Ok(fork) = repo.baseline_for(Some(tip), self.head) else { return true };
+        fork.head.as_deref() == Some(tip)
+            || repo
+                .baseline_for(current.base.as_deref(), self.head)
+                .is_ok_and(|named| named.commit == fork.commit)
+    }
+
+    fn baseline(
+        &self,
+        repo: &Arc<Repo>,
+        settings: &Settings,
+        notes: &mut Vec<String>,
+    ) -> Result<Baseline, Error> {
+        let mut base = self.base.map(str::to_owned).or(settings.base.clone());
+        if self.base.is_none()
+            && self.config.is_none()
+            && let Some(trusted) = self.trusted_base(repo, settings)?
+        {
+            notes.push(note_on_overruled("base", &trusted.owner));
+            base = trusted.base;
+        }
+        match base.as_deref() {
+            Some(base) if self.is_exact => repo.exact_baseline(base, self.head),
+            base => repo.baseline_for(base, self.head),
+        }
     }
 
     /// A change cannot switch off its own gate, so the baseline's settings overrule the current ones.
     pub fn open(&self, repo: Arc<Repo>) -> Result<Sides, Error> {
         if repo.is_bare && self.head.is_none() {
             let cause = "a bare repository has no work tree; name two revisions with `--base A --head B`";
-            return Err(Error::new(ErrorKind::Io, cause));
+            return Err(Error::new(ErrorKind::Usage, cause));
         }
-        let (mut settings, mut notes) = (self.current_settings(&repo)?, Vec::new());
-        let overruled = |keys: &str, whose: &str| {
-            format!(
-                "{FILE_NAME} differs from {whose} copy in `{keys}`; {whose} is used until the change lands \
-                 (`--config {FILE_NAME}` uses the new one)"
-            )
-        };
-        let mut base = self.base.map(str::to_owned).or(settings.base.clone());
-        if self.base.is_none()
-            && self.config.is_none()
-            && let Some((trusted, whose)) = self.overruling_base(&repo, &settings)?
-        {
-            notes.push(overruled("base", &whose));
-            base = trusted;
-        }
-        let baseline = match base.as_deref().filter(|_| self.is_exact) {
-            Some(base) => repo.exact_baseline(base, self.head)?,
-            None => repo.baseline_for(base.as_deref(), self.head)?,
-        };
+        let mut settings = self.current_settings(&repo)?;
+        let mut notes = Vec::new();
+        let baseline = self.baseline(&repo, &settings, &mut notes)?;
         let (committed, error) =
             committed_settings(&repo, baseline.commit.as_deref(), self.config, &settings)?;
-        notes.extend(
-            error.map(|error| {
-                format!("the baseline's settings are not valid, so the defaults apply ({error})")
-            }),
-        );
+        if let Some(error) = error {
+            notes.push(format!("the baseline's settings are not valid, so the defaults apply ({error})"));
+        }
         if self.config.is_none() && baseline.commit.is_some() && !self.trusts_head {
-            let keys = settings.guarded_by(&committed);
-            notes.extend((!keys.is_empty()).then(|| overruled(&keys.join("`, `"), "the baseline's")));
+            let overruled_keys = settings.overrule_with(&committed);
+            if !overruled_keys.is_empty() {
+                notes.push(note_on_overruled(&overruled_keys.join("`, `"), "the baseline's"));
+            }
         }
         settings.named_logs = named_logs(self.calls);
-        let (compared, policy) = (self.compared(), Arc::new(Policy { settings, baseline: committed }));
-        Ok(Sides {
-            current: repo.current_tree(&baseline, compared)?,
-            repo,
-            baseline,
-            compared,
-            policy,
-            notes,
-        })
+        let policy = Arc::new(Policy { settings, baseline: committed });
+        let compared = self.compared();
+        let current = repo.current_tree(&baseline, compared)?;
+        Ok(Sides { repo, baseline, current, compared, policy, notes })
     }
 }
 
@@ -198,6 +214,10 @@ impl Sides {
     pub fn workspace(self) -> Workspace {
         let old = self.repo.old_tree(&self.baseline);
         let paths = self.current.changed_paths();
-        Workspace::new(old, Arc::new(self.current), paths, self.policy)
+        let merged = match self.compared {
+            Compared::WorkTree | Compared::Index => self.repo.merged_branch(&self.baseline),
+            Compared::Commit => None,
+        };
+        Workspace::with_merge(old, Arc::new(self.current), paths, self.policy, merged)
     }
 }

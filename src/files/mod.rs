@@ -9,7 +9,9 @@ mod source;
 pub use kind::{Language, SourceKind};
 pub use log::{Log, LogContent};
 pub use overlay::Overlay;
-pub use paths::{beside, file_name, has_extension, is_test_file, is_under};
+pub use paths::{
+    beside, file_name, folder_of, goes_out_of_use, has_extension, is_data_template, is_under, looks_unused,
+};
 pub use source::Source;
 
 use std::sync::{Arc, Mutex};

@@ -28,18 +28,21 @@ impl Source {
 
     /// UTF-8, or UTF-16 with a BOM.
     pub fn from_bytes(bytes: &[u8], path: &str) -> Self {
-        if FILTERED.iter().any(|opening| bytes.starts_with(opening)) {
-            return Self::unreadable(Error::new(ErrorKind::Io, IS_FILTERED), path);
-        }
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let first_bad = match is_malformed {
-            true => text.find(['\0', char::REPLACEMENT_CHARACTER]),
-            false => memchr::memchr(0, text.as_bytes()),
+        if FILTERED.iter().any(|opening| bytes.starts_with(opening)) {
+            return Self::with_defect(text.into_owned(), Error::new(ErrorKind::Io, IS_FILTERED), path);
+        }
+        let first_bad_byte = if is_malformed {
+            text.find(['\0', char::REPLACEMENT_CHARACTER])
+        } else {
+            memchr::memchr(0, text.as_bytes())
         };
-        let cause = "the file is not UTF-8 text, or UTF-16 with a BOM; save it as UTF-8";
-        let not_text = first_bad.map(|offset| Error::new(ErrorKind::Syntax, cause).at(&text, offset));
-        let source = Self::new(text.into_owned(), path);
-        Self { defect: source.defect.or(not_text), ..source }
+        let mut source = Self::new(text.into_owned(), path);
+        if let (None, Some(offset)) = (&source.defect, first_bad_byte) {
+            let cause = "the file is not UTF-8 text, or UTF-16 with a BOM; save it as UTF-8";
+            source.defect = Some(Error::new(ErrorKind::Syntax, cause).at(&source.text, offset));
+        }
+        source
     }
 
     /// A file that is already parsed.
@@ -48,7 +51,12 @@ impl Source {
     }
 
     pub fn unreadable(error: Error, path: &str) -> Self {
-        Self { defect: Some(error), ..Self::new(String::new(), path) }
+        Self::with_defect(String::new(), error, path)
+    }
+
+    /// `text` stands for the content, as a pointer to it does, and tells one version of the file from another.
+    pub fn with_defect(text: String, defect: Error, path: &str) -> Self {
+        Self { defect: Some(defect), ..Self::new(text, path) }
     }
 
     pub fn path(&self) -> &'static str {

@@ -25,7 +25,7 @@ mod undo;
 mod verify;
 mod withdraw;
 
-pub use accept::{accept, accept_all};
+pub use accept::{accept, accept_all, accept_with_unread};
 pub use compatible::compatible;
 pub use mentions::{replace_in_file, updatable, update_references, update_title};
 pub use prune::prune;

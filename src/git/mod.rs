@@ -4,6 +4,7 @@ mod backend;
 mod baseline;
 mod disk;
 mod library;
+mod merge;
 mod objects;
 mod program;
 mod referrers;

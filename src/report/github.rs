@@ -56,7 +56,7 @@ fn annotation(report: &Report, change: &Change) -> String {
     lines.extend(change.cost());
     match &change.accepted {
         Some(reason) => lines.push(format!("Accepted: {reason}")),
-        None if report.fail_on.is_some_and(|least| change.severity >= least) => {
+        None if report.is_failure(change) => {
             let (place, line) = acceptance_line(change);
             lines.extend([format!("If this is intended, add to {place}:"), line]);
         }
@@ -83,7 +83,11 @@ pub(super) fn render(report: &Report) -> String {
     }
     for unread in &report.unread {
         let properties = [("file", Some(unread.file.clone())), ("title", Some("not read".to_owned()))];
-        text += &command("warning", &properties, &[unread.to_string()]);
+        let mut lines = vec![unread.to_string()];
+        if let Some((place, line)) = report.acceptance_line_of_unread(unread) {
+            lines.extend([format!("If this edit is intended, add to {place}:"), line]);
+        }
+        text += &command("warning", &properties, &lines);
     }
     let mut changes = report.in_order();
     // A name that is left behind follows from another change.

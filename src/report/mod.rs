@@ -13,6 +13,7 @@ mod terminal;
 
 pub(crate) use json::{error_json, inert, unread_json};
 
+use crate::acceptance::Acceptance;
 use crate::analysis::{Workspace, WorkspaceFindings};
 use crate::change::{Change, Unread};
 use crate::error::Error;
@@ -67,10 +68,31 @@ pub struct Report {
     pub labels: (String, String),
     /// The severity at which a gate fails. A failing report says how to accept each change.
     pub fail_on: Option<Severity>,
+    /// Whether the gate also fails on what could not be judged: an `unproven-change`, or an edit to an unread file.
+    pub fail_on_unproven: bool,
     /// Lesser changes are left out of the listing, but are still counted and still fail a gate.
     pub min_severity: Option<Severity>,
     /// The one tool that the report is limited to.
     pub only_tool: Option<String>,
+}
+
+/// What fails a gate.
+#[derive(Clone, Copy)]
+pub(crate) struct Threshold {
+    /// The least severity that fails.
+    pub severity: Option<Severity>,
+    /// Whether what could not be judged fails too.
+    pub unproven: bool,
+}
+
+impl Threshold {
+    pub fn is_reached_by(self, severity: Severity, is_unproven: bool) -> bool {
+        self.severity.is_some_and(|least| severity >= least) || (self.unproven && is_unproven)
+    }
+
+    pub fn is_reached_by_unread(self, unread: &Unread) -> bool {
+        unread.edit.as_ref().is_some_and(|edit| self.is_reached_by(edit.severity, edit.is_unproven))
+    }
 }
 
 impl Default for Report {
@@ -87,6 +109,7 @@ impl Default for Report {
             baseline,
             labels,
             fail_on: Default::default(),
+            fail_on_unproven: false,
             min_severity: Default::default(),
             only_tool: Default::default(),
         }
@@ -109,6 +132,13 @@ impl Report {
     /// The highest severity among the changes that are not accepted.
     pub fn worst(&self) -> Option<Severity> {
         self.counted().map(|change| change.severity).max()
+    }
+
+    /// Whether a change that is not accepted, or an edit to an unread file, fails the gate that `fail_on` and
+    /// `fail_on_unproven` set. It does not look at `errors`.
+    pub fn fails(&self) -> bool {
+        self.changes.iter().any(|change| self.is_failure(change))
+            || self.unread.iter().any(|unread| self.threshold().is_reached_by_unread(unread))
     }
 
     /// The whole report as text.
@@ -154,9 +184,20 @@ impl Report {
         self.changes.iter().filter(|change| self.min_severity.is_none_or(|least| change.severity >= least))
     }
 
-    /// The changes that fail the gate.
-    pub(crate) fn failures(&self) -> impl Iterator<Item = &Change> {
-        self.counted().filter(|change| self.fail_on.is_some_and(|least| change.severity >= least))
+    fn threshold(&self) -> Threshold {
+        Threshold { severity: self.fail_on, unproven: self.fail_on_unproven }
+    }
+
+    fn is_failure(&self, change: &Change) -> bool {
+        change.accepted.is_none() && self.threshold().is_reached_by(change.severity, change.is_unproven)
+    }
+
+    /// Where to write the acceptance of an unread file's edit, and what. `None` if it does not fail the gate.
+    fn acceptance_line_of_unread(&self, unread: &Unread) -> Option<(String, String)> {
+        if !self.threshold().is_reached_by_unread(unread) {
+            return None;
+        }
+        Some(settings_line(&unread.acceptance(None)?, &unread.file))
     }
 
     fn labels_of<'a>(&'a self, change: &'a Change) -> &'a (String, String) {
@@ -192,11 +233,13 @@ impl Report {
     fn acceptance_lines(&self) -> Vec<(String, Vec<String>)> {
         let mut places: Vec<(String, Vec<String>)> = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();
-        let mut failures: Vec<&Change> = self.failures().collect();
+        let mut failures = Vec::from_iter(self.changes.iter().filter(|change| self.is_failure(change)));
         failures.sort_by_key(|change| !change.takes_comments);
-        for (place, line) in
-            failures.into_iter().map(acceptance_line).filter(|entry| seen.insert(entry.clone()))
-        {
+        let of_unread = self.unread.iter().filter_map(|unread| self.acceptance_line_of_unread(unread));
+        for (place, line) in failures.into_iter().map(acceptance_line).chain(of_unread) {
+            if !seen.insert((place.clone(), line.clone())) {
+                continue;
+            }
             match places.last_mut() {
                 Some(last) if last.0 == place => last.1.push(line),
                 _ => places.push((place, vec![line])),
@@ -211,13 +254,14 @@ pub(crate) const UNCHANGED: &str = "This tool's contract is unchanged.";
 /// Where to write a change's acceptance, and what.
 fn acceptance_line(change: &Change) -> (String, String) {
     let file = change.tool_file.as_ref().or(change.file.as_ref()).map_or("the file", String::as_str);
-    match change.takes_comments {
-        true => (file.to_owned(), change.acceptance().comment()),
-        false => (
-            format!("`accept:` in {}", crate::settings::FILE_NAME),
-            format!("- {}", change.acceptance().setting(change.settings_path.as_deref().unwrap_or(file))),
-        ),
+    if change.takes_comments {
+        return (file.to_owned(), change.acceptance().comment());
     }
+    settings_line(&change.acceptance(), change.settings_path.as_deref().unwrap_or(file))
+}
+
+fn settings_line(acceptance: &Acceptance, file: &str) -> (String, String) {
+    (format!("`accept:` in {}", crate::settings::FILE_NAME), format!("- {}", acceptance.setting(file)))
 }
 
 /// `3 breaking`, `1 risky` and so on, for each kind that there is. Accepted changes have no severity.

@@ -192,7 +192,9 @@ impl Analyser {
             None => {
                 let paths =
                     disk.changed_paths().into_iter().chain(overlay.paths().map(str::to_owned)).collect();
-                Workspace::new(old, Arc::new(overlay), paths, state.policy.clone())
+                let merged =
+                    state.git.as_ref().ok().and_then(|(repo, baseline)| repo.merged_branch(baseline));
+                Workspace::with_merge(old, Arc::new(overlay), paths, state.policy.clone(), merged)
             }
         };
         let results = Arc::new(self.with_last_good(&workspace));

@@ -40,6 +40,7 @@ pub(super) struct RepoState {
     inputs: Inputs,
     base: Option<String>,
     stamp: Option<Stamp>,
+    merge_stamp: Option<FileStamp>,
     read_at: Instant,
 }
 
@@ -63,6 +64,7 @@ impl RepoState {
         let base = inputs.editor_base.clone().or(settings.base.clone());
         // Taken first: a commit that comes in between then causes one reading too many, and not too few.
         let stamp = repo.as_ref().ok().map(|repo| repo.stamp(base.as_deref()));
+        let merge_stamp = repo.as_ref().ok().map(|repo| repo.merge_stamp());
         let mut policy = Policy { settings, baseline: Settings::default() };
         let git = repo.and_then(|repo| {
             let baseline = repo.baseline(base.as_deref())?;
@@ -70,14 +72,26 @@ impl RepoState {
             Ok((repo, baseline))
         });
         tracing::debug!(?root, baseline = ?git.as_ref().map(|git| &git.1), "read the repository");
-        Self { git, policy: Arc::new(policy), settings_error, inputs, base, stamp, read_at: Instant::now() }
+        Self {
+            git,
+            policy: Arc::new(policy),
+            settings_error,
+            inputs,
+            base,
+            stamp,
+            merge_stamp,
+            read_at: Instant::now(),
+        }
     }
 
     /// Whether nothing has moved since it was read.
     pub fn holds(&self, inputs: &Inputs) -> bool {
         self.inputs == *inputs
             && match &self.git {
-                Ok((repo, _)) => self.stamp == Some(repo.stamp(self.base.as_deref())),
+                Ok((repo, _)) => {
+                    self.stamp == Some(repo.stamp(self.base.as_deref()))
+                        && self.merge_stamp == Some(repo.merge_stamp())
+                }
                 Err(_) => self.read_at.elapsed() < RETRY_AFTER,
             }
     }

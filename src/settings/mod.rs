@@ -133,7 +133,7 @@ impl Settings {
 
     /// Takes from `baseline` all that could switch a gate off, and names the keys that differed.
     #[cfg(feature = "cli")]
-    pub(crate) fn guarded_by(&mut self, baseline: &Settings) -> Vec<&'static str> {
+    pub(crate) fn overrule_with(&mut self, baseline: &Settings) -> Vec<&'static str> {
         let differences = [
             ("rules", self.rules != baseline.rules),
             ("exclude", self.exclude != baseline.exclude),
@@ -199,7 +199,7 @@ mod tests {
         let text = "include: [a]\nproviders: [mcp]\noverrides: [{paths: [b], providers: []}]\ncalls: [c]";
         let baseline = Settings::parse(text).unwrap();
         let mut settings = Settings::parse("servers: [{from: .mcp.json, into: ./tools/}]").unwrap();
-        assert_eq!(settings.guarded_by(&baseline), ["include", "providers", "overrides", "calls"]);
+        assert_eq!(settings.overrule_with(&baseline), ["include", "providers", "overrides", "calls"]);
         assert!(settings.includes("a") && settings.calls.matches("c"));
         assert_eq!(["a", "b"].map(|path| settings.for_file(path).providers.len()), [1, 0]);
         assert_eq!(

@@ -1,6 +1,7 @@
 //! Ways in which a gate could pass, or fail, by accident.
 
 use crate::support::Run;
+use crate::support::editor::Editor;
 use crate::support::repo::Repo;
 use crate::{TOOLS, renamed};
 
@@ -91,6 +92,16 @@ fn a_merge_passes_what_the_merged_branch_holds() {
     assert_eq!(repo.run("check -f json").findings(), ["breaking enum-narrowed refund reason"]);
 }
 
+#[test]
+fn the_editor_leaves_out_what_the_merged_branch_holds_too() {
+    let repo = branch();
+    repo.git("switch -q main");
+    repo.git("merge -q --no-ff --no-commit topic");
+    let found = Editor::start().open(&repo.uri("tools.yaml"), &renamed().replace(", late", ""));
+    assert_eq!(Vec::from_iter(found.iter().map(|diagnostic| &diagnostic["code"])), ["enum-narrowed"]);
+    assert_eq!(repo.run("accept --reason meant").stdout, "Nothing to accept.\n");
+}
+
 /// A repository that stores `path` through these two commands.
 fn with_filter(path: &str, clean: &str, smudge: &str) -> Repo {
     let repo = Repo::new();
@@ -132,7 +143,7 @@ fn a_changed_lfs_pointer_and_utf_16_with_no_bom_are_unread() {
     repo.write("wide.yaml", Vec::from_iter(TOOLS.encode_utf16().flat_map(u16::to_le_bytes)));
     let run = repo.run("check");
     assert!(
-        run.status == 0
+        run.status == 1
             && run.stdout.contains("2 files not read")
             && !run.stdout.contains("No contract changes"),
         "{run:?}"
@@ -145,7 +156,7 @@ fn a_helm_template_says_how_to_exclude_it() {
     let repo = Repo::with(&[("chart/templates/agent.yaml", &template(TOOLS))]);
     repo.write("chart/templates/agent.yaml", template(&renamed()));
     let run = repo.run("check");
-    assert!(run.status == 2 && run.stdout.contains("exclude: [chart/templates/agent.yaml]"), "{run:?}");
+    assert!(run.status == 1 && run.stdout.contains("exclude: [chart/templates/agent.yaml]"), "{run:?}");
 }
 
 #[test]

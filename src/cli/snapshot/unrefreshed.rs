@@ -10,7 +10,7 @@ pub(super) fn add_to_report(unrefreshed: &Unrefreshed, report: &mut Report) {
     match unrefreshed.edit {
         DeclarationEdit::Other => report.notes.push(format!("{file}: {message}")),
         DeclarationEdit::Version { .. } | DeclarationEdit::Dropped => {
-            report.unread.push(Unread { file, message })
+            report.unread.push(Unread { file, message, edit: None })
         }
     }
 }
