@@ -23,8 +23,7 @@ def new_environment(folder: Path) -> Path:
 def test_cargo_installs_the_package(published: Repo, tmp_path: Path) -> None:
     run("cargo", "package", "--locked", "--no-verify", "--target-dir", tmp_path, cwd=published.path)
     (crate,) = tmp_path.glob("package/toolwatch-*.crate")
-    # With the archive's own old dates, cargo would take an earlier build for this one.
-    run("tar", "--extract", "--touch", "--file", crate, cwd=tmp_path)
+    run("tar", "--extract", "--file", crate, cwd=tmp_path)
     run("cargo", "install", "--locked", "--path", crate.stem, "--root", "installed", cwd=tmp_path)
     shutil.rmtree(tmp_path / crate.stem)
     assert_works(tmp_path / "installed/bin/toolwatch", tmp_path)
