@@ -176,7 +176,7 @@ impl Shape {
     }
 
     /// Whether the shape asks nothing of values of these types, an enum aside.
-    pub fn only_lists(&self, types: Types) -> bool {
+    pub fn has_at_most_an_enum(&self, types: Types) -> bool {
         self.limits.are_open_for(types)
             && !self.opaque.iter().any(|opaque| opaque.types.meets(types))
             && (!types.meets(Types::OBJECT) || (self.properties.is_empty() && self.rest == SchemaId::ANY))
@@ -184,7 +184,7 @@ impl Shape {
     }
 
     pub fn is_open_for(&self, types: Types) -> bool {
-        self.values.is_none() && self.only_lists(types)
+        self.values.is_none() && self.has_at_most_an_enum(types)
     }
 
     /// The node that stands for the shape: its innermost branch, else its first mapping.

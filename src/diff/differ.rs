@@ -1,4 +1,5 @@
-//! The comparison of one pair of schemas, without what is inside them.
+//! The comparison of one pair of schemas, at their own level only. The schemas of parameters and items are further
+//! pairs, which it lists as edges for `graph` to compare. Its other methods are in the files beside this one.
 
 use std::sync::Arc;
 
@@ -29,10 +30,14 @@ pub(super) struct SchemaDiffer<'c> {
     pub evaluated: EvaluatedChanges,
     /// What the old shapes declare.
     pub declarations: Declarations,
+    /// Set if a single object became a union of objects.
     pub new_union: Option<NewUnion>,
+    /// The result so far.
     pub found: PairResult,
-    /// Whether the old side alone, and the new side alone, leaves part of itself to another file.
-    hides: [bool; 2],
+    /// Whether part of the old schema is stated where it cannot be read, and no part of the new one is.
+    only_old_is_partial: bool,
+    /// The same the other way round.
+    only_new_is_partial: bool,
 }
 
 impl<'c> SchemaDiffer<'c> {
@@ -46,13 +51,15 @@ impl<'c> SchemaDiffer<'c> {
     }
 
     fn of_schemas(comparison: &'c Comparison, pair: Pair, old: Arc<Schema>, new: Arc<Schema>) -> Self {
-        let elsewhere = |schema: &Schema| schema.shapes.iter().any(|shape| shape.is_partly_elsewhere());
+        let [old_is_partial, new_is_partial] =
+            [&old, &new].map(|schema| schema.shapes.iter().any(|shape| shape.is_partly_elsewhere()));
         Self {
             old_side: &comparison.old,
             new_side: &comparison.new,
             rename_confidence: comparison.rename_confidence,
             pair,
-            hides: [elsewhere(&old) && !elsewhere(&new), elsewhere(&new) && !elsewhere(&old)],
+            only_old_is_partial: old_is_partial && !new_is_partial,
+            only_new_is_partial: new_is_partial && !old_is_partial,
             old,
             new,
             retyped: Types::NONE,
@@ -71,8 +78,10 @@ impl<'c> SchemaDiffer<'c> {
         let by_draft =
             Pair { old: old.by_draft.unwrap_or(pair.old), new: new.by_draft.unwrap_or(pair.new), ..pair };
         let mut differ = Self::of_schemas(comparison, pair, old, new);
-        differ.found.by_draft = Some(by_draft).filter(|&by_draft| by_draft != pair);
-        if differ.allow_nothing() {
+        if by_draft != pair {
+            differ.found.by_draft = Some(by_draft);
+        }
+        if differ.neither_allows_a_value() {
             return differ.found;
         }
         let retyping = differ.find_retyping();
@@ -85,7 +94,7 @@ impl<'c> SchemaDiffer<'c> {
         differ.report_evaluated();
         differ.report_new_union();
         // What the other file allowed is not known, but it is all refused now.
-        if differ.hides[0] && differ.new.types().is_empty() && differ.found.facts.is_empty() {
+        if differ.only_old_is_partial && differ.new.types().is_empty() && differ.found.facts.is_empty() {
             differ.report(
                 Fact::says(Rule::UnprovenChange, "no longer refers to another file, and allows no value")
                     .undone_by(Undo::Layout),
@@ -108,20 +117,22 @@ impl<'c> SchemaDiffer<'c> {
         }
     }
 
+    /// Adds a fact to the result, unless the part of a schema that cannot be read could explain it. A parameter
+    /// that seems to be removed may have moved into that part.
     pub fn report(&mut self, fact: Fact) {
-        // What one side does not state may stand in the file that it points at.
-        let may_be_there = match fact.rule.entry().unstated {
+        let may_be_apparent = match fact.rule.entry().unstated {
             Unstated::Never => false,
-            Unstated::Old => self.hides[0],
-            Unstated::OldIfFirstStated => self.hides[0] && !fact.loosens && fact.origin.is_none(),
-            Unstated::New => self.hides[1],
-            Unstated::Either => self.hides[0] || self.hides[1],
+            Unstated::Old => self.only_old_is_partial,
+            Unstated::OldIfFirstStated => self.only_old_is_partial && !fact.loosens && fact.origin.is_none(),
+            Unstated::New => self.only_new_is_partial,
+            Unstated::Either => self.only_old_is_partial || self.only_new_is_partial,
         };
-        if !may_be_there {
+        if !may_be_apparent {
             self.found.push(fact);
         }
     }
 
+    /// Has `fact` reported later, if one of the `watched` pairs turns out to have one of the effects `trips_on`.
     pub fn guard(
         &mut self,
         watched: impl IntoIterator<Item = (SchemaId, SchemaId)>,
@@ -133,10 +144,13 @@ impl<'c> SchemaDiffer<'c> {
         self.found.guards.push(Guard { watched, trips_on, then: Consequence::Report(Box::new(fact)) });
     }
 
-    /// Compares a child: what is said about it now, and what is asked of it in its own turn.
+    /// Lists a child of the old shape `within` for comparison. Its annotations are compared here, unless it is a
+    /// parameter, whose caller does that.
     pub fn descend(&mut self, step: Step, within: &Arc<Shape>, old: SchemaId, new: SchemaId) {
-        let unstated = [old == SchemaId::ANY, new == SchemaId::ANY];
-        if unstated == [true; 2] || (unstated[0] && self.hides[0]) || (unstated[1] && self.hides[1]) {
+        let (old_is_unstated, new_is_unstated) = (old == SchemaId::ANY, new == SchemaId::ANY);
+        if (old_is_unstated && (new_is_unstated || self.only_old_is_partial))
+            || (new_is_unstated && self.only_new_is_partial)
+        {
             return;
         }
         if !matches!(step, Step::Name(_)) {
@@ -145,30 +159,32 @@ impl<'c> SchemaDiffer<'c> {
         self.found.edges.push(Edge { step, within: within.clone(), to: Pair { old, new, ..self.pair } });
     }
 
-    /// The undo for the entries that state these keyword groups.
-    pub fn entries(old: &Shape, new: &Shape, wanted: impl Fn(KeywordGroup) -> bool) -> Undo {
-        let sites =
-            |shape: &Shape| shape.sites.iter().filter(|site| wanted(site.0)).map(|site| site.1).collect();
-        Undo::Entries { old: sites(old), new: sites(new), holders: Holders::of(old, new) }
+    /// The undo that puts back the entries of one keyword group.
+    pub fn undo_group(old: &Shape, new: &Shape, group: KeywordGroup) -> Undo {
+        let (old_sites, new_sites) = (old.sites_of(group).collect(), new.sites_of(group).collect());
+        Undo::Entries { old: old_sites, new: new_sites, holders: Holders::of(old, new) }
     }
 
     /// Points a fact at what its first undo names: the new value, or else the mapping that lost the old one.
     pub fn located(&self, mut fact: Fact) -> Fact {
-        if let Some(Undo::Entries { old, new, holders }) = fact.undo.first() {
-            let is_unchanged = |&&id: &&NodeId| {
-                let node = self.new_side.node(id);
-                old.iter()
-                    .map(|&id| self.old_side.node(id))
-                    .any(|was| was.key_text() == node.key_text() && was.same_data(node))
-            };
-            let changed = new.iter().find(|id| !is_unchanged(id));
-            fact.origin = old.first().copied();
-            fact.at = changed.map(|&id| self.range_of(id)).or_else(|| {
-                let (_, holder) = holders.around(self.old_side.node(*old.first()?), self.new_side)?;
-                Some(holder.label_range())
-            });
-        }
+        let Some(Undo::Entries { old, new, holders }) = fact.undo.first() else { return fact };
+        fact.origin = old.first().copied();
+        fact.at = if let Some(&changed) = new.iter().find(|&&id| !self.is_among_old_entries(id, old)) {
+            Some(self.range_of(changed))
+        } else if let Some(&lost) = old.first() {
+            holders.around(self.old_side.node(lost), self.new_side).map(|(_, holder)| holder.label_range())
+        } else {
+            None
+        };
         fact
+    }
+
+    /// Whether one of the `old` entries has the key and the value of this new one.
+    fn is_among_old_entries(&self, new: NodeId, old: &[NodeId]) -> bool {
+        let new = self.new_side.node(new);
+        old.iter()
+            .map(|&id| self.old_side.node(id))
+            .any(|old| old.key_text() == new.key_text() && old.same_data(new))
     }
 
     /// An edit behind an alias is shown at its anchor.

@@ -1,4 +1,4 @@
-//! Values that an enum lost or gained. One finding a parameter, whatever their types and branches.
+//! Values that an enum lost or gained. A parameter gets one finding for all of them.
 
 use std::sync::Arc;
 
@@ -14,19 +14,22 @@ use crate::text::clip;
 
 /// Enums of up to this many values, old and new together, are always given whole in `before` and `after`.
 const SHORT_LIST: usize = 64;
-/// Longer ones are given whole if those of one comparison have no more than this many, or than the files have nodes.
+/// Longer ones are given whole while a comparison's findings list no more values than this in all, or no more than
+/// its two files have nodes.
 const MAX_LISTED: usize = 50_000;
 /// The detail that marks `before` and `after` as holding only the first values that differ.
 const TRUNCATED: &str = "truncated";
 
 /// A value's key, which has every digit of a large integer, and the value.
-type Listed = (String, Value);
+type KeyedValue = (String, Value);
 
 #[derive(Default)]
 pub(super) struct EnumChanges {
-    lost: Vec<Listed>,
-    gained: Vec<Listed>,
+    lost: Vec<KeyedValue>,
+    gained: Vec<KeyedValue>,
+    /// An enum now limits what was an open set of values.
     imposed: bool,
+    /// The other way round.
     lifted: bool,
     undo: Vec<Undo>,
     shapes: Option<[Arc<Shape>; 2]>,
@@ -48,7 +51,7 @@ fn every_value(kind: Types) -> Option<Vec<Value>> {
 }
 
 /// The values of the whole schema, or null where it lists none.
-fn listed(schema: &Schema) -> Value {
+fn all_values(schema: &Schema) -> Value {
     let lists: Vec<_> = schema.shapes.iter().filter_map(|shape| shape.values.as_ref()).collect();
     if lists.is_empty() {
         Value::Null
@@ -67,25 +70,27 @@ fn set_lists(fact: &mut Fact, [before, after]: [Value; 2]) {
     (fact.before, fact.after) = (before, after);
 }
 
-/// Gives long enums whole, unless so many tools share them that the report would dwarf the files.
+/// Replaces truncated lists of values with whole ones, unless so many tools share those that the report would be far
+/// larger than the files.
 pub(super) fn list_long_enums(comparison: &Comparison, differences: &mut [Difference]) {
-    let schemas = |difference: &Difference| {
-        let last = difference.path.last().filter(|_| difference.fact.details.contains_key(TRUNCATED))?;
-        Some([comparison.old.schemas.get(last.old), comparison.new.schemas.get(last.new)])
-    };
+    let mut truncated = Vec::new();
+    for difference in differences {
+        if difference.fact.details.contains_key(TRUNCATED)
+            && let Some(last) = difference.path.last()
+        {
+            let schemas = [comparison.old.schemas.get(last.old), comparison.new.schemas.get(last.new)];
+            truncated.push((difference, schemas));
+        }
+    }
+    let shapes = truncated.iter().flat_map(|(_, schemas)| schemas).flat_map(|schema| &schema.shapes);
+    let values: usize = shapes.map(|shape| shape.values.as_ref().map_or(0, Vec::len)).sum();
     let nodes: usize =
         [&comparison.old, &comparison.new].iter().map(|side| side.file.tree.nodes().size_hint().0).sum();
-    let count = |schema: Arc<Schema>| {
-        schema.shapes.iter().map(|shape| shape.values.as_ref().map_or(0, Vec::len)).sum::<usize>()
-    };
-    let mut counts = differences.iter().filter_map(schemas).flatten().map(count);
-    if counts.try_fold(MAX_LISTED.max(nodes), usize::checked_sub).is_none() {
+    if values > MAX_LISTED.max(nodes) {
         return;
     }
-    for difference in differences {
-        if let Some(schemas) = schemas(difference) {
-            set_lists(Arc::make_mut(&mut difference.fact), schemas.map(|schema| listed(&schema)));
-        }
+    for (difference, schemas) in truncated {
+        set_lists(Arc::make_mut(&mut difference.fact), schemas.map(|schema| all_values(&schema)));
     }
 }
 
@@ -105,60 +110,71 @@ fn absent_from<'a>(this: &[&'a EnumValue], other: &[&EnumValue]) -> Vec<&'a Enum
     this.iter().copied().filter(|value| known.insert(&value.key)).collect()
 }
 
-impl SchemaDiffer<'_> {
-    pub(super) fn compare_enums(&mut self, old: &Arc<Shape>, new: &Arc<Shape>, kinds: Types) {
-        if old.values.is_none() && new.values.is_none() {
-            return;
+/// The values of the shape's enum that have one of these types. `None` if it has no enum.
+fn values_of_types(shape: &Shape, types: Types) -> Option<Vec<&EnumValue>> {
+    let values = shape.values.as_ref()?;
+    // With `type: string` and `enum: [1, 2]`, the author meant the values to count as strings.
+    if shape.live_types().is_empty() && shape.types.meets(types) {
+        return Some(values.iter().collect());
+    }
+    Some(values.iter().filter(|value| types.meets(Types::of(&value.value))).collect())
+}
+
+/// The values of these types that an enum does not list. `None` if there is no end of them.
+fn left_out(values: &[&EnumValue], types: Types) -> Option<Vec<KeyedValue>> {
+    let mut missing = Vec::new();
+    for kind in Types::KINDS.into_iter().filter(|&kind| types.meets(kind)) {
+        for possible in every_value(kind)? {
+            if !values.iter().any(|value| value.value == possible) {
+                missing.push((possible.to_string(), possible));
+            }
         }
-        // `nullable` lets null in, whatever the enum lists.
-        let compared =
-            kinds - self.retyped - if old.nullable || new.nullable { Types::NULL } else { Types::NONE };
-        let [was, is] = [old, new].map(|shape| {
-            let all_misfit = shape.live_types().is_empty() && shape.types.meets(compared);
-            let counts = |value: &&EnumValue| all_misfit || compared.meets(Types::of(&value.value));
-            shape.values.as_ref().map(|values| values.iter().filter(counts).collect::<Vec<_>>())
-        });
-        let changes = &mut self.enums;
-        let undo = match (was, is) {
+    }
+    Some(missing)
+}
+
+impl SchemaDiffer<'_> {
+    /// Notes how the enums of two shapes differ in values of `kinds`, for [`Self::report_enums`].
+    pub(super) fn compare_enums(&mut self, old: &Arc<Shape>, new: &Arc<Shape>, kinds: Types) {
+        let mut compared = kinds - self.retyped;
+        if old.nullable || new.nullable {
+            // `nullable` lets null in, whatever the enum lists.
+            compared = compared - Types::NULL;
+        }
+        let undo = match (values_of_types(old, compared), values_of_types(new, compared)) {
+            (None, None) => return,
             (Some(was), Some(is)) => {
                 let (lost, gained) = (absent_from(&was, &is), absent_from(&is, &was));
                 if lost.is_empty() && gained.is_empty() {
                     return;
                 }
-                changes.lost.extend(lost.iter().map(|value| (value.key.clone(), value.value.clone())));
-                changes.gained.extend(gained.iter().map(|value| (value.key.clone(), value.value.clone())));
+                self.enums.lost.extend(lost.iter().map(|value| (value.key.clone(), value.value.clone())));
+                self.enums.gained.extend(gained.iter().map(|value| (value.key.clone(), value.value.clone())));
                 self.undo_values(old, new, &lost, &gained)
             }
-            (was, is) => {
-                let imposed = was.is_none();
-                let (values, open) = (was.or(is).unwrap_or_default(), if imposed { old } else { new });
-                let mut unlisted = Vec::new();
-                let mut unbounded = false;
-                for kind in Types::KINDS.into_iter().filter(|&kind| (compared & open.types).meets(kind)) {
-                    match every_value(kind) {
-                        Some(all) => unlisted.extend(
-                            all.into_iter()
-                                .filter(|one| !values.iter().any(|value| value.value == *one))
-                                .map(|one| (one.to_string(), one)),
-                        ),
-                        None => unbounded = true,
-                    }
+            (None, Some(is)) => {
+                match left_out(&is, compared & old.types) {
+                    Some(lost) if lost.is_empty() => return,
+                    Some(lost) => self.enums.lost.extend(lost),
+                    None => self.enums.imposed = true,
                 }
-                match (unbounded, imposed) {
-                    (false, _) if unlisted.is_empty() => return,
-                    (false, true) => changes.lost.append(&mut unlisted),
-                    (false, false) => changes.gained.append(&mut unlisted),
-                    (true, true) => changes.imposed = true,
-                    (true, false) => changes.lifted = true,
+                Self::undo_group(old, new, KeywordGroup::Values)
+            }
+            (Some(was), None) => {
+                match left_out(&was, compared & new.types) {
+                    Some(gained) if gained.is_empty() => return,
+                    Some(gained) => self.enums.gained.extend(gained),
+                    None => self.enums.lifted = true,
                 }
-                Self::entries(old, new, |group| group == KeywordGroup::Values)
+                Self::undo_group(old, new, KeywordGroup::Values)
             }
         };
         self.enums.undo.push(undo);
         self.enums.shapes.get_or_insert_with(|| [old.clone(), new.clone()]);
     }
 
-    /// Item by item where both sides keep their values in the same way, else entry by entry.
+    /// If both sides keep their values in an `enum`, or both in a union of constants, a revert edits the items of
+    /// that list. Otherwise it replaces whole entries.
     fn undo_values(&self, old: &Shape, new: &Shape, lost: &[&EnumValue], gained: &[&EnumValue]) -> Undo {
         fn list_of<'t>(shape: &Shape, side: &'t super::Side) -> Option<Node<'t>> {
             let Some(first) = shape.values.as_ref()?.first() else {
@@ -173,7 +189,7 @@ impl SchemaDiffer<'_> {
                 Undo::Items { lost: nodes(lost), gained: nodes(gained), into: Some(is.id) }
             }
             _ if old.choices.len() != new.choices.len() => Undo::Layout,
-            _ => Self::entries(old, new, |group| group == KeywordGroup::Values),
+            _ => Self::undo_group(old, new, KeywordGroup::Values),
         }
     }
 
@@ -187,27 +203,26 @@ impl SchemaDiffer<'_> {
             let mut seen = FxHashSet::default();
             values.retain(|value| seen.insert(value.0.clone()));
         }
-        let shown = |values: &[Listed]| shown_keys(values.iter().map(|value| value.0.as_str()));
-        let and_gained =
-            if gained.is_empty() { String::new() } else { format!(" (gained {})", shown(&gained)) };
-        let (rule, predicate) = match (imposed, lost.is_empty()) {
-            (true, _) => (
-                Rule::EnumNarrowed,
-                format!(
-                    "enum imposed: only {}",
-                    shown_keys(values_of(&self.new).map(|value| value.key.as_str()))
-                ),
-            ),
-            (false, false) => (Rule::EnumNarrowed, format!("enum lost {}{and_gained}", shown(&lost))),
-            (false, true) if lifted => (Rule::EnumBroadened, "enum lifted".to_owned()),
-            (false, true) => (Rule::EnumBroadened, format!("enum gained {}", shown(&gained))),
-        };
-        let mut fact = Fact::says(rule, predicate);
-        if values_of(&self.old).chain(values_of(&self.new)).nth(SHORT_LIST).is_none() {
-            set_lists(&mut fact, [listed(&self.old), listed(&self.new)]);
+        let shown = |values: &[KeyedValue]| shown_keys(values.iter().map(|value| value.0.as_str()));
+        let mut fact = if imposed {
+            let allowed = shown_keys(values_of(&self.new).map(|value| value.key.as_str()));
+            Fact::says(Rule::EnumNarrowed, format!("enum imposed: only {allowed}"))
+        } else if !lost.is_empty() && !gained.is_empty() {
+            Fact::says(Rule::EnumNarrowed, format!("enum lost {} (gained {})", shown(&lost), shown(&gained)))
+        } else if !lost.is_empty() {
+            Fact::says(Rule::EnumNarrowed, format!("enum lost {}", shown(&lost)))
+        } else if lifted {
+            Fact::says(Rule::EnumBroadened, "enum lifted")
         } else {
-            let first =
-                |values: &[Listed]| values.iter().take(SHORT_LIST / 2).map(|value| value.1.clone()).collect();
+            Fact::says(Rule::EnumBroadened, format!("enum gained {}", shown(&gained)))
+        };
+        let is_short = values_of(&self.old).chain(values_of(&self.new)).nth(SHORT_LIST).is_none();
+        if is_short {
+            set_lists(&mut fact, [all_values(&self.old), all_values(&self.new)]);
+        } else {
+            let first = |values: &[KeyedValue]| {
+                values.iter().take(SHORT_LIST / 2).map(|value| value.1.clone()).collect()
+            };
             set_lists(&mut fact, [first(&lost), first(&gained)]);
             fact = fact.detail(TRUNCATED, true);
         }
@@ -215,8 +230,12 @@ impl SchemaDiffer<'_> {
         let mut fact = self.located(Fact { undo, shapes, loosens, ..fact });
         if let Some(Undo::Items { lost, gained, into }) = fact.undo.first() {
             fact.origin = lost.first().copied();
-            let replacement = gained.first().filter(|_| gained.len() == 1 || lost.is_empty());
-            fact.at = replacement.or(into.as_ref()).map(|&id| self.range_of(id));
+            // It points at the new value, unless several took the place of others. Then it points at the list.
+            let place = match gained[..] {
+                [first, ..] if gained.len() == 1 || lost.is_empty() => Some(first),
+                _ => *into,
+            };
+            fact.at = place.map(|id| self.range_of(id));
         }
         self.report(fact);
     }

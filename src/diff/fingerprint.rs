@@ -20,6 +20,7 @@ pub(super) fn hash(value: impl std::hash::Hash) -> u64 {
     (bits ^ (bits >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(31)
 }
 
+/// Combines hashes so that their order does not count.
 pub(super) fn unordered(hashes: impl Iterator<Item = u64>) -> u64 {
     hashes.fold(0, u64::wrapping_add)
 }
@@ -49,56 +50,54 @@ impl Side {
 
     /// Sums over types and values, so that a list of types and a union of them hash alike.
     fn shape_hash(&self, shape: &Shape, depth: u8) -> u64 {
-        let inner = |id: SchemaId| self.schema_hash(id, depth - 1);
-        let limits = &shape.limits;
-        let of_kind = |kind: Types| {
-            let bounds = Measure::ALL.into_iter().filter(|measure| measure.types() == kind);
-            let bounds: Vec<_> = bounds
-                .flat_map(|m| [false, true].map(|upper| limits.bound(m, upper)))
-                .map(|b| (b.signed.to_bits(), b.exclusive))
-                .collect();
-            let own = match kind {
-                Types::STRING => hash((&limits.patterns, &limits.formats)),
-                Types::NUMBER => {
-                    hash((unordered(limits.multiple_of.iter().map(|step| step.to_bits())), &limits.formats))
-                }
-                Types::ARRAY => hash((
-                    limits.unique,
-                    shape.prefix.iter().map(|&id| inner(id)).collect::<Vec<_>>(),
-                    inner(shape.items),
-                )),
-                Types::OBJECT => {
-                    let properties = shape
-                        .properties
-                        .iter()
-                        .map(|property| hash((&property.name, property.required, inner(property.schema))));
-                    hash((unordered(properties), inner(shape.rest)))
-                }
-                _ => hash(&shape.custom),
-            };
-            let opaque = shape.opaque.iter().filter(|opaque| opaque.types.meets(kind));
-            let opaque = opaque.map(|o| {
-                hash((o.keyword, &o.data, o.schemas.iter().map(|&id| inner(id)).collect::<Vec<_>>()))
-            });
-            hash((shape.types & kind, bounds, own, unordered(opaque)))
+        let Some(values) = &shape.values else {
+            let kinds = Types::KINDS.into_iter().filter(|&kind| shape.types.meets(kind));
+            return unordered(kinds.map(|kind| match kind {
+                // `type: "null"` hashes like `const: null`.
+                Types::NULL => hash("null"),
+                _ => self.kind_hash(shape, kind, depth),
+            }));
         };
-        match &shape.values {
-            Some(values) => {
-                let limited = Types::KINDS.into_iter().filter(|&kind| !shape.only_lists(kind));
-                let demands: Vec<_> = limited.map(|kind| (kind, of_kind(kind))).collect();
-                unordered(values.iter().map(|value| {
-                    match demands.iter().find(|(kind, _)| kind.meets(Types::of(&value.value))) {
-                        Some((_, demand)) => hash((&value.key, demand)),
-                        None => hash(&value.key),
-                    }
-                }))
+        let constrained = Types::KINDS.into_iter().filter(|&kind| !shape.has_at_most_an_enum(kind));
+        let demands: Vec<_> = constrained.map(|kind| (kind, self.kind_hash(shape, kind, depth))).collect();
+        unordered(values.iter().map(|value| {
+            match demands.iter().find(|(kind, _)| kind.meets(Types::of(&value.value))) {
+                Some((_, demand)) => hash((&value.key, demand)),
+                None => hash(&value.key),
             }
-            None => unordered(Types::KINDS.into_iter().filter(|&kind| shape.types.meets(kind)).map(|kind| {
-                match kind {
-                    Types::NULL => hash("null".to_owned()),
-                    _ => of_kind(kind),
-                }
-            })),
+        }))
+    }
+
+    /// What the shape demands of values of one kind, apart from its enum.
+    fn kind_hash(&self, shape: &Shape, kind: Types, depth: u8) -> u64 {
+        let child = |id: SchemaId| self.schema_hash(id, depth - 1);
+        let children = |ids: &[SchemaId]| ids.iter().map(|&id| child(id)).collect::<Vec<_>>();
+        let limits = &shape.limits;
+        let mut bounds = Vec::new();
+        for measure in Measure::ALL.into_iter().filter(|measure| measure.types() == kind) {
+            for upper in [false, true] {
+                let bound = limits.bound(measure, upper);
+                bounds.push((bound.signed.to_bits(), bound.exclusive));
+            }
         }
+        let keywords = match kind {
+            Types::STRING => hash((&limits.patterns, &limits.formats)),
+            Types::NUMBER => {
+                hash((unordered(limits.multiple_of.iter().map(|step| step.to_bits())), &limits.formats))
+            }
+            Types::ARRAY => hash((limits.unique, children(&shape.prefix), child(shape.items))),
+            Types::OBJECT => {
+                let properties = shape
+                    .properties
+                    .iter()
+                    .map(|property| hash((&property.name, property.required, child(property.schema))));
+                hash((unordered(properties), child(shape.rest)))
+            }
+            _ => hash(&shape.custom),
+        };
+        let opaque = shape.opaque.iter().filter(|opaque| opaque.types.meets(kind));
+        let opaque =
+            unordered(opaque.map(|opaque| hash((opaque.keyword, &opaque.data, children(&opaque.schemas)))));
+        hash((shape.types & kind, bounds, keywords, opaque))
     }
 }

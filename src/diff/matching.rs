@@ -11,13 +11,13 @@ use rustc_hash::FxHashMap;
 const MAX_SCORED_PAIRS: usize = 2500;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Version {
+pub(super) enum WhichSide {
     Old,
     New,
 }
 
-impl Version {
-    /// Picks the argument for this version.
+impl WhichSide {
+    /// Picks the argument for this side.
     pub fn of<T>(self, old: T, new: T) -> T {
         if self == Self::Old { old } else { new }
     }
@@ -40,14 +40,14 @@ impl<T: Copy> Matcher<T> {
     }
 
     /// Takes out the pairs with equal keys, in order. Linear, whatever the keys.
-    pub fn by_key<K: Hash + Eq>(&mut self, key: impl Fn(T, Version) -> Option<K>) -> Vec<(T, T)> {
+    pub fn by_key<K: Hash + Eq>(&mut self, key: impl Fn(T, WhichSide) -> Option<K>) -> Vec<(T, T)> {
         self.by_key_if(key, |_, _| true)
     }
 
     /// Like [`Self::by_key`]. A pair that `is_match` refuses stays unpaired.
     pub fn by_key_if<K: Hash + Eq>(
         &mut self,
-        key: impl Fn(T, Version) -> Option<K>,
+        key: impl Fn(T, WhichSide) -> Option<K>,
         is_match: impl Fn(T, T) -> bool,
     ) -> Vec<(T, T)> {
         if self.old.is_empty() {
@@ -55,7 +55,7 @@ impl<T: Copy> Matcher<T> {
         }
         let mut new_by_key: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
         for (index, &new) in self.new.iter().enumerate() {
-            if let Some(key) = key(new, Version::New) {
+            if let Some(key) = key(new, WhichSide::New) {
                 new_by_key.entry(key).or_default().push_back(index);
             }
         }
@@ -64,7 +64,7 @@ impl<T: Copy> Matcher<T> {
         }
         let mut positions = Vec::new();
         for (old_index, &old) in self.old.iter().enumerate() {
-            if let Some(key) = key(old, Version::Old)
+            if let Some(key) = key(old, WhichSide::Old)
                 && let Some(new_index) = new_by_key.get_mut(&key).and_then(VecDeque::pop_front)
                 && is_match(old, self.new[new_index])
             {

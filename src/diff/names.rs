@@ -25,7 +25,9 @@ pub(super) fn content_words(description: &str) -> FxHashSet<String> {
 
 /// A name without its case and separators.
 pub(super) struct Name {
+    /// `userid`, for `userId` and for `user_id`.
     pub letters: String,
+    /// `user` and `id`.
     parts: Vec<String>,
 }
 
@@ -37,7 +39,9 @@ impl Name {
             if !character.is_alphanumeric() || (after_lower && character.is_uppercase()) {
                 parts.push(String::new());
             }
-            if let Some(part) = parts.last_mut().filter(|_| character.is_alphanumeric()) {
+            if character.is_alphanumeric()
+                && let Some(part) = parts.last_mut()
+            {
                 part.extend(character.to_lowercase());
             }
             after_lower = character.is_lowercase();
@@ -46,14 +50,18 @@ impl Name {
         Self { letters: parts.concat(), parts }
     }
 
+    /// From 0 to 1: the mean of the share of common words and the likeness of the letters.
     pub fn closeness(&self, other: &Name) -> f64 {
+        if self.letters == other.letters {
+            return 1.0;
+        }
         let shared = self.parts.iter().filter(|part| other.parts.contains(part)).count() as f64;
         let by_parts = 2.0 * shared / (self.parts.len() + other.parts.len()).max(1) as f64;
         let by_letters = strsim::jaro_winkler(&self.letters, &other.letters);
-        if self.letters == other.letters { 1.0 } else { (by_parts.min(1.0) + by_letters) / 2.0 }
+        (by_parts.min(1.0) + by_letters) / 2.0
     }
 
-    /// A shared word, an abbreviation, or a slip of spelling.
+    /// Whether the two share a word, or one abbreviates the other (`db`, `database`), or they are spelled nearly alike.
     pub fn resembles(&self, other: &Name) -> bool {
         let abbreviates = |short: &str, long: &str| {
             let mut letters = long.chars();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
+use super::constraints::Direction;
 use super::differ::{Effects, SchemaDiffer};
 use super::matching::Matcher;
 use super::{Fact, Holders, Side, Undo};
@@ -13,15 +14,19 @@ use crate::rules::Rule;
 use crate::syntax::NodeId;
 use crate::text::clip;
 
-/// What two keywords must share to be compared with each other.
+/// A keyword whose value has this many nodes is left out of a finding's `before` and `after`.
+const MAX_SHOWN_NODES: usize = 200;
+
+/// How alike an old and a new keyword are. The most alike are paired first.
 #[derive(Clone, Copy, PartialEq)]
-enum Pass {
+enum Likeness {
     Equal,
+    /// Only their subschemas may differ.
     DiffersInside,
     SameKeyword,
 }
 
-impl Pass {
+impl Likeness {
     fn key<'o>(self, opaque: &'o Opaque, side: &Side) -> (&'static str, &'o str, Vec<u64>) {
         let inside =
             opaque.schemas.iter().map(|&id| if self == Self::Equal { side.fingerprint(id) } else { 0 });
@@ -36,16 +41,23 @@ impl Pass {
 /// Changes to what an `unevaluated…` keyword counts as evaluated.
 #[derive(Default)]
 pub(super) struct EvaluatedChanges {
-    /// The branches of a union share one.
+    /// The pairs that were compared already. The branches of a union all have the same pair.
     compared: FxHashSet<[*const Evaluated; 2]>,
+    /// What to report if less is evaluated now.
     loss: Option<Fact>,
 }
 
+/// The entries that state the keyword, as a mapping. Null if there is no keyword, or if it is too large to show.
 fn value_of(opaque: Option<&Opaque>, side: &Side) -> Value {
-    let entries = opaque.into_iter().flat_map(|opaque| &opaque.nodes).map(|&id| side.node(id));
-    opaque.map_or(Value::Null, |_| entries.map(|node| (node.key_text(), node.to_value())).collect())
+    let Some(opaque) = opaque else { return Value::Null };
+    let entries = opaque.nodes.iter().map(|&id| side.node(id));
+    if entries.clone().any(|node| node.size() >= MAX_SHOWN_NODES) {
+        return Value::Null;
+    }
+    entries.map(|node| (node.key_text(), node.to_value())).collect()
 }
 
+/// The summary's words for a keyword that came, went or changed.
 fn predicate(old: Option<&Opaque>, new: Option<&Opaque>) -> String {
     let name = |opaque: &Opaque| clip(&opaque.data, 80);
     match (old, new) {
@@ -95,62 +107,57 @@ impl SchemaDiffer<'_> {
     pub(super) fn compare_opaque(&mut self, old: &Arc<Shape>, new: &Arc<Shape>, kinds: Types) {
         let [was, is] =
             [old, new].map(|shape| shape.opaque.iter().filter(|opaque| opaque.types.meets(kinds)));
+        let (old_side, new_side, shapes) = (self.old_side, self.new_side, [old, new]);
         let mut unpaired = Matcher::new(was, is);
-        let mut pairs = Vec::new();
-        for pass in [Pass::Equal, Pass::DiffersInside, Pass::SameKeyword] {
-            let matched = unpaired
-                .by_key(|opaque, version| Some(pass.key(opaque, version.of(self.old_side, self.new_side))));
-            pairs.extend(
-                matched.into_iter().map(|(was, is)| (Some(was), Some(is), pass != Pass::SameKeyword)),
-            );
-        }
-        pairs.extend(unpaired.old.into_iter().map(|was| (Some(was), None, false)));
-        pairs.extend(unpaired.new.into_iter().map(|is| (None, Some(is), false)));
-        for (was, is, alike) in pairs {
-            let inside: Vec<(SchemaId, SchemaId)> = was.zip(is).map_or(Vec::new(), |(was, is)| {
-                was.schemas.iter().copied().zip(is.schemas.iter().copied()).collect()
-            });
-            if let Some((was, is)) = was.zip(is).filter(|_| alike) {
-                self.compare_evaluated(was, is, [old, new]);
-            }
-            if alike && inside.is_empty() {
-                continue;
-            }
-            let nodes = |opaque: Option<&Opaque>| opaque.map_or(Vec::new(), |opaque| opaque.nodes.clone());
-            let undo = match was.or(is).is_some_and(Opaque::is_elsewhere) && was.is_some() != is.is_some() {
-                true => Undo::Layout,
-                false
-                    if was
-                        .zip(is)
-                        .is_some_and(|(was, is)| was.evaluated.is_some() && was.data != is.data) =>
-                {
-                    Undo::Layout
-                }
-                false => self.undo_opaque(nodes(was), nodes(is), old, new),
-            };
-            let small = |opaque: Option<&Opaque>, side: &Side| {
-                opaque.into_iter().flat_map(|o| &o.nodes).all(|&id| side.node(id).size() < 200)
-            };
-            let [before, after] = [(was, self.old_side), (is, self.new_side)]
-                .map(|(opaque, side)| value_of(opaque.filter(|_| small(opaque, side)), side));
-            if let (Some(was), None) = (was, is)
-                && only_restricts(was, old)
+        for likeness in [Likeness::Equal, Likeness::DiffersInside, Likeness::SameKeyword] {
+            for (was, is) in
+                unpaired.by_key(|opaque, side| Some(likeness.key(opaque, side.of(old_side, new_side))))
             {
-                let stated = before.get(was.keyword).cloned().unwrap_or("…".into());
+                if likeness == Likeness::SameKeyword {
+                    self.report(self.opaque_fact(Some(was), Some(is), shapes));
+                } else {
+                    self.compare_subschemas(was, is, shapes);
+                }
+            }
+        }
+        for gone in unpaired.old {
+            if only_restricts(gone, old) {
+                let value = value_of(Some(gone), old_side).get(gone.keyword).cloned().unwrap_or("…".into());
+                let undo = self.undo_opaque(Some(gone), None, old, new);
                 self.limit_changed(
-                    [old, new],
-                    [false, true],
-                    [(was.keyword, stated), (was.keyword, Value::Null)],
+                    shapes,
+                    Direction::LOOSER,
+                    [(gone.keyword, value), (gone.keyword, Value::Null)],
                     undo,
                 );
-                continue;
+            } else {
+                self.report(self.opaque_fact(Some(gone), None, shapes));
             }
-            let fact =
-                Fact::says(Rule::UnprovenChange, predicate(was, is)).values(before, after).undone_by(undo);
-            let mut fact = self.located(Fact { shapes: Some([old.clone(), new.clone()]), ..fact });
-            fact.at = fact.at.or(nodes(is).first().map(|&id| self.range_of(id)));
-            if alike { self.guard(inside, Effects::DIFFERS, fact) } else { self.report(fact) }
         }
+        for added in unpaired.new {
+            self.report(self.opaque_fact(None, Some(added), shapes));
+        }
+    }
+
+    /// For two keywords that are the same apart from their subschemas: reports them if those turn out to differ.
+    fn compare_subschemas(&mut self, was: &Opaque, is: &Opaque, shapes: [&Arc<Shape>; 2]) {
+        self.compare_evaluated(was, is, shapes);
+        let subschemas: Vec<(SchemaId, SchemaId)> =
+            was.schemas.iter().copied().zip(is.schemas.iter().copied()).collect();
+        if !subschemas.is_empty() {
+            self.guard(subschemas, Effects::DIFFERS, self.opaque_fact(Some(was), Some(is), shapes));
+        }
+    }
+
+    fn opaque_fact(&self, was: Option<&Opaque>, is: Option<&Opaque>, [old, new]: [&Arc<Shape>; 2]) -> Fact {
+        let fact = Fact::says(Rule::UnprovenChange, predicate(was, is))
+            .values(value_of(was, self.old_side), value_of(is, self.new_side))
+            .undone_by(self.undo_opaque(was, is, old, new));
+        let mut fact = self.located(Fact { shapes: Some([old.clone(), new.clone()]), ..fact });
+        if fact.at.is_none() {
+            fact.at = is.and_then(|is| is.nodes.first()).map(|&id| self.range_of(id));
+        }
+        fact
     }
 
     fn compare_evaluated(&mut self, was: &Opaque, is: &Opaque, shapes: [&Arc<Shape>; 2]) {
@@ -169,35 +176,42 @@ impl SchemaDiffer<'_> {
         }
     }
 
-    /// A removed parameter or branch is no longer evaluated either, and that needs no second finding.
+    /// Reports that less is evaluated, unless a removed parameter or branch already has a finding that explains it.
     pub(super) fn report_evaluated(&mut self) {
-        if let Some(fact) =
-            self.evaluated.loss.take().filter(|_| !self.found.effects.meets(Effects::TIGHTENS))
+        if let Some(fact) = self.evaluated.loss.take()
+            && !self.found.effects.meets(Effects::TIGHTENS)
         {
             self.report(fact);
         }
     }
 
-    /// A keyword that has a member of an `allOf` to itself comes and goes with that member.
-    fn undo_opaque(&self, was: Vec<NodeId>, is: Vec<NodeId>, old: &Shape, new: &Shape) -> Undo {
-        let member = |nodes: &[NodeId], side: &Side| {
-            let holder =
-                side.node(*nodes.first()?).parent().filter(|holder| holder.entries().len() == nodes.len())?;
-            holder.parent().filter(|list| list.key_text() == "allOf").map(|_| holder.id)
+    fn undo_opaque(&self, was: Option<&Opaque>, is: Option<&Opaque>, old: &Shape, new: &Shape) -> Undo {
+        let changes_layout = match (was, is) {
+            (Some(was), Some(is)) => was.evaluated.is_some() && was.data != is.data,
+            _ => was.or(is).is_some_and(Opaque::is_elsewhere),
         };
-        let all_of = new
-            .sources
-            .iter()
-            .find_map(|&source| self.new_side.node(source).list("allOf"))
-            .map(|list| list.target().id);
-        match (member(&was, self.old_side), member(&is, self.new_side)) {
-            (Some(lost), None) if is.is_empty() && all_of.is_some() => {
-                Undo::Items { lost: vec![lost], gained: Vec::new(), into: all_of }
+        if changes_layout {
+            return Undo::Layout;
+        }
+        let [was, is] = [was, is].map(|opaque| opaque.map_or(Vec::new(), |opaque| opaque.nodes.clone()));
+        // A keyword that is alone in a member of an `allOf` comes and goes with that member.
+        let all_of = new.sources.iter().find_map(|&source| self.new_side.node(source).list("allOf"));
+        let into = all_of.map(|list| list.target().id);
+        match (member_with_only(&was, self.old_side), member_with_only(&is, self.new_side)) {
+            (Some(lost), None) if is.is_empty() && into.is_some() => {
+                Undo::Items { lost: vec![lost], gained: Vec::new(), into }
             }
             (None, Some(gained)) if was.is_empty() => {
-                Undo::Items { lost: Vec::new(), gained: vec![gained], into: all_of }
+                Undo::Items { lost: Vec::new(), gained: vec![gained], into }
             }
             _ => Undo::Entries { old: was, new: is, holders: Holders::of(old, new) },
         }
     }
+}
+
+/// The member of an `allOf` that has these entries and no others.
+fn member_with_only(entries: &[NodeId], side: &Side) -> Option<NodeId> {
+    let member = side.node(*entries.first()?).parent()?;
+    let is_in_all_of = member.parent()?.key_text() == "allOf";
+    (is_in_all_of && member.entries().len() == entries.len()).then_some(member.id)
 }

@@ -1,4 +1,5 @@
-//! A value that fits two branches of a `oneOf` fails it. So there, allowing more can break a call.
+//! Overlap between the branches of a `oneOf`. A value that fits two of them is refused, so a branch that allows
+//! more can break a call.
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
@@ -16,7 +17,7 @@ use crate::syntax::NodeId;
 /// Past this many branches without a discriminator, they are taken to overlap.
 const MAX_CHECKED_BRANCHES: usize = 100;
 /// How far into two branches a difference is looked for.
-const DEPTH: u8 = 2;
+const SEARCH_DEPTH: u8 = 2;
 
 fn count_one_ofs(schema: &Schema) -> usize {
     let choices = schema.shapes.iter().flat_map(|shape| &shape.choices);
@@ -34,6 +35,7 @@ fn rival_branches(a: &Shape, b: &Shape) -> Option<[NodeId; 2]> {
     })
 }
 
+/// Whether some number, length or count lies within the bounds of both shapes.
 fn bounds_meet(a: &Shape, b: &Shape, measure: Measure) -> bool {
     let integers = measure != Measure::Number || !(a.types & b.types).meets(Types::FRACTION);
     let bound = |shape: &Shape, upper| {
@@ -50,6 +52,7 @@ fn bounds_meet(a: &Shape, b: &Shape, measure: Measure) -> bool {
     })
 }
 
+/// False if the shape's types or bounds refuse the value.
 fn may_hold(shape: &Shape, value: &Value) -> bool {
     let within = |measure: Measure| {
         measure.of(value).is_none_or(|size| {
@@ -59,76 +62,79 @@ fn may_hold(shape: &Shape, value: &Value) -> bool {
     shape.types.meets(Types::of(value)) && Measure::ALL.into_iter().all(within)
 }
 
-/// False only if no value of these types fits both.
+/// False only if no value of these types fits both. `depth` is how many levels of children are still looked at.
 fn may_overlap(a: &Shape, b: &Shape, types: Types, side: &Side, depth: u8) -> bool {
     let shared = a.live_types() & b.live_types() & types;
-    let listed = |this: &Shape, other: &Shape| {
-        let others: Option<FxHashSet<&str>> =
-            other.values.as_ref().map(|values| values.iter().map(|value| value.key.as_str()).collect());
-        this.values.as_ref().is_none_or(|values| {
-            values.iter().any(|value| {
-                shared.meets(Types::of(&value.value))
-                    && may_hold(other, &value.value)
-                    && others.as_ref().is_none_or(|keys| keys.contains(value.key.as_str()))
-            })
-        })
-    };
-    let children_meet = |x: SchemaId, y: SchemaId| {
-        let (x, y) = (side.schemas.get(x), side.schemas.get(y));
-        depth == 0
-            || x.shapes.len() * y.shapes.len() > 400
-            || x.shapes
-                .iter()
-                .any(|x| y.shapes.iter().any(|y| may_overlap(x, y, Types::ANY, side, depth - 1)))
-    };
-    let required_fit = |this: &Shape, other: &Shape| {
-        this.properties.iter().filter(|property| property.required).take(64).all(|property| {
-            match other.property(&property.name) {
-                Some(counterpart) => children_meet(property.schema, counterpart.schema),
-                None => {
-                    other.opaque.iter().any(|opaque| opaque.keyword == "patternProperties")
-                        || children_meet(property.schema, other.rest)
-                }
-            }
-        })
-    };
-    let first_items_fit = || {
-        let may_be_empty = |shape: &Shape| shape.limits.bound(Measure::Items, false).admits(0.0, false);
-        let first = |shape: &Shape| shape.prefix.first().copied().unwrap_or(shape.items);
-        (may_be_empty(a) && may_be_empty(b)) || children_meet(first(a), first(b))
-    };
-    let kind_meets = |kind: Types| match kind {
+    if !enum_may_meet(a, b, shared) || !enum_may_meet(b, a, shared) {
+        return false;
+    }
+    Types::KINDS.into_iter().filter(|&kind| shared.meets(kind)).any(|kind| match kind {
         Types::NUMBER => bounds_meet(a, b, Measure::Number),
         Types::STRING => bounds_meet(a, b, Measure::Length),
-        Types::ARRAY => bounds_meet(a, b, Measure::Items) && first_items_fit(),
-        Types::OBJECT => required_fit(a, b) && required_fit(b, a),
+        Types::ARRAY => bounds_meet(a, b, Measure::Items) && first_items_may_overlap(a, b, side, depth),
+        Types::OBJECT => may_take_required(a, b, side, depth) && may_take_required(b, a, side, depth),
         _ => true,
-    };
-    listed(a, b)
-        && listed(b, a)
-        && Types::KINDS.into_iter().any(|kind| shared.meets(kind) && kind_meets(kind))
+    })
 }
 
-/// Whether each branch is a list of values or has a required constant, and no two are the same.
+/// False if `shape` has an enum, and `other` refuses each of its values that has one of these types.
+fn enum_may_meet(shape: &Shape, other: &Shape, types: Types) -> bool {
+    let Some(values) = &shape.values else { return true };
+    let other_keys: Option<FxHashSet<&str>> =
+        other.values.as_ref().map(|values| values.iter().map(|value| value.key.as_str()).collect());
+    values.iter().any(|value| {
+        types.meets(Types::of(&value.value))
+            && may_hold(other, &value.value)
+            && other_keys.as_ref().is_none_or(|keys| keys.contains(value.key.as_str()))
+    })
+}
+
+fn children_may_overlap(a: SchemaId, b: SchemaId, side: &Side, depth: u8) -> bool {
+    const MAX_PAIRS: usize = 400;
+    let (a, b) = (side.schemas.get(a), side.schemas.get(b));
+    if depth == 0 || a.shapes.len() * b.shapes.len() > MAX_PAIRS {
+        return true;
+    }
+    a.shapes.iter().any(|a| b.shapes.iter().any(|b| may_overlap(a, b, Types::ANY, side, depth - 1)))
+}
+
+fn first_items_may_overlap(a: &Shape, b: &Shape, side: &Side, depth: u8) -> bool {
+    let both_take_no_items =
+        [a, b].iter().all(|shape| shape.limits.bound(Measure::Items, false).admits(0.0, false));
+    let [first_of_a, first_of_b] = [a, b].map(|shape| shape.prefix.first().copied().unwrap_or(shape.items));
+    both_take_no_items || children_may_overlap(first_of_a, first_of_b, side, depth)
+}
+
+/// False if `other` refuses every value of some property that `shape` requires.
+fn may_take_required(shape: &Shape, other: &Shape, side: &Side, depth: u8) -> bool {
+    let has_patterns = other.opaque.iter().any(|opaque| opaque.keyword == "patternProperties");
+    let mut required = shape.properties.iter().filter(|property| property.required).take(64);
+    required.all(|property| match other.property(&property.name) {
+        Some(counterpart) => children_may_overlap(property.schema, counterpart.schema, side, depth),
+        None => has_patterns || children_may_overlap(property.schema, other.rest, side, depth),
+    })
+}
+
+/// Whether no two branches can overlap, because each is a list of values that no other has, or is an object with
+/// its own value for one required property: the tag.
 fn is_discriminated(schema: &Schema, side: &Side) -> bool {
-    let first =
-        schema.shapes.iter().find_map(|shape| constants(shape, side).first().map(|constant| constant.0));
-    let mut seen = FxHashSet::default();
-    schema.shapes.iter().all(|shape| match &shape.values {
-        Some(values) => {
-            values.iter().all(|value| !value.value.is_object() && seen.insert((true, value.key.clone())))
+    let tag = schema.shapes.iter().find_map(|shape| constants(shape, side).first().map(|&(name, _)| name));
+    let (mut seen_values, mut seen_tags) = (FxHashSet::default(), FxHashSet::default());
+    schema.shapes.iter().all(|shape| {
+        if let Some(values) = &shape.values {
+            return values
+                .iter()
+                .all(|value| !value.value.is_object() && seen_values.insert(value.key.as_str()));
         }
-        None if shape.types == Types::NULL => seen.insert((true, "null".to_owned())),
-        None => {
-            let is_tag = |constant: &(&str, String)| {
-                Some(constant.0) == first && shape.property(constant.0).is_some_and(|tag| tag.required)
-            };
-            shape.types == Types::OBJECT
-                && constants(shape, side)
-                    .into_iter()
-                    .find(is_tag)
-                    .is_some_and(|tag| seen.insert((false, tag.1)))
+        if shape.types == Types::NULL {
+            return seen_values.insert("null");
         }
+        let Some((name, value)) = constants(shape, side).into_iter().find(|&(name, _)| Some(name) == tag)
+        else {
+            return false;
+        };
+        let is_required = shape.property(name).is_some_and(|property| property.required);
+        shape.types == Types::OBJECT && is_required && seen_tags.insert(value)
     })
 }
 
@@ -140,33 +146,45 @@ fn count_overlaps(schema: &Schema, types: Types, side: &Side) -> usize {
     if schema.shapes.len() > MAX_CHECKED_BRANCHES {
         return schema.shapes.len().pow(2);
     }
-    let pairs = schema
-        .shapes
-        .iter()
-        .enumerate()
-        .flat_map(|(index, a)| schema.shapes[..index].iter().map(move |b| (a, b)));
-    // By branch and not by shape, so that it does not matter how a branch spells its own union.
-    let overlaps =
-        pairs.filter_map(|(a, b)| rival_branches(a, b).filter(|_| may_overlap(a, b, types, side, DEPTH)));
-    overlaps.collect::<FxHashSet<_>>().len()
+    // Pairs of branches are counted, and not of shapes, so that it does not matter how a branch spells a union.
+    let mut overlaps = FxHashSet::default();
+    for (index, a) in schema.shapes.iter().enumerate() {
+        for b in &schema.shapes[..index] {
+            if let Some(branches) = rival_branches(a, b)
+                && may_overlap(a, b, types, side, SEARCH_DEPTH)
+            {
+                overlaps.insert(branches);
+            }
+        }
+    }
+    overlaps.len()
 }
 
-/// The kinds of which no value passes, since two branches take every one. Untyped object branches do that to strings.
-fn saturated(schema: &Schema) -> Types {
+/// The kinds of which the `oneOf` refuses every value, because two branches take them all. For instance, every
+/// string fits two branches that have `properties` and no `type`.
+fn kinds_that_always_overlap(schema: &Schema) -> Types {
+    let mut choices = schema.shapes.iter().flat_map(|shape| &shape.choices);
     let outermost = schema.shapes.first().and_then(|shape| shape.choices.first()).map(|choice| choice.union);
-    let is_one_flat_union = schema.shapes.iter().all(|shape| {
-        shape.choices.iter().all(|choice| choice.exclusive == (Some(choice.union) == outermost))
-    });
-    let takes_all = |kind: Types| {
+    let only_outermost_is_one_of =
+        choices.all(|choice| choice.exclusive == (Some(choice.union) == outermost));
+    if !only_outermost_is_one_of {
+        return Types::NONE;
+    }
+    let mut kinds = Types::NONE;
+    for kind in Types::KINDS {
         let mut open =
             schema.shapes.iter().filter(|shape| shape.types.covers(kind) && shape.is_open_for(kind));
-        is_one_flat_union
-            && open.next().is_some_and(|first| open.any(|other| rival_branches(first, other).is_some()))
-    };
-    Types::KINDS.into_iter().filter(|&kind| takes_all(kind)).collect()
+        if let Some(first) = open.next()
+            && open.any(|other| rival_branches(first, other).is_some())
+        {
+            kinds = kinds | kind;
+        }
+    }
+    kinds
 }
 
-/// A hash of the shapes of one kind that shows which of them a `oneOf` sets against each other.
+/// A hash of the shapes of one kind. It changes with their nesting only where branches of a `oneOf` may overlap,
+/// since elsewhere the nesting does not affect which values pass.
 fn arrangement(shapes: &[Branch], kind: Types, side: &Side, depth: usize) -> u64 {
     if let [only] = shapes {
         let listed = |all: &Vec<EnumValue>| {
@@ -176,8 +194,9 @@ fn arrangement(shapes: &[Branch], kind: Types, side: &Side, depth: usize) -> u64
         return side.shape_fingerprint(&Shape { types: only.types & kind, values, ..Shape::clone(only) });
     }
     let runs: Vec<&[Branch]> = by_branch(shapes, depth).collect();
-    let meet =
-        |a: &[Branch], b: &[Branch]| a.iter().any(|a| b.iter().any(|b| may_overlap(a, b, kind, side, DEPTH)));
+    let meet = |a: &[Branch], b: &[Branch]| {
+        a.iter().any(|a| b.iter().any(|b| may_overlap(a, b, kind, side, SEARCH_DEPTH)))
+    };
     let is_contested =
         shapes.first().and_then(|shape| shape.choices.get(depth)).is_some_and(|choice| choice.exclusive)
             && (shapes.len() > MAX_CHECKED_BRANCHES
@@ -187,9 +206,9 @@ fn arrangement(shapes: &[Branch], kind: Types, side: &Side, depth: usize) -> u64
 }
 
 impl SchemaDiffer<'_> {
-    /// Whether more branches overlap on this kind. In a union inside a union, a branch that takes every
-    /// value may be cancelled by another and cannot stand for the rest, so any other arrangement counts too.
-    fn rearranges_rivals(&self, kind: Types) -> bool {
+    /// Whether values of this kind may now be refused for fitting two branches. That is so if more branches overlap.
+    /// In nested unions with a branch that takes every value, counting is not enough, and any other nesting counts.
+    fn may_overlap_more(&self, kind: Types) -> bool {
         let [was, is] = [&self.old, &self.new].map(|schema| shapes_for(schema, kind));
         let any = |test: &dyn Fn(&Branch) -> bool| was.iter().chain(&is).any(test);
         let before = count_overlaps(&self.old, kind, self.old_side);
@@ -206,8 +225,9 @@ impl SchemaDiffer<'_> {
         if !is_exclusive(&self.old) && !is_exclusive(&self.new) {
             return false;
         }
-        let (dead_before, dead_now) = (saturated(&self.old), saturated(&self.new));
-        let counted = Types::JSON - (dead_before & dead_now);
+        let (refused_before, refused_now) =
+            (kinds_that_always_overlap(&self.old), kinds_that_always_overlap(&self.new));
+        let counted = Types::JSON - (refused_before & refused_now);
         let before = count_overlaps(&self.old, counted, self.old_side);
         let after = count_overlaps(&self.new, counted, self.new_side);
         let union = self.new.shapes.iter().flat_map(|shape| &shape.choices).find(|choice| choice.exclusive);
@@ -216,10 +236,10 @@ impl SchemaDiffer<'_> {
         fact.note = Some("A value that fits two branches of a `oneOf` is rejected.".to_owned());
         let fact = fact.undone_by(Undo::Layout);
         let itself = [(self.pair.old, self.pair.new)];
-        let is_rearranged = |&kind: &Types| counted.meets(kind) && self.rearranges_rivals(kind);
+        let overlaps_more = |&kind: &Types| counted.meets(kind) && self.may_overlap_more(kind);
         if after > before
-            || !(dead_now - dead_before - Types::CUSTOM).is_empty()
-            || (after > 0 && Types::KINDS.iter().any(is_rearranged))
+            || !(refused_now - refused_before - Types::CUSTOM).is_empty()
+            || (after > 0 && Types::KINDS.iter().any(overlaps_more))
         {
             self.report(fact);
         } else if after > 0 {

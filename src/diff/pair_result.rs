@@ -25,6 +25,7 @@ bitflags::bitflags! {
         const DIFFERS = 2;
         /// A value of declared parts may now be rejected.
         const TIGHTENS = 4;
+        /// A value that was rejected may now pass.
         const LOOSENS = 8;
     }
 }
@@ -48,14 +49,17 @@ impl Effects {
     }
 }
 
+/// Leads from a pair of schemas to the pair for one of their children.
 #[derive(Clone)]
 pub(super) struct Edge {
     pub step: Step,
+    /// The old shape that has the child.
     pub within: Arc<Shape>,
     pub to: Pair,
 }
 
-/// What follows only if one of the watched pairs turns out to have one of these effects.
+/// A decision that has to wait until other pairs are compared. It *trips* if one of the `watched` pairs turns out to
+/// have one of the effects `trips_on`. For instance, a `not` is reported only if its schema has changed.
 pub(super) struct Guard {
     pub watched: Vec<Pair>,
     pub trips_on: Effects,
@@ -66,9 +70,9 @@ pub(super) enum Consequence {
     Report(Box<Fact>),
     /// More values may pass.
     Loosen,
-    /// The watched pair is a child, and its differences are reported.
+    /// The watched pair becomes a child, so that its differences are reported.
     Descend(Edge),
-    /// The watched pair has become a child.
+    /// What `Descend` becomes once it has tripped: further effects of the watched pair are passed on.
     Inherit,
 }
 
@@ -81,7 +85,7 @@ pub(super) struct PairResult {
     /// The same schemas without the keywords that their drafts ignore.
     pub by_draft: Option<Pair>,
     in_output: bool,
-    /// The position of the `unproven-change` of the schema itself.
+    /// Where in `facts` the `unproven-change` of the schema itself is, once there is one.
     unproven: Option<usize>,
 }
 
@@ -101,24 +105,26 @@ impl PairResult {
         self.edges.iter().map(|edge| edge.to).chain(watched).chain(self.by_draft)
     }
 
+    /// Tells the guard at `position` the effects of a pair that it watches.
     pub fn trip(&mut self, position: usize, effects: Effects) {
-        let guard = &mut self.guards[position];
-        if !effects.meets(guard.trips_on) {
+        if !effects.meets(self.guards[position].trips_on) {
             return;
         }
-        let descends = matches!(guard.then, Consequence::Descend(_) | Consequence::Inherit);
-        match std::mem::replace(
-            &mut guard.then,
-            if descends { Consequence::Inherit } else { Consequence::Loosen },
-        ) {
+        // A fact is reported once. If its guard trips again, it only counts as loosening.
+        match std::mem::replace(&mut self.guards[position].then, Consequence::Loosen) {
             Consequence::Report(fact) => self.push(*fact),
             Consequence::Loosen => self.effects |= Effects::LOOSENS,
-            Consequence::Descend(edge) => self.edges.push(edge),
-            Consequence::Inherit => {}
+            Consequence::Descend(edge) => {
+                self.edges.push(edge);
+                self.inherit(position, effects);
+            }
+            Consequence::Inherit => self.inherit(position, effects),
         }
-        if descends {
-            self.effects |= effects;
-        }
+    }
+
+    fn inherit(&mut self, guard: usize, effects: Effects) {
+        self.guards[guard].then = Consequence::Inherit;
+        self.effects |= effects;
     }
 
     pub fn push(&mut self, fact: Fact) {

@@ -12,6 +12,7 @@ use crate::rules::Rule;
 
 const WIDENING_NOTE: &str = "Every old call still passes this type. To lower the rule, put `rules: {type-widened: additive}` in .toolwatch.yaml.";
 
+/// The types that a schema no longer allows, and those that it newly allows.
 pub(super) struct Retyping {
     lost: Types,
     gained: Types,
@@ -25,7 +26,7 @@ fn custom_names(schema: &Schema) -> FxHashSet<&str> {
     schema.shapes.iter().filter_map(|shape| shape.custom.as_deref()).collect()
 }
 
-/// The types of `this` that `other` lacks, where that is the doing of a `type` and not of an enum.
+/// The types of `this` that the `type` of `other` rules out. What only an enum rules out is reported with the enum.
 fn missing_from(this: &Schema, other: &Schema) -> Types {
     // A declared null counts beside an enum that forgets it, since the model is shown it.
     let declared_null = if states_type(other) { Types::NULL } else { Types::NONE };
@@ -35,11 +36,12 @@ fn missing_from(this: &Schema, other: &Schema) -> Types {
         live => live | (shape.types & declared_null),
     });
     let missing = used.collect::<Types>() - other.types();
-    let renamed = other.types() != Types::ANY && !custom_names(this).is_subset(&custom_names(other));
+    let lacks_custom_type =
+        other.types() != Types::ANY && !custom_names(this).is_subset(&custom_names(other));
     match (states_type(this), states_type(other)) {
         (false, false) => Types::NONE,
         (true, false) if other.types().meets(Types::NUMBER) => missing - Types::NUMBER,
-        _ if renamed => missing | Types::CUSTOM,
+        _ if lacks_custom_type => missing | Types::CUSTOM,
         _ => missing,
     }
 }
@@ -65,7 +67,7 @@ pub(super) fn same_type(old: &Schema, new: &Schema) -> bool {
 
 impl SchemaDiffer<'_> {
     /// Whether one side's types contradict each other, and the other side allows no value either.
-    pub(super) fn allow_nothing(&self) -> bool {
+    pub(super) fn neither_allows_a_value(&self) -> bool {
         let is_dead = |shape: &Arc<Shape>| shape.live_types().is_empty() && shape.custom.is_none();
         let sides = [&self.old, &self.new];
         sides.iter().any(|side| side.types().is_empty())
@@ -92,6 +94,7 @@ impl SchemaDiffer<'_> {
             schema.shapes.iter().flat_map(|shape| shape.sites_of(KeywordGroup::Type)).collect()
         };
         let holders = Holders { old: self.old.sources.clone(), new: self.new.sources.clone() };
+        // This undo only serves to find the place of the fact. The real one follows.
         let place = Undo::Entries {
             old: stated_types(&self.old),
             new: stated_types(&self.new),
@@ -113,30 +116,31 @@ impl SchemaDiffer<'_> {
         self.report(fact);
     }
 
-    /// The type, and with it all that only the lost or gained types had a use for.
+    /// Puts back the type, and with it the keywords that apply only to the lost or gained types.
     fn undo_retyping(&self, old: &Shape, new: &Shape) -> Undo {
         let shared = (old.types & new.types) - (self.retyped & Types::CUSTOM);
-        let Undo::Entries { old: mut was, new: mut is, holders } =
-            Self::entries(old, new, |group| match group {
-                KeywordGroup::Type => true,
-                KeywordGroup::Values => self.enums.is_empty(),
-                _ => !group.types().meets(shared),
-            })
-        else {
-            return Undo::Layout;
-        };
-        for (shape, nodes) in [(old, &mut was), (new, &mut is)] {
-            nodes.extend(
-                shape
-                    .opaque
-                    .iter()
-                    .filter(|opaque| !opaque.types.meets(shared))
-                    .flat_map(|opaque| &opaque.nodes),
-            );
-        }
-        Undo::Entries { old: was, new: is, holders }
+        let [old_nodes, new_nodes] = [old, new].map(|shape| {
+            let mut nodes = Vec::new();
+            for &(group, node) in &shape.sites {
+                let goes_with_type = match group {
+                    KeywordGroup::Type => true,
+                    // A changed enum has a finding and an undo to itself.
+                    KeywordGroup::Values => self.enums.is_empty(),
+                    _ => !group.types().meets(shared),
+                };
+                if goes_with_type {
+                    nodes.push(node);
+                }
+            }
+            for opaque in shape.opaque.iter().filter(|opaque| !opaque.types.meets(shared)) {
+                nodes.extend(&opaque.nodes);
+            }
+            nodes
+        });
+        Undo::Entries { old: old_nodes, new: new_nodes, holders: Holders::of(old, new) }
     }
 
+    /// For two unions: puts back the branches of the lost types, and removes those of the gained ones.
     fn undo_retyped_branches(&self) -> Vec<Undo> {
         let only_in = |this: &Schema, other: &Schema| -> Vec<_> {
             let kept = other.types();
@@ -145,15 +149,17 @@ impl SchemaDiffer<'_> {
         };
         let into = self.new.shapes.iter().find_map(|shape| shape.choices.first()).map(|choice| choice.union);
         let (lost, gained) = (only_in(&self.old, &self.new), only_in(&self.new, &self.old));
-        // A branch was given a type that another already has.
-        let width = |schema: &Schema, side: &super::Side| {
+        // If the number of branches is the same and yet more went than came, one was given the type of another.
+        let branch_count = |schema: &Schema, side: &super::Side| {
             schema
                 .shapes
                 .iter()
                 .find_map(|shape| shape.choices.first())
                 .map(|at| side.node(at.union).items().len())
         };
-        if lost.len() != gained.len() && width(&self.old, self.old_side) == width(&self.new, self.new_side) {
+        if lost.len() != gained.len()
+            && branch_count(&self.old, self.old_side) == branch_count(&self.new, self.new_side)
+        {
             return vec![Undo::Layout];
         }
         let mut undo = vec![Undo::Items { lost, gained, into }];

@@ -5,71 +5,107 @@ use serde_json::Value;
 
 use super::Side;
 use super::differ::SchemaDiffer;
-use crate::contract::{SchemaId, Shape, Types};
+use crate::contract::{Shape, Types};
 use crate::text::clip;
 
-/// The properties that can have only one value, with that value.
-pub(super) fn constants<'a>(shape: &'a Shape, side: &Side) -> Vec<(&'a str, String)> {
-    let constant = |id: SchemaId| match &side.schemas.get(id).shapes[..] {
-        [only] => only.values.as_ref().filter(|values| values.len() == 1).map(|values| values[0].key.clone()),
-        _ => None,
-    };
-    shape
-        .properties
-        .iter()
-        .filter_map(|property| Some((property.name.as_str(), constant(property.schema)?)))
-        .collect()
+/// The name of a property that can have only one value, and that value as JSON.
+pub(super) type Constant<'a> = (&'a str, String);
+
+pub(super) fn constants<'a>(shape: &'a Shape, side: &Side) -> Vec<Constant<'a>> {
+    let mut found = Vec::new();
+    for property in &shape.properties {
+        if let [only_shape] = &side.schemas.get(property.schema).shapes[..]
+            && let Some([only_value]) = only_shape.values.as_deref()
+        {
+            found.push((property.name.as_str(), only_value.key.clone()));
+        }
+    }
+    found
 }
 
-/// How alike two branches are. `None` if they are different variants.
+/// A score for how alike two branches are. `None` if they are different variants. `unique_constants` are those that
+/// only one old branch has.
 pub(super) fn likeness(
     old: &Shape,
     new: &Shape,
     kind: Types,
     differ: &SchemaDiffer<'_>,
-    telling: &FxHashSet<(&str, String)>,
+    unique_constants: &FxHashSet<Constant<'_>>,
 ) -> Option<usize> {
-    let groups = |shape: &Shape| shape.sites.iter().map(|site| site.0).collect::<FxHashSet<_>>();
-    let shared_groups = groups(old).intersection(&groups(new)).count();
-    if kind != Types::OBJECT {
-        let item_types = |shape: &Shape, side: &Side| side.schemas.get(shape.items).types();
-        let alike = [
-            old.types & kind == new.types & kind,
-            old.values.is_some() == new.values.is_some(),
-            old.limits.formats == new.limits.formats,
-            old.limits.patterns == new.limits.patterns,
-            item_types(old, differ.old_side) == item_types(new, differ.new_side),
-        ];
-        return (old.types & kind)
-            .meets(new.types)
-            .then(|| 10 * alike.iter().filter(|&&same| same).count() + shared_groups);
+    let score = if kind == Types::OBJECT {
+        object_likeness(old, new, differ, unique_constants)?
+    } else {
+        scalar_or_array_likeness(old, new, kind, differ)?
+    };
+    // The keywords that both use break ties.
+    let [old_groups, new_groups] =
+        [old, new].map(|shape| shape.sites.iter().map(|&(group, _)| group).collect::<FxHashSet<_>>());
+    Some(score + old_groups.intersection(&new_groups).count())
+}
+
+fn scalar_or_array_likeness(
+    old: &Shape,
+    new: &Shape,
+    kind: Types,
+    differ: &SchemaDiffer<'_>,
+) -> Option<usize> {
+    if !(old.types & kind).meets(new.types) {
+        return None;
     }
+    let agreements = [
+        old.types & kind == new.types & kind,
+        old.values.is_some() == new.values.is_some(),
+        old.limits.formats == new.limits.formats,
+        old.limits.patterns == new.limits.patterns,
+        differ.old_side.schemas.get(old.items).types() == differ.new_side.schemas.get(new.items).types(),
+    ];
+    Some(10 * agreements.iter().filter(|&&agrees| agrees).count())
+}
+
+fn object_likeness(
+    old: &Shape,
+    new: &Shape,
+    differ: &SchemaDiffer<'_>,
+    unique_constants: &FxHashSet<Constant<'_>>,
+) -> Option<usize> {
     let (was, is) = (constants(old, differ.old_side), constants(new, differ.new_side));
-    let agrees = was.iter().any(|constant| telling.contains(constant) && is.contains(constant));
-    let clashes =
-        was.iter().any(|(name, value)| is.iter().any(|other| other.0 == *name && other.1 != *value));
-    let names: FxHashSet<&str> = old.properties.iter().map(|property| property.name.as_str()).collect();
-    let shared: Vec<_> =
-        new.properties.iter().filter(|property| names.contains(property.name.as_str())).collect();
-    let same_status = shared
+    let has_same_tag =
+        was.iter().any(|constant| unique_constants.contains(constant) && is.contains(constant));
+    let has_other_tag = was
         .iter()
-        .take(64)
-        .filter(|is| old.property(&is.name).is_some_and(|was| was.required == is.required))
-        .count();
-    let overlap = 2000 * shared.len() / (names.len() + new.properties.len()).max(1);
-    let related = !shared.is_empty() || names.is_empty() || new.properties.is_empty();
-    // Of a new union, the branch that needs nothing more stands for the old object.
-    let needed: FxHashSet<&str> =
-        old.properties.iter().filter(|own| own.required).map(|own| own.name.as_str()).collect();
-    let takes_old_calls = differ.new_union.is_some()
-        && new.properties.iter().all(|own| !own.required || needed.contains(own.name.as_str()));
-    (agrees || (related && !clashes)).then_some(
-        usize::from(agrees) * 10_000
-            + usize::from(takes_old_calls) * 2000
-            + overlap
-            + same_status * 10
-            + shared_groups,
-    )
+        .any(|(name, value)| is.iter().any(|(new_name, new_value)| new_name == name && new_value != value));
+    let old_names: FxHashSet<&str> = old.properties.iter().map(|property| property.name.as_str()).collect();
+    let shared: Vec<_> =
+        new.properties.iter().filter(|property| old_names.contains(property.name.as_str())).collect();
+    let is_unrelated = shared.is_empty() && !old_names.is_empty() && !new.properties.is_empty();
+    if !has_same_tag && (has_other_tag || is_unrelated) {
+        return None;
+    }
+
+    // The share of common names counts up to 1,000.
+    let mut score = 2000 * shared.len() / (old_names.len() + new.properties.len()).max(1);
+    for property in shared.iter().take(64) {
+        if old.property(&property.name).is_some_and(|was| was.required == property.required) {
+            score += 10;
+        }
+    }
+    // Of a new union, the branch that requires nothing more stands for the old object.
+    if differ.new_union.is_some() && required_names(new).is_subset(&required_names(old)) {
+        score += 2000;
+    }
+    if has_same_tag {
+        score += 10_000;
+    }
+    Some(score)
+}
+
+fn required_names(shape: &Shape) -> FxHashSet<&str> {
+    shape
+        .properties
+        .iter()
+        .filter(|property| property.required)
+        .map(|property| property.name.as_str())
+        .collect()
 }
 
 /// A few words that tell a branch from its siblings.
@@ -84,6 +120,7 @@ pub(super) fn label(shape: &Shape, side: &Side) -> String {
     clip(&text, 80)
 }
 
+/// The branch as it is written, or null if it is too large to show.
 pub(super) fn stated(shape: &Shape, side: &Side) -> Value {
     shape
         .node()

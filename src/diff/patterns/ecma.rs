@@ -19,7 +19,10 @@ pub(super) fn translate(pattern: &str) -> Option<String> {
                 }
             }
             '[' if !in_class => {
-                (!rest.trim_start_matches('^').starts_with(']')).then_some(())?;
+                // `[]` and `[^]` are whole classes in ECMA-262. In the regex crate, that `]` is a member.
+                if rest.trim_start_matches('^').starts_with(']') {
+                    return None;
+                }
                 in_class = true;
                 out.push('[');
             }
@@ -42,6 +45,7 @@ pub(super) fn translate(pattern: &str) -> Option<String> {
     Some(out)
 }
 
+/// The translation of a backslash followed by `escaped`.
 fn escape(escaped: char, in_class: bool) -> Option<String> {
     let class = |members: &str| format!("[{}{members}]", if escaped.is_uppercase() { "^" } else { "" });
     Some(match escaped {

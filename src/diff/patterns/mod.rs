@@ -9,17 +9,17 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::search::Pattern;
-use self::search::{Outcome, Query};
+use self::search::{Outcome, StringQuery};
 use super::Fact;
-use super::constraints::one_or_all;
+use super::constraints::{Direction, one_or_all};
 use super::differ::SchemaDiffer;
 use crate::contract::{KeywordGroup, Measure, Shape};
 use crate::rules::Rule;
 use crate::text::clip;
 
-/// Generators write one pattern in many places.
+/// Remembers the answer to each search, because generators write one pattern in many places.
 #[derive(Default)]
-pub(super) struct PatternAnswers(RefCell<FxHashMap<Query, Outcome>>);
+pub(super) struct PatternAnswers(RefCell<FxHashMap<StringQuery, Outcome>>);
 
 impl PatternAnswers {
     /// A string that `this` takes and that a pattern of `other` refuses.
@@ -29,7 +29,7 @@ impl PatternAnswers {
             .limits
             .patterns
             .iter()
-            .filter(|own| matching.binary_search(own).is_err())
+            .filter(|pattern| matching.binary_search(pattern).is_err())
             .cloned()
             .collect();
         if failing.is_empty() {
@@ -39,11 +39,12 @@ impl PatternAnswers {
             let listed = values.iter().filter_map(|listed| listed.value.as_str());
             return first_refused(listed, &matching, &failing).unwrap_or(Outcome::Undecided);
         }
-        let query = Query { matching, failing, lengths: this.limits.count_range(Measure::Length) };
-        self.0.borrow_mut().entry(query).or_insert_with_key(Query::answer).clone()
+        let query = StringQuery { matching, failing, lengths: this.limits.count_range(Measure::Length) };
+        self.0.borrow_mut().entry(query).or_insert_with_key(StringQuery::answer).clone()
     }
 }
 
+/// The first of `texts` that matches all of `matching` and not all of `failing`. `None` if that cannot be decided.
 fn first_refused<'a>(
     texts: impl Iterator<Item = &'a str>,
     matching: &[String],
@@ -71,7 +72,7 @@ impl SchemaDiffer<'_> {
         let answers = &self.old_side.patterns;
         let (lost, gained) = (answers.refused(old, new), answers.refused(new, old));
         let [before, after] = [was, is].map(|limits| one_or_all(&limits.patterns));
-        let undo = Self::entries(old, new, |group| group == KeywordGroup::Pattern);
+        let undo = Self::undo_group(old, new, KeywordGroup::Pattern);
         let is_edited = was.patterns.iter().any(|pattern| !is.patterns.contains(pattern));
         // zod 4 spells out the format that zod 3 only named.
         let spells_format = was.patterns.is_empty()
@@ -92,7 +93,8 @@ impl SchemaDiffer<'_> {
             let fact = Fact::says(Rule::UnprovenChange, predicate).values(before, after).undone_by(undo);
             return self.report(self.located(Fact { shapes: Some([old.clone(), new.clone()]), ..fact }));
         }
-        let direction = [&lost, &gained].map(|outcome| *outcome != Outcome::NoSuchString);
+        let direction =
+            Direction { tighter: lost != Outcome::NoSuchString, looser: gained != Outcome::NoSuchString };
         self.limit_changed([old, new], direction, [("pattern", before), ("pattern", after)], undo);
         if let Outcome::Found(text) = lost {
             self.limits.example.get_or_insert(text.into());

@@ -65,7 +65,7 @@ pub(super) enum Outcome {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Query {
+pub(super) struct StringQuery {
     /// The string matches all of these,
     pub matching: Vec<String>,
     /// and fails at least one of these.
@@ -74,20 +74,22 @@ pub(super) struct Query {
     pub lengths: (usize, usize),
 }
 
-impl Query {
+impl StringQuery {
     /// Finds a shortest such string.
     pub fn answer(&self) -> Outcome {
         let (least, most) = self.lengths;
-        // Counting characters multiplies the states, and is seldom needed.
-        let found = self.search((0, usize::MAX)).and_then(|found| match found {
-            Some(text) if !(least..=most).contains(&text.chars().count()) => self.search(self.lengths),
-            found => Some(found),
-        });
-        found.map_or(Outcome::Undecided, |found| found.map_or(Outcome::NoSuchString, Outcome::Found))
+        // Counting characters multiplies the states and is seldom needed, so the first search ignores the length.
+        match self.search((0, usize::MAX)) {
+            Some(Outcome::Found(text)) if !(least..=most).contains(&text.chars().count()) => {
+                self.search(self.lengths).unwrap_or(Outcome::Undecided)
+            }
+            outcome => outcome.unwrap_or(Outcome::Undecided),
+        }
     }
 
-    fn search(&self, (least, most): (usize, usize)) -> Option<Option<String>> {
-        // The empty pattern holds the bytes to UTF-8.
+    /// Runs all the automata side by side, breadth first. `None` if a pattern is not regular or a limit is reached.
+    fn search(&self, (least, most): (usize, usize)) -> Option<Outcome> {
+        // The empty pattern matches exactly the byte strings that are valid UTF-8.
         let all = self.failing.iter().chain(&self.matching).map(String::as_str).chain([""]);
         let mut patterns: Vec<Pattern> = all.map(Pattern::new).collect::<Option<_>>()?;
         let (alphabet, failing) = (alphabet(&patterns), self.failing.len());
@@ -110,7 +112,7 @@ impl Query {
                 let mut bytes: Vec<u8> =
                     back.take_while(|&index| index > 0).map(|index| steps[index].1).collect();
                 bytes.reverse();
-                return String::from_utf8(bytes).ok().map(Some);
+                return String::from_utf8(bytes).ok().map(Outcome::Found);
             }
             for &byte in &alphabet {
                 let next: Vec<_> = patterns
@@ -119,6 +121,7 @@ impl Query {
                     .map(|(pattern, &state)| pattern.next(state, byte))
                     .collect::<Option<_>>()?;
                 let length = length + usize::from(!is_continuation(byte));
+                // With no upper bound, all lengths from `least` on are the same state.
                 let counted = if most == usize::MAX { length.min(least) } else { length };
                 if length <= most
                     && !next[failing..].iter().any(LazyStateID::is_dead)
@@ -128,9 +131,11 @@ impl Query {
                     steps.push((index, byte));
                 }
             }
-            (steps.len() <= MAX_STATES).then_some(())?;
+            if steps.len() > MAX_STATES {
+                return None;
+            }
         }
-        Some(None)
+        Some(Outcome::NoSuchString)
     }
 }
 
@@ -152,7 +157,7 @@ mod tests {
     use super::*;
 
     fn only_in(matching: &str, failing: &str, lengths: (usize, usize)) -> Outcome {
-        Query { matching: vec![matching.into()], failing: vec![failing.into()], lengths }.answer()
+        StringQuery { matching: vec![matching.into()], failing: vec![failing.into()], lengths }.answer()
     }
 
     const ANY_LENGTH: (usize, usize) = (0, usize::MAX);
