@@ -16,7 +16,7 @@ fn edit(criterion: &mut Criterion) {
             BenchmarkId::new("edit to findings", tools),
             &buffer,
             |bencher, buffer| {
-                bencher.iter(|| assert_eq!(baseline.review(buffer).unwrap().unwrap().count(), 1));
+                bencher.iter(|| assert_eq!(baseline.keystroke(buffer).unwrap(), Some(1)));
             },
         );
     }

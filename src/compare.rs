@@ -100,7 +100,7 @@ fn source(path: &str, text: &str) -> Source {
     Source::new(text.trim_start_matches(BOM).to_owned(), path)
 }
 
-/// The old side's own settings file tells which acceptances are old.
+/// `old` is the settings file of the old side. The acceptances that it already has do not count.
 fn policy(settings: &Settings, old: Option<&Source>) -> Arc<Policy> {
     let baseline = old.and_then(|source| Settings::parse(source.text()).ok()).unwrap_or_default();
     Arc::new(Policy { settings: settings.clone(), baseline })
@@ -137,6 +137,8 @@ pub fn compare_schemas(tool: &str, old: &Value, new: &Value) -> Result<Report, E
         ))
     };
     let mut report = compare(&file(old)?, &file(new)?).map_err(|error| Error { line: None, ..error })?;
-    report.changes.iter_mut().for_each(|change| change.location = None);
+    for change in &mut report.changes {
+        change.location = None;
+    }
     Ok(report)
 }

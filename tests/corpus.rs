@@ -1,5 +1,5 @@
 //! Real files from public history. They belong to their authors and are not in this repository:
-//! `TOOLWATCH_CORPUS=DIR cargo test --release --test corpus`. See docs/testing.md for the layout.
+//! `TOOLWATCH_CORPUS=DIR cargo test --test corpus`. See docs/testing.md for the layout.
 
 mod support;
 

@@ -136,7 +136,11 @@ pub fn server() {
 
     let [mut large, mut small] = [1000, 100].map(placeholders).map(|sides| {
         let (repo, mut editor, params) = asking(&sides);
-        move || (ask(&mut editor, &params), &repo).0
+        move || {
+            // The folder is deleted when this is dropped.
+            let _keep = &repo;
+            ask(&mut editor, &params);
+        }
     });
     row(
         "code actions among 1,000 renamed placeholders, against 100",
@@ -147,7 +151,7 @@ pub fn server() {
     let sides = shared_enum(300, 5);
     let ((repo, mut editor, params), baseline) =
         (asking(&sides), Baseline::new("tools.yaml", sides[0].as_str()));
-    let mut analyse = || assert_eq!(baseline.review(&sides[1]).unwrap().unwrap().count(), 300);
+    let mut analyse = || assert_eq!(baseline.keystroke(&sides[1]).unwrap(), Some(300));
     let times = in_turns(21, [&mut || ask(&mut editor, &params), &mut analyse]);
     row("code actions for an enum that 300 tools share, against one analysis", times, Target::AtMost(5.0));
 

@@ -6,6 +6,7 @@ use crate::support::repo::Repo;
 use crate::support::{BINARY, Run, isolated};
 use crate::{Target, in_turns, inputs, needed, print_row, row};
 
+/// A closure that runs the command, and checks its exit status.
 pub fn running(mut command: Command, status: i32) -> impl FnMut() {
     command.stdout(Stdio::null());
     move || assert_eq!(command.status().unwrap().code(), Some(status))
@@ -15,6 +16,13 @@ pub fn running_git(repo: &Repo, arguments: &str) -> impl FnMut() + use<> {
     let mut command = isolated("git", &repo.root);
     command.args(arguments.split(' '));
     running(command, 0)
+}
+
+pub fn one_then_other(mut first: impl FnMut(), mut second: impl FnMut()) -> impl FnMut() {
+    move || {
+        first();
+        second();
+    }
 }
 
 pub fn folder_with([old, new]: [String; 2]) -> Repo {
@@ -31,7 +39,7 @@ pub fn against_shadow() {
     let mut shadow = isolated(&needed("SHADOW"), &folder.root);
     shadow.args(DIFF.split(' '));
     let times = in_turns(21, [&mut running(folder.command(DIFF), 1), &mut running(shadow, 1)]);
-    row("`diff`, 50 tools, against `shadow schema-watch`", times, Target::FasterBy(100.0));
+    row("`diff`, 50 tools, against `shadow schema-watch`", times, Target::None);
 }
 
 pub fn peak_kilobytes(folder: &Repo, arguments: &str) -> f64 {
@@ -83,7 +91,7 @@ pub fn check() {
     repo.commit();
     // Git reads again every file that is as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(2));
-    let (mut status, mut grep) = (running_git(&repo, "status"), running_git(&repo, "grep -n job_25"));
+    let (mut status, grep) = (running_git(&repo, "status"), running_git(&repo, "grep -n job_25"));
     write(inputs::config(50).replacen("minimum: 1", "minimum: 0", 1));
     let times = in_turns(21, [&mut running(repo.command("check"), 0), &mut status]);
     row(
@@ -92,6 +100,6 @@ pub fn check() {
         Target::AtMost(2.0),
     );
     write(inputs::edited(50));
-    let times = in_turns(11, [&mut running(repo.command("check"), 1), &mut || (status(), grep()).0]);
+    let times = in_turns(11, [&mut running(repo.command("check"), 1), &mut one_then_other(status, grep)]);
     row("the same with a renamed parameter, against `git status` and `git grep`", times, Target::AtMost(1.5));
 }

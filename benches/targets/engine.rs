@@ -1,10 +1,14 @@
-//! In the process, against a bare parse.
+//! What the server does after a keystroke, timed in this process against a bare parse.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use toolwatch::unstable::Baseline;
 
 use crate::{Target, in_turns, inputs, needed, row};
+
+/// A delay that nobody notices while typing.
+const ONE_FRAME: Duration = Duration::from_millis(16);
 
 fn against_parse(
     measure: &str,
@@ -14,9 +18,9 @@ fn against_parse(
     target: Target,
 ) {
     let baseline = Baseline::new(name, committed);
-    let mut review = || assert_eq!(baseline.review(buffer).unwrap().is_some(), holds_tools);
+    let mut keystroke = || assert_eq!(baseline.keystroke(buffer).unwrap().is_some(), holds_tools);
     let rounds = (20_000_000 / buffer.len()).clamp(11, 501);
-    row(measure, in_turns(rounds, [&mut review, &mut || inputs::bare_parse(name, buffer)]), target);
+    row(measure, in_turns(rounds, [&mut keystroke, &mut || inputs::bare_parse(name, buffer)]), target);
 }
 
 /// The two largest `after` files with this extension.
@@ -48,16 +52,13 @@ pub fn edit() {
         let mut retyped = committed
             .match_indices("string")
             .map(|(at, _)| format!("{}boolean{}", &committed[..at], &committed[at + 6..]));
-        let has_finding = |buffer: &String| {
-            baseline.review(buffer).is_ok_and(|review| review.is_some_and(|one| one.count() > 0))
-        };
-        let buffer = retyped.find(has_finding).unwrap();
+        let buffer = retyped.find(|buffer| matches!(baseline.keystroke(buffer), Ok(Some(1..)))).unwrap();
         let (name, kilobytes) = (file.to_string_lossy(), buffer.len() / 1000);
         let measure = format!(
             "the same, a real {kilobytes} kB {} file",
             file.extension().unwrap().to_ascii_uppercase().display()
         );
-        against_parse(&measure, &name, [&committed, &buffer], true, Target::AtMost(2.0));
+        against_parse(&measure, &name, [&committed, &buffer], true, Target::Within(ONE_FRAME));
     }
 }
 

@@ -45,8 +45,12 @@ pub fn wide_tool(parameters: usize, prefix: &str) -> String {
 }
 
 fn up_to_5_mb(piece: impl Fn(usize) -> String) -> String {
-    let mut size = 0;
-    (0..).map(piece).take_while(|piece| (size < 5_000_000, size += piece.len()).0).collect()
+    let (mut text, mut number) = (String::new(), 0);
+    while text.len() < 5_000_000 {
+        text += &piece(number);
+        number += 1;
+    }
+    text
 }
 
 /// Kubernetes manifests, which use some of the words that tool files do.

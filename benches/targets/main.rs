@@ -1,4 +1,4 @@
-//! Prints the table of docs/performance.md: `cargo bench --bench targets [-- PART…]`. Linux only.
+//! Prints a table of timings, some of which docs/performance.md quotes: `cargo bench --bench targets [-- PART…]`. Linux only.
 //! Each row is a ratio of two things that are timed in turns, so that load falls on both alike.
 
 #[path = "../../tests/support/mod.rs"]
@@ -43,34 +43,36 @@ fn in_turns(rounds: usize, mut works: [&mut dyn FnMut(); 2]) -> [Duration; 2] {
     times.map(|mut times| *times[1..].select_nth_unstable(rounds / 2).1)
 }
 
+/// What toolwatch's time should be.
 enum Target {
+    /// At most this many times the other.
     AtMost(f64),
+    /// At least this many times faster than the other.
     FasterBy(f64),
+    Within(Duration),
+    None,
 }
 
-fn print_row(measure: &str, [own, other]: [String; 2], result: &str, target: &str, is_met: bool) {
-    println!(
-        "| {measure} | {own} | {other} | {result} | {target} | {} |",
-        if is_met { "met" } else { "**missed**" }
-    );
+fn print_row(measure: &str, [ours, theirs]: [String; 2], result: &str, target: &str, is_met: bool) {
+    let verdict = match (target, is_met) {
+        ("", _) => "",
+        (_, true) => "met",
+        (_, false) => "**missed**",
+    };
+    println!("| {measure} | {ours} | {theirs} | {result} | {target} | {verdict} |");
 }
 
 fn row(measure: &str, times: [Duration; 2], target: Target) {
     let shown = times.map(|time| format!("{:.2} ms", time.as_secs_f64() * 1000.0));
     let ratio = times[0].div_duration_f64(times[1]);
+    let (slower, faster) = (format!("{ratio:.2}×"), format!("{:.0}× faster", 1.0 / ratio));
     match target {
-        Target::AtMost(most) => {
-            print_row(measure, shown, &format!("{ratio:.2}×"), &format!("≤ {most}×"), ratio <= most)
-        }
+        Target::AtMost(most) => print_row(measure, shown, &slower, &format!("≤ {most}×"), ratio <= most),
         Target::FasterBy(least) => {
-            print_row(
-                measure,
-                shown,
-                &format!("{:.0}× faster", 1.0 / ratio),
-                &format!("≥ {least}×"),
-                1.0 / ratio >= least,
-            );
+            print_row(measure, shown, &faster, &format!("≥ {least}×"), 1.0 / ratio >= least)
         }
+        Target::Within(most) => print_row(measure, shown, &slower, &format!("≤ {most:?}"), times[0] <= most),
+        Target::None => print_row(measure, shown, &faster, "", true),
     }
 }
 
@@ -82,8 +84,9 @@ fn main() {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     println!("| Measure | toolwatch | Against | Result | Target | |\n|---|--:|--:|--:|--:|---|");
-    PARTS
-        .iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|own| own == name))
-        .for_each(|part| part.1());
+    for (name, print_rows) in PARTS {
+        if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
+            print_rows();
+        }
+    }
 }

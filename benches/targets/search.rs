@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, BufWriter, Write};
 
 use serde_json::{Value, json};
 
-use crate::commands::{peak_kilobytes, running, running_git};
+use crate::commands::{one_then_other, peak_kilobytes, running, running_git};
 use crate::support::repo::Repo;
 use crate::{Target, in_turns, inputs, print_row, row};
 
@@ -25,11 +25,11 @@ pub fn names() {
     repo.commit();
     // Git reads again every file that is as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(2));
-    let (mut grep, mut status) = (running_git(&repo, "grep -n job_49"), running_git(&repo, "status"));
+    let (mut grep, status) = (running_git(&repo, "grep -n job_49"), running_git(&repo, "status"));
     let times = in_turns(11, [&mut running(repo.command("references job_49"), 0), &mut grep]);
     row("`references` in 20,000 files, against `git grep`", times, Target::AtMost(1.5));
     repo.write("tools.yaml", inputs::config(49));
-    let times = in_turns(11, [&mut running(repo.command("check"), 1), &mut || (status(), grep()).0]);
+    let times = in_turns(11, [&mut running(repo.command("check"), 1), &mut one_then_other(status, grep)]);
     row("`check` there with a removed tool, against `git status` and `git grep`", times, Target::AtMost(1.5));
 }
 

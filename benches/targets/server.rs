@@ -29,7 +29,7 @@ fn opened() -> (Repo, Editor, String) {
 }
 
 pub fn against_yaml_language_server() {
-    let (repo, mut own, uri) = opened();
+    let (repo, mut ours, uri) = opened();
     let mut command = isolated(&needed("YAML_LANGUAGE_SERVER"), &repo.root);
     command.arg("--stdio");
     let mut other = Editor::spawn(
@@ -47,7 +47,7 @@ pub fn against_yaml_language_server() {
         );
     };
     (0..20).for_each(|_| hover());
-    let times = in_turns(51, [&mut || type_and_wait(&mut own, &uri), &mut hover]);
+    let times = in_turns(51, [&mut || type_and_wait(&mut ours, &uri), &mut hover]);
     row(
         "edit → diagnostics over stdio, 300 tools, against yaml-language-server's hover",
         times,

@@ -1,4 +1,4 @@
-//! What is said about a value, as opposed to what is asked of it.
+//! The keywords that describe a value and refuse none: `description`, `default`, `title` and the like.
 
 use crate::syntax::{Node, NodeId};
 
@@ -20,7 +20,7 @@ impl Annotations {
         Self { descriptions: description.map(|text| text.id).into_iter().collect(), ..Self::default() }
     }
 
-    /// Takes one annotation. What was taken first wins.
+    /// Adds one annotation. If a keyword comes twice, the first stays, except that all descriptions are kept.
     pub fn take(&mut self, keyword: &str, value: Node<'_>) {
         match keyword {
             "description" if value.is_scalar() => self.descriptions.push(value.id),

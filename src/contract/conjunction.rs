@@ -1,4 +1,5 @@
-//! The mappings that must all hold for one value: follows `$ref` and `allOf`, and splits at `anyOf` and `oneOf`.
+//! A conjunction is the mappings that must all hold for one value. It is gathered by following `$ref` and `allOf`.
+//! At an `anyOf` or a `oneOf` it splits into one conjunction for each branch. Each of those becomes a shape.
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +13,7 @@ use crate::syntax::{Node, NodeId};
 const MAX_SPLIT_WORK: usize = 60_000;
 
 #[derive(Clone, Copy)]
-struct Union {
+struct PendingUnion {
     list: Scoped,
     exclusive: bool,
 }
@@ -21,7 +22,7 @@ struct Union {
 pub(super) struct Mode {
     /// Leaves out the keywords that the stated draft ignores.
     pub by_draft: bool,
-    /// Leaves out each mapping that a `nullable` lets null past.
+    /// Reads the schema as it applies to null: the mappings that have `nullable: true` are left out.
     pub for_null: bool,
 }
 
@@ -35,11 +36,12 @@ pub(super) struct Conjunction<'s> {
     pub shorthands: Vec<Node<'s>>,
     seen: FxHashSet<Scoped>,
     /// Unions at which no branch has been taken yet.
-    unions: Vec<Union>,
+    unions: Vec<PendingUnion>,
     /// Unions that are not split.
-    kept_whole: Vec<Union>,
+    kept_whole: Vec<PendingUnion>,
     /// References that lead to no schema, each with the schema that holds it.
     unresolved: Vec<(Node<'s>, Scoped)>,
+    /// The branches that were taken.
     choices: Vec<Choice>,
     allows_nothing: bool,
     /// The first `nullable` that stands beside a union or a `$ref`.
@@ -48,23 +50,30 @@ pub(super) struct Conjunction<'s> {
     pub has_ignored: bool,
 }
 
-/// The branches of a union, each with what stands behind any `$ref` that is all it says.
+/// Each branch of a union, with its schema: the target if the branch is only a `$ref`, else the branch itself.
 pub(super) fn resolved_branches(
     schemas: &Schemas,
     list: Scoped,
 ) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+    const MAX_CHAIN: usize = 8;
     schemas.node(list.node).items().map(move |branch| {
-        let targets = std::iter::successors(Some(list.child(branch)), |&part| {
-            let map = schemas.keywords(part);
-            let is_bare = |_: &Node<'_>| map.entries().all(|entry| entry.0 == "$ref" || is_idle(entry));
-            schemas.refs.follow(map.get("$ref").filter(is_bare)?, map.part)
-        });
-        (branch, targets.take(8).last().map_or(branch, |target| schemas.node(target.node)))
+        let chain =
+            std::iter::successors(Some(list.child(branch)), |&part| target_of_bare_ref(schemas, part));
+        (branch, chain.take(MAX_CHAIN).last().map_or(branch, |target| schemas.node(target.node)))
     })
 }
 
-/// Whether a keyword demands nothing.
-fn is_idle((keyword, value): (&str, Node<'_>)) -> bool {
+/// Where a schema leads, if it demands nothing but its `$ref`.
+fn target_of_bare_ref(schemas: &Schemas, part: Scoped) -> Option<Scoped> {
+    let map = schemas.keywords(part);
+    let reference = map.get("$ref")?;
+    if !map.entries().all(|(keyword, value)| keyword == "$ref" || demands_nothing((keyword, value))) {
+        return None;
+    }
+    schemas.refs.follow(reference, map.part)
+}
+
+fn demands_nothing((keyword, value): (&str, Node<'_>)) -> bool {
     match (keyword, value.text()) {
         ("additionalProperties", "true") | ("minItems" | "minLength" | "minProperties", "0") => true,
         ("properties" | "required", _) if !value.is_scalar() => value.size() == 1,
@@ -73,13 +82,14 @@ fn is_idle((keyword, value): (&str, Node<'_>)) -> bool {
     }
 }
 
-/// Whether every branch only says which keys must be there, or must not.
+/// Whether every branch only says which keys must be there, as in `anyOf: [{required: [a]}, {required: [b]}]`.
+/// Such a union is a rule about one object, and not a choice between variants, so it is not split.
 fn only_lists_keys(schemas: &Schemas, list: Scoped) -> bool {
     let says_only_that = |branch: Node<'_>| {
         branch.entries().all(|(keyword, value)| {
             let is_object = keyword == "type" && value.text().eq_ignore_ascii_case("object");
             let keyword = super::standard_keyword(keyword, value);
-            matches!(keyword, "required" | "not") || is_object || is_idle((keyword, value))
+            matches!(keyword, "required" | "not") || is_object || demands_nothing((keyword, value))
         })
     };
     let branches = || resolved_branches(schemas, list).map(|branch| branch.1);
@@ -109,23 +119,27 @@ impl<'s> Conjunction<'s> {
             nullable: None,
             has_ignored: false,
         };
-        parts.iter().for_each(|&part| all.gather(part));
+        for &part in parts {
+            all.gather(part);
+        }
         all
     }
 
-    /// Every way through the unions.
+    /// One conjunction for each way through the unions. If there are too many, the unions are kept whole.
     pub fn split(mut self) -> Vec<Self> {
-        let ways = (!self.unions.is_empty()).then(|| self.clone().split_within_limit()).flatten();
-        ways.unwrap_or_else(|| {
-            self.kept_whole.append(&mut self.unions);
-            vec![self]
-        })
+        if !self.unions.is_empty()
+            && let Some(ways) = self.clone().split_within_limit()
+        {
+            return ways;
+        }
+        self.kept_whole.append(&mut self.unions);
+        vec![self]
     }
 
     fn split_within_limit(self) -> Option<Vec<Self>> {
         let (mut open, mut done, mut work) = (vec![self], Vec::new(), 0);
         while let Some(mut way) = open.pop() {
-            let Some(Union { list, exclusive }) = way.unions.pop() else {
+            let Some(PendingUnion { list, exclusive }) = way.unions.pop() else {
                 done.push(way);
                 continue;
             };
@@ -143,6 +157,7 @@ impl<'s> Conjunction<'s> {
         Some(done)
     }
 
+    /// Adds a schema and all that it brings in by `$ref` and `allOf`. Its unions are only noted.
     fn gather(&mut self, start: Scoped) {
         let mut open = vec![start];
         while let Some(part) = open.pop() {
@@ -175,7 +190,7 @@ impl<'s> Conjunction<'s> {
                     }
                     "allOf" => open.extend(value.items().rev().map(inside)),
                     "anyOf" | "oneOf" if value.is_list() => {
-                        let union = Union { list: inside(value), exclusive: keyword == "oneOf" };
+                        let union = PendingUnion { list: inside(value), exclusive: keyword == "oneOf" };
                         match value.items().len() {
                             1 => open.extend(value.items().map(inside)),
                             0 => self.kept_whole.push(union),
@@ -196,7 +211,7 @@ impl<'s> Conjunction<'s> {
         }
     }
 
-    /// `shared` counts the parts that every branch has. `None` if no value fits.
+    /// The first `shared` parts stand outside any union. `None` if no value fits.
     pub fn shape(&self, shared: usize) -> Option<Shape> {
         if self.allows_nothing {
             return None;
@@ -205,12 +220,16 @@ impl<'s> Conjunction<'s> {
         for (index, &map) in self.parts.iter().enumerate() {
             builder.include(map, index >= shared);
         }
-        self.shorthands.iter().for_each(|&text| builder.shorthand(text));
+        for &text in &self.shorthands {
+            builder.shorthand(text);
+        }
         for &(reference, from) in &self.unresolved {
             builder.unresolved(reference, from);
         }
         // Nothing else shows what the flag does to a schema that is not read.
-        if let Some(flag) = self.nullable.filter(|_| !self.unresolved.is_empty()) {
+        if let Some(flag) = self.nullable
+            && !self.unresolved.is_empty()
+        {
             builder.unreadable("nullable", super::Types::ANY, self.schemas.node(flag));
         }
         for union in &self.kept_whole {

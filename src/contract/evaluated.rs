@@ -7,41 +7,71 @@ use rustc_hash::FxHashSet;
 use super::{Keywords, Schemas, Scoped, Types, is_reference};
 use crate::syntax::Node;
 
+/// The condition of what is evaluated whatever the value.
+const ALWAYS: &str = "";
+
+/// Some keys of an object or items of an array.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Covered {
     Name(String),
     Pattern(String),
     Index(usize),
+    /// The items that fit `contains`.
     Contained,
     /// Whatever this reference, which is not followed, evaluates.
     Unresolved(String),
     All,
 }
 
-/// What one mapping's own keywords evaluate, in values of `kind`.
+/// What the keywords of one mapping evaluate, without its subschemas. `kind` is object or array.
 pub(super) fn covered_by(schemas: &Schemas, map: Keywords<'_>, kind: Types) -> Vec<Covered> {
+    let mut covered = Vec::new();
     if kind == Types::OBJECT {
-        let properties =
-            map.get("properties").map(|all| schemas.refs.in_place(schemas.node(all.id), map.part.root).0);
-        let names =
-            properties.into_iter().flat_map(Node::entries).map(|(name, _)| Covered::Name(name.to_owned()));
-        let patterns = map.keys_of("patternProperties").map(|pattern| Covered::Pattern(pattern.to_owned()));
-        return names
-            .chain(patterns)
-            .chain(map.schema("additionalProperties").map(|_| Covered::All))
-            .collect();
+        if let Some(properties) = map.get("properties") {
+            let (properties, _) = schemas.refs.in_place(schemas.node(properties.id), map.part.root);
+            covered.extend(properties.entries().map(|(name, _)| Covered::Name(name.to_owned())));
+        }
+        covered.extend(map.keys_of("patternProperties").map(|pattern| Covered::Pattern(pattern.to_owned())));
+        if map.schema("additionalProperties").is_some() {
+            covered.push(Covered::All);
+        }
+        return covered;
     }
     let (prefix, rest) = map.tuple();
-    let positions = (0..prefix.map_or(0, |list| list.items().len())).map(Covered::Index);
-    positions
-        .chain(rest.map(|_| Covered::All))
-        .chain(map.get("contains").map(|_| Covered::Contained))
-        .collect()
+    covered.extend((0..prefix.map_or(0, |list| list.items().len())).map(Covered::Index));
+    if rest.is_some() {
+        covered.push(Covered::All);
+    }
+    if map.has("contains") {
+        covered.push(Covered::Contained);
+    }
+    covered
+}
+
+/// The subschemas that this keyword applies to the same value as its mapping, each with the condition under which
+/// it does.
+fn in_place_subschemas<'t>(
+    map: Keywords<'t>,
+    keyword: &str,
+    value: Node<'t>,
+    kind: Types,
+) -> Vec<(Node<'t>, String)> {
+    let condition = match keyword {
+        "allOf" => ALWAYS,
+        "anyOf" | "oneOf" if value.items().len() == 1 => ALWAYS,
+        "anyOf" | "oneOf" => "anyOf",
+        "if" | "then" | "else" if map.has("if") => keyword,
+        "dependentSchemas" | "dependencies" if kind == Types::OBJECT => {
+            return value.entries().map(|(key, schema)| (schema, format!("dependent on {key}"))).collect();
+        }
+        _ => return Vec::new(),
+    };
+    value.one_or_many().map(|schema| (schema, condition.to_owned())).collect()
 }
 
 #[derive(Debug, Default)]
 pub struct Evaluated {
-    /// Each with the keyword under which it depends on the value, or an empty one if it always holds.
+    /// Each with the outermost condition under which it is evaluated, such as `anyOf`, or with [`ALWAYS`].
     covered: BTreeSet<(Covered, String)>,
     /// Each `if` without `then` and `else`. It rejects nothing, but evaluates where it matches.
     pub(super) lone_ifs: Vec<Scoped>,
@@ -49,44 +79,39 @@ pub struct Evaluated {
 }
 
 impl Evaluated {
-    /// `keyword` stands in `holder`.
+    /// What counts as evaluated for `keyword`, which stands in `holder`.
     pub(super) fn beside(schemas: &Schemas, holder: Keywords<'_>, keyword: &str, kind: Types) -> Self {
         let (mut found, mut seen) = (Self::default(), FxHashSet::default());
-        let mut open = vec![(holder.part, String::new())];
+        let mut open = vec![(holder.part, ALWAYS.to_owned())];
         while let Some((part, condition)) = open.pop() {
             let map = schemas.keywords(part);
             if !seen.insert((map.part, condition.clone())) {
                 continue;
             }
-            let is_nested = map.node.id != holder.node.id && map.schema(keyword).is_some();
             let mut covered = covered_by(schemas, map, kind);
-            covered.extend(is_nested.then_some(Covered::All));
+            // The same keyword in a subschema evaluates all that is left.
+            if map.node.id != holder.node.id && map.schema(keyword).is_some() {
+                covered.push(Covered::All);
+            }
             for (keyword, value) in map.entries().chain(is_reference(map.node).then_some(("$ref", map.node)))
             {
-                let under = |own: &str| if condition.is_empty() { own.to_owned() } else { condition.clone() };
-                let branches = |own: &str| {
-                    Vec::from_iter(value.one_or_many().map(|one| (map.part.child(one), under(own))))
-                };
-                match keyword {
-                    "$ref" | "$dynamicRef" | "$recursiveRef" => match schemas.refs.follow(value, map.part) {
-                        Some(target) => open.push((target, under(""))),
+                if matches!(keyword, "$ref" | "$dynamicRef" | "$recursiveRef") {
+                    match schemas.refs.follow(value, map.part) {
+                        Some(target) => open.push((target, condition.clone())),
                         None => covered.push(Covered::Unresolved(value.text().to_owned())),
-                    },
-                    "allOf" => open.extend(branches("")),
-                    "anyOf" | "oneOf" => {
-                        open.extend(branches(if value.items().len() == 1 { "" } else { "anyOf" }))
                     }
-                    "if" | "then" | "else" if map.has("if") => open.extend(branches(keyword)),
-                    "dependentSchemas" | "dependencies" if kind == Types::OBJECT => {
-                        open.extend(value.entries().map(|(key, demand)| {
-                            (map.part.child(demand), under(&format!("dependent on {key}")))
-                        }))
-                    }
-                    _ => {}
+                }
+                for (schema, inner_condition) in in_place_subschemas(map, keyword, value, kind) {
+                    let outermost = if condition == ALWAYS { inner_condition } else { condition.clone() };
+                    open.push((map.part.child(schema), outermost));
                 }
             }
-            let lone_if = map.get("if").filter(|_| !map.has("then") && !map.has("else"));
-            found.lone_ifs.extend(lone_if.map(|schema| map.part.child(schema)));
+            if let Some(schema) = map.get("if")
+                && !map.has("then")
+                && !map.has("else")
+            {
+                found.lone_ifs.push(map.part.child(schema));
+            }
             found.covered.extend(covered.into_iter().map(|covered| (covered, condition.clone())));
         }
         found.depends_on_value = found
@@ -97,7 +122,7 @@ impl Evaluated {
     }
 
     pub(super) fn always_covers(&self, covered: &Covered) -> bool {
-        self.covered.contains(&(covered.clone(), String::new()))
+        self.covered.contains(&(covered.clone(), ALWAYS.to_owned()))
     }
 
     /// Whether this evaluates all that `other` does, under the same conditions or under none.

@@ -13,7 +13,28 @@ use crate::syntax::Node;
 /// Refuses a file in which one of these schemas would pass the limit with its `$ref`s written out.
 /// A cycle counts once each time that it is entered.
 pub fn check_expansion<'t>(schemas: &'t Schemas, roots: impl Iterator<Item = Node<'t>>) -> Result<(), Error> {
-    let mut graph: DiGraph<Scoped, ()> = DiGraph::new();
+    let graph = reference_graph(schemas, roots);
+    let mut sizes = vec![0usize; graph.node_count()];
+    // A cycle is one component. Each comes after those that it refers to, while its own size is still zero.
+    for component in kosaraju_scc(&graph) {
+        let targets = component.iter().flat_map(|&index| graph.neighbors(index));
+        let referred = targets.map(|target| sizes[target.index()]).fold(0, usize::saturating_add);
+        if referred > limits::MAX_EXPANDED_NODES {
+            let node = schemas.node(graph[component[0]].node);
+            let error = limits::expands_too_far("`$ref`s");
+            return Err(error.at(node.tree.text(), node.span().start).in_file(node.file().path()));
+        }
+        let written: usize = component.iter().map(|&index| schemas.node(graph[index].node).size()).sum();
+        for index in component {
+            sizes[index.index()] = written + referred;
+        }
+    }
+    Ok(())
+}
+
+/// The schemas that can be reached from `roots`, with an edge for each reference.
+fn reference_graph<'t>(schemas: &'t Schemas, roots: impl Iterator<Item = Node<'t>>) -> DiGraph<Scoped, ()> {
+    let mut graph = DiGraph::new();
     let mut indexes: FxHashMap<Scoped, NodeIndex> = FxHashMap::default();
     for root in roots.filter(|root| root.holds_ref()) {
         let scoped = Scoped::new(root, root.target().id);
@@ -23,34 +44,29 @@ pub fn check_expansion<'t>(schemas: &'t Schemas, roots: impl Iterator<Item = Nod
     while next < graph.node_count() {
         let from = NodeIndex::new(next);
         let Scoped { node, root, .. } = graph[from];
-        // A definition counts where it is used, not where it is kept.
-        let applied = schemas.node(node).entries().filter(|(key, _)| !DEFINITIONS.contains(key));
-        let whole = Some(schemas.node(node)).filter(|node| node.is_scalar()).map(|node| ("", node));
-        for (key, value) in applied.chain(whole) {
-            let mut link = |reference: Node<'_>| {
-                if let Some(target) = schemas.refs.resolve(reference, schemas.node(root)) {
-                    let to = *indexes.entry(target).or_insert_with(|| graph.add_node(target));
-                    graph.add_edge(from, to, ());
-                }
-            };
-            if is_reference_entry(key, value) { link(value) } else { refs_in(value, &mut link) }
+        for reference in applied_references(schemas.node(node)) {
+            if let Some(target) = schemas.refs.resolve(reference, schemas.node(root)) {
+                let to = *indexes.entry(target).or_insert_with(|| graph.add_node(target));
+                graph.add_edge(from, to, ());
+            }
         }
         next += 1;
     }
-    let mut sizes = vec![0usize; graph.node_count()];
-    // Components come with the ones that they refer to first, and their own sizes are still zero.
-    for component in kosaraju_scc(&graph) {
-        let own = component.iter().map(|&index| schemas.node(graph[index].node).size());
-        let referred = component.iter().flat_map(|&index| graph.neighbors(index)).map(|to| sizes[to.index()]);
-        let referred = referred.fold(0, usize::saturating_add);
-        if referred > limits::MAX_EXPANDED_NODES {
-            let node = schemas.node(graph[component[0]].node);
-            return Err(limits::expands_too_far("`$ref`s")
-                .at(node.tree.text(), node.span().start)
-                .in_file(node.file().path()));
-        }
-        let size = referred + own.sum::<usize>();
-        component.iter().for_each(|index| sizes[index.index()] = size);
+    graph
+}
+
+/// The references in a schema, without those in its `$defs`: a definition counts where it is used.
+fn applied_references(schema: Node<'_>) -> Vec<Node<'_>> {
+    let mut references = Vec::new();
+    if schema.is_scalar() {
+        refs_in(schema, &mut |reference| references.push(reference));
     }
-    Ok(())
+    for (key, value) in schema.entries() {
+        if is_reference_entry(key, value) {
+            references.push(value);
+        } else if !DEFINITIONS.contains(&key) {
+            refs_in(value, &mut |reference| references.push(reference));
+        }
+    }
+    references
 }

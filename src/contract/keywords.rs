@@ -128,7 +128,7 @@ impl Draft {
     }
 
     fn has(self, keyword: &str) -> bool {
-        self >= match keyword {
+        let introduced_in = match keyword {
             "const" | "contains" | "propertyNames" => Self::Six,
             "if" | "then" | "else" => Self::Seven,
             "dependentRequired"
@@ -140,18 +140,22 @@ impl Draft {
             | "$recursiveRef" => Self::Of2019,
             "prefixItems" | "$dynamicRef" => Self::Latest,
             _ => Self::Four,
-        }
+        };
+        self >= introduced_in
     }
 }
 
+/// A schema's mapping, read by the standard names of its keywords.
 #[derive(Clone, Copy)]
 pub struct Keywords<'s> {
     pub node: Node<'s>,
+    /// The same mapping, with what its references start from.
     pub part: Scoped,
     /// The draft whose rules are applied. The latest has every keyword.
     draft: Draft,
     /// Whether the draft ignores what stands beside this mapping's `$ref`.
     only_ref: bool,
+    /// Whether some key has another spelling than the standard one, such as `any_of`.
     is_respelled: bool,
 }
 
@@ -189,10 +193,10 @@ impl<'s> Keywords<'s> {
 
     /// The value of `keyword`, even if it is null.
     pub fn entry(self, keyword: &str) -> Option<Node<'s>> {
-        match self.is_respelled {
-            true => self.entries().rfind(|entry| entry.0 == keyword).map(|entry| entry.1),
-            false => self.node.entry(keyword).filter(|_| self.applies(keyword)),
+        if self.is_respelled {
+            return self.entries().rfind(|&(key, _)| key == keyword).map(|(_, value)| value);
         }
+        if self.applies(keyword) { self.node.entry(keyword) } else { None }
     }
 
     pub fn get(self, keyword: &str) -> Option<Node<'s>> {
@@ -228,7 +232,8 @@ impl<'s> Keywords<'s> {
         self.get(keyword).into_iter().flat_map(Node::entries).map(|(key, _)| key)
     }
 
-    /// A `nullable: true` that lets null past more than a `type`: zod and OpenAPI generators write it beside a union or a `$ref`.
+    /// The mapping's `nullable: true`, if it stands beside a union, a `$ref` or an untyped enum. zod and OpenAPI
+    /// generators write it there to mean "or null", although OpenAPI lets it affect only a `type`.
     pub fn nullable_wrapper(self) -> Option<Node<'s>> {
         let flag = self.get("nullable").filter(|flag| flag.as_bool() == Some(true))?;
         let has_any = |keywords: &[&str]| keywords.iter().any(|keyword| self.has(keyword));

@@ -23,17 +23,22 @@ impl Measure {
     pub const ALL: [Self; 4] = [Self::Number, Self::Length, Self::Items, Self::Properties];
 
     pub fn types(self) -> Types {
-        [Types::NUMBER, Types::STRING, Types::ARRAY, Types::OBJECT][self as usize]
+        match self {
+            Self::Number => Types::NUMBER,
+            Self::Length => Types::STRING,
+            Self::Items => Types::ARRAY,
+            Self::Properties => Types::OBJECT,
+        }
     }
 
     /// The keywords of the lower and the upper bound.
     pub fn keywords(self) -> [&'static str; 2] {
-        [
-            ["minimum", "maximum"],
-            ["minLength", "maxLength"],
-            ["minItems", "maxItems"],
-            ["minProperties", "maxProperties"],
-        ][self as usize]
+        match self {
+            Self::Number => ["minimum", "maximum"],
+            Self::Length => ["minLength", "maxLength"],
+            Self::Items => ["minItems", "maxItems"],
+            Self::Properties => ["minProperties", "maxProperties"],
+        }
     }
 
     pub fn of(self, value: &Value) -> Option<f64> {
@@ -60,9 +65,14 @@ impl Bound {
         Self { signed: if upper { -value } else { value }, exclusive }
     }
 
+    /// The number that the schema states. `None` if there is no bound.
     pub fn value(self, upper: bool) -> Option<f64> {
+        if self == Self::NONE {
+            return None;
+        }
+        let value = if upper { -self.signed } else { self.signed };
         // Adding zero turns -0 into 0.
-        (self != Self::NONE).then_some(if upper { -self.signed } else { self.signed } + 0.0)
+        Some(value + 0.0)
     }
 
     /// JSON Schema's keyword for the bound, and its value or null.
@@ -85,6 +95,7 @@ impl Bound {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limits {
+    /// The lower and the upper bound of each [`Measure`].
     bounds: [[Bound; 2]; 4],
     /// The bounds on a number that are too large for a float to hold exactly, signed like [`Bound`].
     exact: [Option<Box<BigInt>>; 2],
@@ -120,8 +131,8 @@ impl Limits {
 
     /// Keeps the stricter of this bound and the one already there.
     pub fn restrict(&mut self, measure: Measure, upper: bool, bound: Bound) {
-        let at_default = measure != Measure::Number && !upper && bound.signed <= 0.0;
-        if !at_default && bound > self.bound(measure, upper) {
+        let is_zero_minimum = measure != Measure::Number && !upper && bound.signed <= 0.0;
+        if !is_zero_minimum && bound > self.bound(measure, upper) {
             self.bounds[measure as usize][usize::from(upper)] = bound;
             if measure == Measure::Number {
                 self.exact[usize::from(upper)] = None;
@@ -134,7 +145,7 @@ impl Limits {
         let (side, exact) = (usize::from(upper), if upper { -exact } else { exact });
         let current = self.bound(Measure::Number, upper);
         let is_stricter = match self.exact_bound(upper) {
-            Some(own) => (&exact, bound.exclusive) > (own, current.exclusive),
+            Some(this) => (&exact, bound.exclusive) > (this, current.exclusive),
             None => bound > current,
         };
         if is_stricter {
@@ -154,14 +165,16 @@ impl Limits {
     /// JSON Schema's keyword for a bound, and its value or null. An integer past 64 bits is a string.
     pub fn stated(&self, measure: Measure, upper: bool) -> (&'static str, Value) {
         let (keyword, rounded) = self.bound(measure, upper).stated(measure, upper);
-        let exact = self.big_bound(upper).filter(|_| measure == Measure::Number).map(|exact| {
-            let number = i128::try_from(&exact).ok().and_then(serde_json::Number::from_i128);
-            number.map_or_else(|| exact.to_string().into(), Value::Number)
-        });
-        (keyword, exact.unwrap_or(rounded))
+        let (Measure::Number, Some(exact)) = (measure, self.big_bound(upper)) else {
+            return (keyword, rounded);
+        };
+        match i128::try_from(&exact).ok().and_then(serde_json::Number::from_i128) {
+            Some(number) => (keyword, Value::Number(number)),
+            None => (keyword, exact.to_string().into()),
+        }
     }
 
-    /// The bound as it holds for whole numbers, or for all.
+    /// The bound in a form that is equal for equal effects. With `integers`, only whole numbers are considered.
     pub fn effective(&self, measure: Measure, upper: bool, integers: bool) -> Bound {
         match self.bound(measure, upper) {
             SAFE_INTEGER if integers && measure == Measure::Number => Bound::NONE,
@@ -176,10 +189,10 @@ impl Limits {
             let (value, exclusive) = (limits.exact_bound(upper)?, limits.bound(measure, upper).exclusive);
             Some(if integers { (value + u8::from(exclusive), false) } else { (value.clone(), exclusive) })
         };
-        let [own, others] = [self, other].map(|limits| limits.effective(measure, upper, integers));
+        let [this, others] = [self, other].map(|limits| limits.effective(measure, upper, integers));
         match (measure, exact(self), exact(other)) {
-            (Measure::Number, Some(own), Some(others)) => own.cmp(&others),
-            _ => own.partial_cmp(&others).unwrap_or(Ordering::Equal),
+            (Measure::Number, Some(this), Some(others)) => this.cmp(&others),
+            _ => this.partial_cmp(&others).unwrap_or(Ordering::Equal),
         }
     }
 

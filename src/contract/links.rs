@@ -15,9 +15,10 @@ use crate::text::FileId;
 
 /// What the part of a reference before its `#` names.
 #[derive(Clone)]
-pub enum Target {
+pub enum LinkTarget {
     /// The file that the links start from.
-    Own,
+    Start,
+    /// Another file, which parses.
     File(Arc<Source>),
     /// A file that is there, but does not parse or passes a limit.
     Unreadable(Arc<Source>, Error),
@@ -26,11 +27,25 @@ pub enum Target {
     NotFollowed,
 }
 
+impl LinkTarget {
+    fn is_surely_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::File(a), Self::File(b)) | (Self::Unreadable(a, _), Self::Unreadable(b, _)) => {
+                a.has_same_text(b)
+            }
+            (Self::Absent, Self::Absent) | (Self::NotFollowed, Self::NotFollowed) => true,
+            _ => false,
+        }
+    }
+}
+
 pub struct Links {
-    own: Arc<Tree>,
+    start_tree: Arc<Tree>,
+    /// The other files.
     trees: FxHashMap<FileId, Arc<Tree>>,
     /// In the order that they were met, each with the file that names it and the name.
-    targets: Vec<((FileId, String), Target)>,
+    targets: Vec<((FileId, String), LinkTarget)>,
+    /// Where each is in `targets`.
     positions: FxHashMap<(FileId, String), usize>,
     /// Every path at which a change could alter the links.
     pub paths: Vec<String>,
@@ -60,9 +75,9 @@ pub fn provider_files(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 impl Links {
     /// For a text that is in no file tree.
-    pub fn none(own: Arc<Tree>) -> Self {
+    pub fn none(start_tree: Arc<Tree>) -> Self {
         Self {
-            own,
+            start_tree,
             trees: FxHashMap::default(),
             targets: Vec::new(),
             positions: FxHashMap::default(),
@@ -71,10 +86,10 @@ impl Links {
     }
 
     /// Nearer files are read first. The limit on a file's size holds for all of them together.
-    pub fn follow(own: Arc<Tree>, files: &dyn FileTree) -> Self {
-        let mut links = Self::none(own.clone());
-        let mut bytes = own.text().len();
-        let mut open = std::collections::VecDeque::from([own]);
+    pub fn follow(start_tree: Arc<Tree>, files: &dyn FileTree) -> Self {
+        let mut links = Self::none(start_tree.clone());
+        let mut bytes = start_tree.text().len();
+        let mut open = std::collections::VecDeque::from([start_tree]);
         while let Some(tree) = open.pop_front() {
             let path = tree.file().path();
             let mut add = |reference: Node<'_>, start: &str| {
@@ -93,7 +108,8 @@ impl Links {
         links
     }
 
-    /// `name` is relative to the folder that holds `start`.
+    /// Reads the file `name`, which is relative to the folder that holds `start`. A file that is met for the first
+    /// time is added to `open`, and its size to `bytes`.
     fn look_up(
         &mut self,
         start: &str,
@@ -101,56 +117,61 @@ impl Links {
         files: &dyn FileTree,
         bytes: &mut usize,
         open: &mut impl Extend<Arc<Tree>>,
-    ) -> Target {
+    ) -> LinkTarget {
         let Some(path) = referenced_path(name).and_then(|path| beside(start, &path)) else {
-            return Target::NotFollowed;
+            return LinkTarget::NotFollowed;
         };
         let source = match files.lookup(&path, &mut self.paths) {
             Ok(Lookup::File(source)) => source,
-            Ok(Lookup::Absent(path)) if !files.is_ignored(&path) => return Target::Absent,
-            Ok(Lookup::Absent(_) | Lookup::Outside) => return Target::NotFollowed,
+            Ok(Lookup::Absent(path)) if !files.is_ignored(&path) => return LinkTarget::Absent,
+            Ok(Lookup::Absent(_) | Lookup::Outside) => return LinkTarget::NotFollowed,
             Err(error) => Arc::new(Source::unreadable(error, &path)),
         };
-        if source.file == self.own.file() {
-            return Target::Own;
+        if source.file == self.start_tree.file() {
+            return LinkTarget::Start;
         }
         if let Entry::Vacant(slot) = self.trees.entry(source.file) {
             let fits = *bytes + source.text().len() <= limits::MAX_FILE_BYTES;
-            match if fits { source.tree() } else { Err(limits::too_large_together()) } {
+            let parsed = if fits { source.tree() } else { Err(limits::too_large_together()) };
+            match parsed {
                 Ok(tree) => {
                     *bytes += source.text().len();
                     open.extend([tree.clone()]);
                     slot.insert(tree);
                 }
-                Err(error) => return Target::Unreadable(source.clone(), error.in_file(source.path())),
+                Err(error) => return LinkTarget::Unreadable(source.clone(), error.in_file(source.path())),
             }
         }
-        Target::File(source)
+        LinkTarget::File(source)
     }
 
-    pub fn own(&self) -> &Arc<Tree> {
-        &self.own
+    pub fn start_tree(&self) -> &Arc<Tree> {
+        &self.start_tree
     }
 
     pub fn tree(&self, file: FileId) -> Option<&Arc<Tree>> {
-        if file == self.own.file() { Some(&self.own) } else { self.trees.get(&file) }
+        if file == self.start_tree.file() { Some(&self.start_tree) } else { self.trees.get(&file) }
     }
 
     #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
-        if id.file == self.own.file() { self.own.node(id) } else { self.trees[&id.file].node(id) }
+        if id.file == self.start_tree.file() {
+            self.start_tree.node(id)
+        } else {
+            self.trees[&id.file].node(id)
+        }
     }
 
     /// What the file part of this reference names.
-    pub fn target(&self, reference: Node<'_>) -> &Target {
+    pub fn target(&self, reference: Node<'_>) -> &LinkTarget {
         let key = (reference.file(), split_reference(reference.text()).0.to_owned());
-        self.positions.get(&key).map_or(&Target::NotFollowed, |&position| &self.targets[position].1)
+        self.positions.get(&key).map_or(&LinkTarget::NotFollowed, |&position| &self.targets[position].1)
     }
 
     /// The other file that a reference in `from` leads to by this name.
     pub fn file_named(&self, from: FileId, name: &str) -> Option<FileId> {
         match &self.targets[*self.positions.get(&(from, name.to_owned()))?].1 {
-            Target::File(source) => Some(source.file),
+            LinkTarget::File(source) => Some(source.file),
             _ => None,
         }
     }
@@ -158,22 +179,18 @@ impl Links {
     /// The other files that are there, whether or not they parse.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.targets.iter().filter_map(|(_, target)| match target {
-            Target::File(source) | Target::Unreadable(source, _) => Some(source),
-            Target::Own | Target::Absent | Target::NotFollowed => None,
+            LinkTarget::File(source) | LinkTarget::Unreadable(source, _) => Some(source),
+            LinkTarget::Start | LinkTarget::Absent | LinkTarget::NotFollowed => None,
         })
     }
 
     /// Whether every reference to another file is sure to mean what it means in `other`.
     pub fn is_like(&self, other: &Links) -> bool {
         self.targets.len() == other.targets.len()
-            && self.targets.iter().zip(&other.targets).all(|(((_, name), own), ((_, other_name), other))| {
-                name == other_name
-                    && match (own, other) {
-                        (Target::File(a), Target::File(b))
-                        | (Target::Unreadable(a, _), Target::Unreadable(b, _)) => a.has_same_text(b),
-                        (Target::Absent, Target::Absent) | (Target::NotFollowed, Target::NotFollowed) => true,
-                        _ => false,
-                    }
-            })
+            && self.targets.iter().zip(&other.targets).all(
+                |(((_, name), target), ((_, other_name), other_target))| {
+                    name == other_name && target.is_surely_same_as(other_target)
+                },
+            )
     }
 }

@@ -1,5 +1,8 @@
 //! The normal form that rules see. Two spellings of one schema read alike, and every part
 //! remembers the nodes that state it.
+//!
+//! Three words recur. A *demand* is a keyword that can refuse a value. *Notes* are annotations, which cannot.
+//! A *site* is the node of the file that states a keyword.
 
 mod annotations;
 mod builder;
@@ -38,7 +41,7 @@ use crate::syntax::NodeId;
 pub struct Contract {
     pub notes: Annotations,
     pub input: SchemaId,
-    /// The input's own JSON Schema, where the dialect has one.
+    /// The input's JSON Schema in the file. `None` in a dialect that states parameters in another syntax.
     pub input_node: Option<NodeId>,
     pub output: Option<SchemaId>,
     pub hints: Hints,

@@ -11,11 +11,11 @@ use super::{Annotations, EnumValue, KeywordGroup, Keywords, Schema, Schemas, Sco
 use crate::syntax::NodeId;
 
 /// A schema's node, sources and annotations, without its shapes.
-pub(super) fn outline(schemas: &Schemas, parts: &[Scoped]) -> Schema {
-    outline_of(&Conjunction::new(schemas, parts, Mode::default()), parts)
+pub(super) fn without_shapes(schemas: &Schemas, parts: &[Scoped]) -> Schema {
+    without_shapes_of(&Conjunction::new(schemas, parts, Mode::default()), parts)
 }
 
-fn outline_of(common: &Conjunction<'_>, parts: &[Scoped]) -> Schema {
+fn without_shapes_of(common: &Conjunction<'_>, parts: &[Scoped]) -> Schema {
     let mut notes = annotations_of(&common.parts);
     let prose = common.shorthands.iter().filter(|text| text.text().contains(' '));
     notes.descriptions.extend(prose.map(|text| text.id));
@@ -27,32 +27,33 @@ fn outline_of(common: &Conjunction<'_>, parts: &[Scoped]) -> Schema {
     }
 }
 
-/// Also gives the annotations that the schema took from a branch.
+/// Reads the schema that demands all of `parts`. Also returns the annotations that it took from its only branch
+/// apart from null.
 pub(super) fn read(schemas: &Schemas, parts: &[Scoped], reading: Reading) -> (Schema, Annotations) {
     let mode = Mode { by_draft: reading.by_draft, for_null: false };
     let common = Conjunction::new(schemas, parts, mode);
-    let mut schema = outline_of(&common, parts);
+    let mut schema = without_shapes_of(&common, parts);
     let (shared, ways) = (common.parts.len(), common.split());
     let mut shapes: Vec<_> = ways.iter().filter_map(|way| way.shape(shared)).collect();
     // A branch that contradicts what stands beside the union allows nothing.
     if shapes.iter().any(|shape| !shape.live_types().is_empty()) {
         shapes.retain(|shape| !shape.live_types().is_empty());
     }
-    if ways.iter().any(|way| way.nullable.is_some()) {
-        let ways = Conjunction::new(schemas, parts, Mode { for_null: true, ..mode }).split();
-        let passes =
-            |way: &&Conjunction<'_>| way.shape(0).is_some_and(|shape| shape.live_types().meets(Types::NULL));
-        if let Some(flag) = ways.iter().filter(passes).find_map(|way| way.nullable) {
-            add_null(&mut shapes, flag, &schema.sources);
-        }
+    if ways.iter().any(|way| way.nullable.is_some())
+        && let Some(flag) = flag_that_admits_null(schemas, parts, mode)
+    {
+        add_null(&mut shapes, flag, &schema.sources);
     }
     if reading.only != Types::ANY && shapes.iter().any(|shape| shape.types.meets(reading.only)) {
         shapes.retain(|shape| shape.types.meets(reading.only));
-        shapes.iter_mut().for_each(|shape| (shape.types, shape.states_type) = (reading.only, true));
+        for shape in &mut shapes {
+            shape.types = reading.only;
+            shape.states_type = true;
+        }
     }
-    // What an optional value's one real branch says is said of the value.
-    let mut real = shapes.iter_mut().filter(|shape| shape.types != Types::NULL);
-    let inherited = match (real.next(), real.next()) {
+    // In `anyOf: [X, null]`, the description of X is that of the whole.
+    let mut not_null = shapes.iter_mut().filter(|shape| shape.types != Types::NULL);
+    let inherited = match (not_null.next(), not_null.next()) {
         (Some(only), None) => std::mem::take(&mut only.notes),
         _ => Annotations::default(),
     };
@@ -64,7 +65,17 @@ pub(super) fn read(schemas: &Schemas, parts: &[Scoped], reading: Reading) -> (Sc
     (schema, inherited)
 }
 
-/// `flag` is the `nullable` that lets null in.
+/// The `nullable: true` by which null passes, if the schema's other mappings do not refuse it.
+fn flag_that_admits_null(schemas: &Schemas, parts: &[Scoped], mode: Mode) -> Option<NodeId> {
+    for way in Conjunction::new(schemas, parts, Mode { for_null: true, ..mode }).split() {
+        if way.nullable.is_some() && way.shape(0).is_some_and(|shape| shape.live_types().meets(Types::NULL)) {
+            return way.nullable;
+        }
+    }
+    None
+}
+
+/// Lets null in, because of the `nullable` at `flag`. A union gets a further shape for it.
 fn add_null(shapes: &mut Vec<Shape>, flag: NodeId, sources: &[NodeId]) {
     if shapes.iter().any(|shape| shape.live_types().meets(Types::NULL)) {
         return;
@@ -79,7 +90,9 @@ fn add_null(shapes: &mut Vec<Shape>, flag: NodeId, sources: &[NodeId]) {
     }
     if let Some(shape) = shapes.last_mut() {
         (shape.types, shape.states_type) = (shape.types | Types::NULL, true);
-        shape.values.iter_mut().for_each(|values| values.push(EnumValue::new(Value::Null, flag)));
+        if let Some(values) = &mut shape.values {
+            values.push(EnumValue::new(Value::Null, flag));
+        }
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Schema {
     pub notes: Annotations,
     /// The schema without the keywords that its stated draft ignores, if it has such.
     pub by_draft: Option<SchemaId>,
+    /// Set if it is one of the uses of a large definition.
     pub shared: Option<SharedUse>,
 }
 
@@ -73,7 +74,9 @@ pub struct Choice {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum KeywordGroup {
     Type,
+    /// `enum` and `const`.
     Values,
+    /// True for an upper bound.
     Bound(Measure, bool),
     MultipleOf,
     Unique,
@@ -81,6 +84,7 @@ pub enum KeywordGroup {
     Format,
     Properties,
     Required,
+    /// `additionalProperties`.
     Rest,
     Items,
 }
@@ -104,25 +108,30 @@ impl KeywordGroup {
 pub struct Shape {
     /// What `type` allows, else what the enum implies.
     pub types: Types,
+    /// Whether `types` comes from a `type`.
     pub states_type: bool,
     /// OpenAPI's `nullable: true`, which is meant to hold beside an enum that does not list null.
     pub nullable: bool,
     /// The name behind [`Types::CUSTOM`].
     pub custom: Option<String>,
+    /// What its `enum` or `const` allows.
     pub values: Option<Vec<EnumValue>>,
     pub limits: Limits,
     pub properties: Vec<Property>,
     /// The values of keys that are not declared.
     pub rest: SchemaId,
+    /// The first items of an array, by position.
     pub prefix: Vec<SchemaId>,
     /// The items after the prefix.
     pub items: SchemaId,
     pub opaque: Vec<Opaque>,
     /// Entries that the dialect keeps from the model, by name.
     pub hidden: Vec<(String, NodeId)>,
+    /// The nodes that state its keywords.
     pub sites: Vec<(KeywordGroup, NodeId)>,
     /// Every mapping that was merged into the shape, outermost first.
     pub sources: Vec<NodeId>,
+    /// The branch that it lies in at each union, outermost first.
     pub choices: Vec<Choice>,
     /// What its branch says, apart from the schema around it.
     pub notes: Annotations,
@@ -183,6 +192,7 @@ impl Shape {
             && (!types.meets(Types::ARRAY) || (self.prefix.is_empty() && self.items == SchemaId::ANY))
     }
 
+    /// Whether the shape asks nothing of values of these types, its `type` aside.
     pub fn is_open_for(&self, types: Types) -> bool {
         self.values.is_none() && self.has_at_most_an_enum(types)
     }
@@ -280,10 +290,13 @@ impl Property {
 #[derive(Clone, Debug)]
 pub struct Opaque {
     pub keyword: &'static str,
+    /// The types of the values that it can refuse.
     pub types: Types,
     /// All of it that is not a schema, in a form that is equal for equal meanings.
     pub data: String,
+    /// Its subschemas.
     pub schemas: Vec<SchemaId>,
+    /// The values in the file that state it.
     pub nodes: Vec<NodeId>,
     /// For `unevaluatedProperties` and `unevaluatedItems`.
     pub evaluated: Option<Arc<Evaluated>>,

@@ -15,7 +15,7 @@ const SMALL: usize = 48;
 /// The most demands that a use may make.
 const MAX_DEMANDS: usize = 16;
 
-/// What a use demands.
+/// What a use demands. Two uses with equal demands have the same shapes.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Demands {
     /// The keywords and scalars that it writes itself.
@@ -24,7 +24,7 @@ struct Demands {
     targets: Vec<Scoped>,
 }
 
-/// A schema's part in a group of uses that demand the same.
+/// Marks a schema as one of several uses that demand the same.
 #[derive(Clone, Debug)]
 pub struct SharedUse {
     /// The use that was read. The shapes of all the others are its shapes, with its nodes.
@@ -35,7 +35,7 @@ pub struct SharedUse {
     reading: Reading,
 }
 
-/// The first use of each, with the annotations that it took from a branch.
+/// The first use of each large definition, with the annotations that it took from a branch.
 #[derive(Default)]
 pub(super) struct LargeSchemas(RefCell<FxHashMap<(Demands, Reading), (SchemaId, Annotations)>>);
 
@@ -48,75 +48,88 @@ fn is_large(schema: &Schema) -> bool {
 }
 
 impl Schemas {
+    /// Reads the schema `id`. If it is a further use of a large definition, it gets the shapes of the first use.
     pub(super) fn read_use(&self, id: SchemaId, parts: &[Scoped], reading: Reading) -> Schema {
         let mut demands = Demands::default();
-        let is_use = matches!(parts, &[part] if self.add_demands(part, true, &mut demands).is_some());
+        let is_use = matches!(parts, &[part] if self.add_demands(part, true, &mut demands));
         if !is_use || demands.targets.is_empty() {
             return reader::read(self, parts, reading).0;
         }
+        let this_use = SharedUse { first: id, text: demands.text.as_str().into(), part: parts[0], reading };
         let key = (demands, reading);
-        let shared =
-            |first| Some(SharedUse { first, text: key.0.text.as_str().into(), part: parts[0], reading });
         let known = self.large.0.borrow().get(&key).cloned();
         if let Some((first, inherited)) = known {
-            let (model, mut own) = (self.get(first), reader::outline(self, parts));
-            own.notes.inherit(&inherited);
-            return Schema { shapes: model.shapes.clone(), shared: shared(first), ..own };
+            let shapes = self.get(first).shapes.clone();
+            let mut schema = reader::without_shapes(self, parts);
+            schema.notes.inherit(&inherited);
+            return Schema { shapes, shared: Some(SharedUse { first, ..this_use }), ..schema };
         }
         let (mut schema, inherited) = reader::read(self, parts, reading);
         if is_large(&schema) && schema.by_draft.is_none() {
-            schema.shared = shared(id);
+            schema.shared = Some(this_use);
             self.large.0.borrow_mut().insert(key, (id, inherited));
         }
         schema
     }
 
-    /// Like [`Self::get`], but the shapes are sure to name this use's own nodes.
+    /// Like [`Self::get`], but the nodes in the shapes are those of this use, and not of the first.
     pub fn get_unshared(&self, id: SchemaId) -> Arc<Schema> {
         let schema = self.get(id);
         match &schema.shared {
-            Some(own) if own.first != id => Arc::new(reader::read(self, &[own.part], own.reading).0),
+            Some(shared) if shared.first != id => {
+                Arc::new(reader::read(self, &[shared.part], shared.reading).0)
+            }
             _ => schema,
         }
     }
 
-    /// `None` if the schema has a subschema of its own. Annotations may differ between uses, but only outermost.
-    fn add_demands(&self, part: Scoped, is_outermost: bool, demands: &mut Demands) -> Option<()> {
+    /// Adds what `part` demands, and returns whether it is a plain use of definitions: one that writes out no
+    /// subschema, and has annotations only at its outermost level.
+    fn add_demands(&self, part: Scoped, is_outermost: bool, demands: &mut Demands) -> bool {
         let node = self.node(part.node);
         if node.is_alias() {
             demands.targets.push(part.child(node.target()));
-            return Some(());
+            return true;
         }
         // Most schemas are ruled out here.
-        (node.holds_ref() || !is_outermost || node.children().any(|child| child.is_alias())).then_some(())?;
+        if is_outermost && !node.holds_ref() && !node.children().any(|child| child.is_alias()) {
+            return false;
+        }
         let map = self.keywords(part);
-        let is_idle =
-            |&(key, value): &(&str, _)| is_structural(key) || (is_outermost && is_annotation(key, value));
+        let mut entries: Vec<_> = map.entries().collect();
+        if is_reference(node) {
+            entries.push(("$ref", node));
+        } else if !node.is_map() {
+            return false;
+        }
+        entries.retain(|&(key, value)| !is_structural(key) && !(is_outermost && is_annotation(key, value)));
+        if entries.len() > MAX_DEMANDS || entries.iter().any(|&(key, value)| is_annotation(key, value)) {
+            return false;
+        }
         demands.text += &format!("{{{:?}", map.part.draft);
-        let whole = is_reference(node).then_some(("$ref", node));
-        (node.is_map() || whole.is_some()).then_some(())?;
-        for (count, (keyword, value)) in
-            map.entries().filter(|entry| !is_idle(entry)).chain(whole).enumerate()
-        {
-            (count < MAX_DEMANDS && !is_annotation(keyword, value)).then_some(())?;
+        for (keyword, value) in entries {
             demands.text += &format!(" {keyword} {:?} {:?}", value.kind(), value.text());
             match keyword {
-                "$ref" => demands.targets.push(self.refs.follow(value, map.part)?),
+                "$ref" => match self.refs.follow(value, map.part) {
+                    Some(target) => demands.targets.push(target),
+                    None => return false,
+                },
+                // It is written elsewhere, and comes in by an alias or by `<<`.
                 _ if value.is_alias() || value.parent() != Some(node) => {
-                    demands.targets.push(map.part.child(value.target()))
+                    demands.targets.push(map.part.child(value.target()));
                 }
                 "allOf" | "anyOf" | "oneOf" if value.items().len() <= MAX_DEMANDS => {
-                    value
-                        .items()
-                        .try_for_each(|branch| self.add_demands(map.part.child(branch), false, demands))?;
+                    if !value.items().all(|branch| self.add_demands(map.part.child(branch), false, demands)) {
+                        return false;
+                    }
                 }
                 "type" | "nullable" | "format" | "pattern" | "minLength" | "maxLength" if !value.is_map() => {
                     demands.text.extend(value.items().flat_map(|name| [" ", name.text()]));
                 }
-                _ => return None,
+                _ => return false,
             }
         }
         demands.text.push('}');
-        Some(())
+        true
     }
 }

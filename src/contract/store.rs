@@ -1,5 +1,5 @@
-//! The schemas of one file and of those that it refers to. Each is read when it is first needed, and once: that is what lets
-//! `$ref` cycles end and keeps shared definitions cheap.
+//! The schemas of one file and of those that it refers to. Each is read once, when it is first needed. That lets
+//! `$ref` cycles end, and keeps shared definitions cheap.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -35,14 +35,14 @@ impl Reading {
     }
 }
 
-enum Slot {
+enum StoredSchema {
     Unread(Vec<Scoped>, Reading),
     Read(Arc<Schema>),
 }
 
 pub struct Schemas {
     pub refs: Refs,
-    slots: RefCell<Vec<Slot>>,
+    slots: RefCell<Vec<StoredSchema>>,
     pub(super) large: LargeSchemas,
     ids: RefCell<FxHashMap<(Vec<Scoped>, Reading), SchemaId>>,
     evaluated: RefCell<FxHashMap<(Scoped, Types), Arc<Evaluated>>>,
@@ -54,7 +54,7 @@ type BranchKey = (SchemaId, Vec<NodeId>, Types);
 impl Schemas {
     pub fn new(links: Arc<Links>) -> Self {
         let any = Schema { shapes: vec![Arc::default()], ..Schema::default() };
-        let slots = [any, Schema::default()].map(|schema| Slot::Read(Arc::new(schema)));
+        let slots = [any, Schema::default()].map(|schema| StoredSchema::Read(Arc::new(schema)));
         Self {
             refs: Refs::new(links),
             slots: RefCell::new(slots.into()),
@@ -75,20 +75,20 @@ impl Schemas {
         Keywords::new(node, self.refs.enter(part.child(node)))
     }
 
-    /// Every branch of a union asks the same of the mapping around it.
+    /// What `keyword` in `holder` counts as evaluated. It is cached, because every branch of a union asks.
     pub(super) fn evaluated(&self, holder: Keywords<'_>, keyword: &str, kind: Types) -> Arc<Evaluated> {
         let find = || Arc::new(Evaluated::beside(self, holder, keyword, kind));
         self.evaluated.borrow_mut().entry((holder.part, kind)).or_insert_with(find).clone()
     }
 
-    fn push(&self, slot: Slot) -> SchemaId {
+    fn push(&self, slot: StoredSchema) -> SchemaId {
         let mut slots = self.slots.borrow_mut();
         slots.push(slot);
         SchemaId(slots.len() as u32 - 1)
     }
 
     pub fn add(&self, schema: Schema) -> SchemaId {
-        self.push(Slot::Read(Arc::new(schema)))
+        self.push(StoredSchema::Read(Arc::new(schema)))
     }
 
     /// A JSON Schema that is its own root for `$ref`.
@@ -101,7 +101,7 @@ impl Schemas {
         self.stored(vec![Scoped::new(node, node.target().id)], Reading::of(Types::OBJECT))
     }
 
-    /// One branch of the union `of`, for values of one kind.
+    /// A schema that is just this branch of the union `of`, for values of one kind.
     pub fn only(&self, of: SchemaId, branch: &Shape, kind: Types) -> SchemaId {
         let key = (of, branch.choices.iter().map(|choice| choice.branch).collect(), kind);
         *self.branches.borrow_mut().entry(key).or_insert_with(|| {
@@ -120,6 +120,7 @@ impl Schemas {
         self.stored(parts, Reading::of(Types::ANY))
     }
 
+    /// The id of the schema that demands all of `parts`. It is not read yet.
     pub(super) fn stored(&self, mut parts: Vec<Scoped>, reading: Reading) -> SchemaId {
         let mut seen = rustc_hash::FxHashSet::default();
         if parts.len() > 1 {
@@ -132,16 +133,16 @@ impl Schemas {
             .ids
             .borrow_mut()
             .entry((parts, reading))
-            .or_insert_with_key(|(parts, _)| self.push(Slot::Unread(parts.clone(), reading)))
+            .or_insert_with_key(|(parts, _)| self.push(StoredSchema::Unread(parts.clone(), reading)))
     }
 
     pub fn get(&self, id: SchemaId) -> Arc<Schema> {
         let (parts, reading) = match &self.slots.borrow()[id.0 as usize] {
-            Slot::Read(schema) => return schema.clone(),
-            Slot::Unread(parts, reading) => (parts.clone(), *reading),
+            StoredSchema::Read(schema) => return schema.clone(),
+            StoredSchema::Unread(parts, reading) => (parts.clone(), *reading),
         };
         let schema = Arc::new(self.read_use(id, &parts, reading));
-        self.slots.borrow_mut()[id.0 as usize] = Slot::Read(schema.clone());
+        self.slots.borrow_mut()[id.0 as usize] = StoredSchema::Read(schema.clone());
         schema
     }
 }

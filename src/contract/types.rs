@@ -72,10 +72,12 @@ impl Types {
         self == Self::NONE
     }
 
+    /// Whether the two sets have a type in common.
     pub fn meets(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
+    /// Whether this set has every type of `other`.
     pub fn covers(self, other: Self) -> bool {
         (other - self).is_empty()
     }

@@ -58,7 +58,8 @@ pub enum Proof {
     Inside,
 }
 
-/// The side on which a part that toolwatch cannot read could make this change only seem to be there.
+/// A schema may leave part of itself to a file that is not read. This names the side on which such a part could
+/// explain the change away: a parameter that seems removed may be declared there now. The change is not reported then.
 #[derive(Clone, Copy)]
 pub enum Unstated {
     Never,

@@ -1,3 +1,5 @@
+//! The four severities.
+
 use std::fmt;
 
 /// How much a change matters. Greater is worse: `Breaking > Risky > Additive > Neutral`.

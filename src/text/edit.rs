@@ -20,7 +20,7 @@ impl Edit {
         Self { span: Span::new(start, end), text: text.into() }
     }
 
-    /// The same edit without the ends that it leaves as they are; `None` if that is all of it.
+    /// The same edit without the unchanged text at its start and its end. `None` if it changes nothing.
     pub fn minimal(&self, source: &str) -> Option<Edit> {
         let (old, new) = (self.span.of(source), self.text.as_str());
         if old == new {
@@ -101,7 +101,8 @@ pub fn apply_edits(source: &str, edits: &[Edit]) -> Option<String> {
     Some(result)
 }
 
-/// Only one algorithm is named, since each is compiled anew for each type. Past `patience` it gets coarser.
+/// Myers's diff, which gets coarser once `patience` has run out. The algorithm is called directly, because
+/// `similar::capture_diff` would compile all of them for each `T`.
 pub fn diff<T: Hash + Eq>(old: &[T], new: &[T], patience: Duration) -> Vec<DiffOp> {
     let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
     let Ok(()) = myers::diff_deadline(

@@ -32,7 +32,7 @@ pub fn untagged(c: char) -> Option<char> {
     char::from_u32(u32::from(c).checked_sub(0xe0000)?).filter(|c| matches!(c, ' '..='~'))
 }
 
-/// Whether an emoji or a script needs this run of invisible characters between these two.
+/// Whether an emoji or a script needs this run of invisible characters, which stands between `before` and `after`.
 fn is_needed(run: &str, before: char, after: char, has_right_to_left: bool) -> bool {
     let is_shaped =
         matches!(before, '\u{600}'..='\u{dff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{18af}');
@@ -41,10 +41,15 @@ fn is_needed(run: &str, before: char, after: char, has_right_to_left: bool) -> b
         matches!(before, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}');
     let is_direction = |c: char| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202c}' | '\u{2066}'..='\u{2069}');
     match run.chars().take(8).collect::<Vec<_>>()[..] {
+        // A joiner between two emoji.
         ['\u{200d}'] | ['\u{fe0f}', '\u{200d}'] if is_emoji(before) => is_emoji(after),
+        // The choice between the text and the picture form, also of a keycap.
         ['\u{fe0e}' | '\u{fe0f}'] => is_emoji(before) || after == '\u{20e3}',
+        // A joiner or a non-joiner, in Arabic or an Indic script.
         ['\u{200c}' | '\u{200d}'] => is_shaped,
+        // A word break, in Thai and its neighbours.
         ['\u{200b}'] => has_no_spaces,
+        // Variation selectors: Mongolian ones, and those of ideographs.
         ['\u{180b}'..='\u{180f}'] => matches!(before, '\u{1800}'..='\u{18af}'),
         ['\u{fe00}'..='\u{fe0d}' | '\u{e0100}'..='\u{e01ef}'] => is_ideograph,
         [ref tags @ .., '\u{e007f}'] if before == '🏴' => {

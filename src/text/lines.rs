@@ -22,7 +22,7 @@ pub fn next_line_start(text: &str, offset: usize) -> usize {
     if text[end..].starts_with("\r\n") { end + 2 } else { (end + 1).min(text.len()) }
 }
 
-/// Bytes from the start of the line: only indentation and dashes stand before a block entry.
+/// The column in bytes. That is exact for an entry of a block collection, since only ASCII stands before one.
 pub fn column_of(text: &str, offset: usize) -> usize {
     offset - line_start(text, offset)
 }

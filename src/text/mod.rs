@@ -32,11 +32,13 @@ impl Span {
         Self { start, end: end.max(start) }
     }
 
+    /// An empty span.
     #[inline]
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
 
+    /// That part of `text`. Empty if the span is out of range or splits a character.
     #[inline]
     pub fn of(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or("")

@@ -1,7 +1,7 @@
 //! A tool's input as one self-contained JSON Schema 2020-12, for the validator.
 //!
-//! JSON Schema is exported from the file's own text, not from the normal form, so that a mistake
-//! in the normal form cannot vouch for itself.
+//! Where the file has JSON Schema, that is exported, and not its normal form. Otherwise a mistake in the normal
+//! form could produce both a false finding and a witness for it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
@@ -23,17 +23,21 @@ pub(super) enum UnknownPolicy {
     Accepts,
 }
 
+/// Its methods return `None` where the schema is too large or cannot be exported. No witness is looked for then.
 struct Exporter<'s> {
     side: &'s Side,
     unknown: UnknownPolicy,
     nodes_left: usize,
+    /// The targets of references. Each becomes an entry of `$defs`, named by its position here.
     definitions: Vec<Scoped>,
+    /// Each target's position in `definitions`.
     numbers: FxHashMap<Scoped, usize>,
     has_unknown: bool,
     /// Whether rejecting more in some part could accept more in the whole.
     has_negation: bool,
 }
 
+/// The nodes that are exported are taken off `budget`.
 pub(super) fn export(side: &Side, tool: &Tool, unknown: UnknownPolicy, budget: &mut usize) -> Option<Value> {
     let allowed = MAX_NODES.min(*budget);
     let mut exporter = Exporter {
@@ -48,10 +52,14 @@ pub(super) fn export(side: &Side, tool: &Tool, unknown: UnknownPolicy, budget: &
     let contract = side.contract(tool);
     let schema = match contract.input_node.map(|id| side.node(id)) {
         Some(node) => exporter.bundle(node),
-        None => exporter.normal(contract.input, 0),
+        None => exporter.export_normal(contract.input, 0),
     };
     *budget -= allowed - exporter.nodes_left;
-    schema.filter(|_| !(exporter.has_unknown && exporter.has_negation))
+    // Under a `not`, an unknown part that rejects would have the opposite effect.
+    if exporter.has_unknown && exporter.has_negation {
+        return None;
+    }
+    schema
 }
 
 /// `None` if a value that was copied from the file is one that JSON Schema does not allow.
@@ -78,6 +86,14 @@ fn well_formed(schema: Value) -> Option<Value> {
     schema.as_object()?.iter().all(is_allowed).then_some(schema)
 }
 
+/// A number, or a string that holds one, as Gemini writes counts.
+fn number_of(value: Node<'_>) -> Option<Value> {
+    if value.as_f64().is_some() {
+        return Some(value.to_value());
+    }
+    serde_json::from_str(value.text()).ok().filter(Value::is_number)
+}
+
 impl Exporter<'_> {
     fn spend(&mut self, nodes: usize) -> Option<()> {
         self.nodes_left = self.nodes_left.checked_sub(nodes)?;
@@ -89,13 +105,14 @@ impl Exporter<'_> {
         Value::Bool(self.unknown == UnknownPolicy::Accepts)
     }
 
+    /// The schema at `root`, with all that it refers to under `$defs`.
     fn bundle(&mut self, root: Node<'_>) -> Option<Value> {
-        let mut schema = self.written(root, root.target())?;
+        let mut schema = self.export_written(root, root.target())?;
         let mut definitions = Map::new();
         while let Some(&next) = self.definitions.get(definitions.len()) {
             let (node, root) = (self.side.node(next.node), self.side.node(next.root));
             self.count_in_place(node, root, 0, &mut 0)?;
-            definitions.insert(definitions.len().to_string(), self.written(node, root)?);
+            definitions.insert(definitions.len().to_string(), self.export_written(node, root)?);
         }
         if !definitions.is_empty() {
             schema.as_object_mut()?.insert("$defs".to_owned(), definitions.into());
@@ -103,10 +120,13 @@ impl Exporter<'_> {
         Some(schema)
     }
 
-    /// Refuses `$ref`s that would keep a validator on one value for ever, or nearly.
+    /// Counts the subschemas that apply to one value, and gives `None` if there are too many. That catches `$ref`s
+    /// which loop, or multiply, without going into the value.
     fn count_in_place(&self, node: Node<'_>, root: Node<'_>, depth: usize, count: &mut usize) -> Option<()> {
         *count += 1;
-        (depth < MAX_DEPTH && *count < MAX_IN_PLACE).then_some(())?;
+        if depth >= MAX_DEPTH || *count >= MAX_IN_PLACE {
+            return None;
+        }
         let whole = is_reference(node).then_some(("$ref", node));
         for (keyword, value) in
             node.entries().filter(|(key, value)| *key == "$ref" || value.holds_ref()).chain(whole)
@@ -135,9 +155,11 @@ impl Exporter<'_> {
         format!("#/$defs/{number}")
     }
 
-    fn written(&mut self, node: Node<'_>, root: Node<'_>) -> Option<Value> {
+    /// Copies a schema of the file, keyword by keyword, in the spelling of 2020-12.
+    fn export_written(&mut self, node: Node<'_>, root: Node<'_>) -> Option<Value> {
         self.spend(1)?;
-        if let Some(target) = is_reference(node).then(|| self.side.schemas.refs.resolve(node, root)).flatten()
+        if is_reference(node)
+            && let Some(target) = self.side.schemas.refs.resolve(node, root)
         {
             return Some(json!({"$ref": self.define(target)}));
         }
@@ -148,11 +170,11 @@ impl Exporter<'_> {
         for (keyword, value) in node.entries().filter(|(key, value)| !value.is_null() || *key == "const") {
             let is_tuple = node.list("items").is_some();
             let (keyword, value) = match keyword {
-                "$ref" | "$dynamicRef" | "$recursiveRef" => {
-                    let target = self.side.schemas.refs.resolve(value, root).filter(|_| keyword == "$ref");
-                    let Some(target) = target else { return Some(self.unknown()) };
-                    ("$ref", self.define(target).into())
-                }
+                "$ref" => match self.side.schemas.refs.resolve(value, root) {
+                    Some(target) => ("$ref", self.define(target).into()),
+                    None => return Some(self.unknown()),
+                },
+                "$dynamicRef" | "$recursiveRef" => return Some(self.unknown()),
                 "type" => {
                     let named =
                         |name: Node<'_>| Types::named(if name.is_null() { "null" } else { name.text() });
@@ -163,10 +185,10 @@ impl Exporter<'_> {
                         if node.bool("nullable") == Some(true) { Types::NULL } else { Types::NONE };
                     ("type", (types | nullable).names().collect())
                 }
-                "items" if is_tuple => ("prefixItems", self.each(value, root)?),
-                "additionalItems" if is_tuple => ("items", self.written(value, root)?),
+                "items" if is_tuple => ("prefixItems", self.export_each(value, root)?),
+                "additionalItems" if is_tuple => ("items", self.export_written(value, root)?),
                 "allOf" | "anyOf" | "oneOf" | "prefixItems" if value.items().len() > 0 => {
-                    (keyword, self.each(value, root)?)
+                    (keyword, self.export_each(value, root)?)
                 }
                 "items"
                 | "additionalProperties"
@@ -177,7 +199,7 @@ impl Exporter<'_> {
                 | "then"
                 | "else"
                 | "contains"
-                | "propertyNames" => (keyword, self.written(value, root)?),
+                | "propertyNames" => (keyword, self.export_written(value, root)?),
                 "properties" | "patternProperties" | "dependentSchemas" | "dependencies" => {
                     if is_reference(value) {
                         return Some(self.unknown());
@@ -188,7 +210,7 @@ impl Exporter<'_> {
                             entries
                                 .insert(name.to_owned(), well_formed(json!({"required": inner.to_value()}))?);
                         } else if inner.is_map() || inner.as_bool().is_some() || is_reference(inner) {
-                            entries.insert(name.to_owned(), self.written(inner, root)?);
+                            entries.insert(name.to_owned(), self.export_written(inner, root)?);
                         }
                     }
                     (if keyword == "dependencies" { "dependentSchemas" } else { keyword }, entries.into())
@@ -207,11 +229,8 @@ impl Exporter<'_> {
                 "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf"
                 | "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties"
                 | "minContains" | "maxContains" => {
-                    match serde_json::from_str(value.text()).ok().filter(Value::is_number) {
-                        _ if value.as_f64().is_some() => (keyword, value.to_value()),
-                        Some(number) => (keyword, number),
-                        None => return Some(self.unknown()),
-                    }
+                    let Some(number) = number_of(value) else { return Some(self.unknown()) };
+                    (keyword, number)
                 }
                 "enum" if !value.is_list() => return Some(self.unknown()),
                 "enum" | "const" | "uniqueItems" | "pattern" | "format" | "dependentRequired" => {
@@ -233,22 +252,27 @@ impl Exporter<'_> {
         well_formed(schema.into())
     }
 
-    fn each(&mut self, list: Node<'_>, root: Node<'_>) -> Option<Value> {
-        list.items().map(|item| self.written(item, root)).collect()
+    fn export_each(&mut self, list: Node<'_>, root: Node<'_>) -> Option<Value> {
+        list.items().map(|item| self.export_written(item, root)).collect()
     }
 
-    /// For a dialect with a syntax of its own.
-    fn normal(&mut self, id: SchemaId, depth: usize) -> Option<Value> {
-        if id == SchemaId::ANY || depth > MAX_DEPTH {
-            return Some(if id == SchemaId::ANY { true.into() } else { self.unknown() });
+    /// Exports the normal form, for a dialect that does not state its parameters in JSON Schema.
+    fn export_normal(&mut self, id: SchemaId, depth: usize) -> Option<Value> {
+        if id == SchemaId::ANY {
+            return Some(true.into());
         }
-        let schema = self.side.schemas.get(id);
-        let shapes: Option<Vec<Value>> =
-            schema.shapes.iter().map(|shape| self.shape(shape, depth + 1)).collect();
-        shapes.map(|mut shapes| match shapes.len() {
-            0 | 1 => shapes.pop().unwrap_or(false.into()),
-            _ => json!({"anyOf": shapes}),
-        })
+        if depth > MAX_DEPTH {
+            return Some(self.unknown());
+        }
+        let mut shapes = Vec::new();
+        for shape in &self.side.schemas.get(id).shapes {
+            shapes.push(self.shape(shape, depth + 1)?);
+        }
+        match shapes.len() {
+            0 => Some(false.into()),
+            1 => shapes.pop(),
+            _ => Some(json!({"anyOf": shapes})),
+        }
     }
 
     fn shape(&mut self, shape: &Shape, depth: usize) -> Option<Value> {
@@ -279,12 +303,15 @@ impl Exporter<'_> {
         let required = shape.properties.iter().filter(|property| property.required);
         set("required", required.map(|property| property.name.as_str()).collect());
         let properties =
-            shape.properties.iter().map(|p| Some((p.name.clone(), self.normal(p.schema, depth)?)));
+            shape.properties.iter().map(|p| Some((p.name.clone(), self.export_normal(p.schema, depth)?)));
         set("properties", properties.collect::<Option<_>>()?);
-        set("additionalProperties", self.normal(shape.rest, depth)?);
-        set("items", self.normal(shape.items, depth)?);
+        set("additionalProperties", self.export_normal(shape.rest, depth)?);
+        set("items", self.export_normal(shape.items, depth)?);
         if !shape.prefix.is_empty() {
-            set("prefixItems", shape.prefix.iter().map(|&id| self.normal(id, depth)).collect::<Option<_>>()?);
+            set(
+                "prefixItems",
+                shape.prefix.iter().map(|&id| self.export_normal(id, depth)).collect::<Option<_>>()?,
+            );
         }
         well_formed(schema.into())
     }

@@ -1,4 +1,4 @@
-//! The least value that a schema is likely to accept: for the parts of a call that are not at issue.
+//! Makes small values that a schema is likely to accept. They fill in the parts of a witness that did not change.
 
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
@@ -18,15 +18,16 @@ const MAX_DEPTH: usize = 12;
 /// How many values one sample may hold.
 const FUEL: usize = 2000;
 
-type Required = (Arc<Shape>, Rc<[usize]>);
+type RequiredProperties = (Arc<Shape>, Rc<[usize]>);
 
 pub(super) struct Sampler<'c> {
     pub side: &'c Side,
-    /// The first attempt takes the plainest way; the others vary, always alike for one schema.
+    /// Attempt 0 makes the plainest values. Each later one makes others, and the same ones on every run.
     attempt: u64,
+    /// How many more values the current sample may hold.
     fuel: Cell<usize>,
-    /// The positions of each shape's required properties. The shape is kept, so that its address stays its own.
-    required: RefCell<FxHashMap<*const Shape, Required>>,
+    /// The positions of each shape's required properties. The shape is held so that its address is not reused.
+    required: RefCell<FxHashMap<*const Shape, RequiredProperties>>,
 }
 
 /// Numbers that the shape allows, around each of `near`.
@@ -57,12 +58,12 @@ impl<'c> Sampler<'c> {
         Self { side, attempt, fuel: Cell::new(FUEL), required: RefCell::default() }
     }
 
-    fn vary(&self, salt: impl std::hash::Hash) -> usize {
+    /// 0 in the first attempt. Otherwise a pseudo-random number that depends only on the attempt and on `salt`.
+    fn variation(&self, salt: impl std::hash::Hash) -> usize {
         if self.attempt == 0 {
-            0
-        } else {
-            (FxBuildHasher.hash_one((salt, self.attempt, 7u8)) >> 20) as usize % 1024
+            return 0;
         }
+        (FxBuildHasher.hash_one((salt, self.attempt, 7u8)) >> 20) as usize % 1024
     }
 
     /// The schema's own examples and default.
@@ -77,11 +78,11 @@ impl<'c> Sampler<'c> {
         values.filter(|value| schema.types().meets(Types::of(value))).collect()
     }
 
-    /// Each `nth` tries to give another value.
+    /// A value for the schema. Another `nth` gives another value, if it can.
     pub fn value(&self, id: SchemaId, nth: usize, depth: usize) -> Option<Value> {
         self.fuel.set(if depth <= 1 { FUEL } else { self.fuel.get().checked_sub(1)? });
         let schema = self.side.schemas.get(id);
-        let choice = nth + self.vary(id);
+        let choice = nth + self.variation(id);
         if choice == 0
             && let Some(suggested) = self.suggested(&schema).into_iter().next()
         {
@@ -93,13 +94,14 @@ impl<'c> Sampler<'c> {
         };
         let mut ways: Vec<_> = schema.shapes.iter().take(32).flat_map(kinds).collect();
         ways.sort_by_key(|way| way.1 == Types::NULL);
-        let start = if schema.types() == Types::ANY { self.vary(id) } else { choice };
+        let start = if schema.types() == Types::ANY { self.variation(id) } else { choice };
         (0..ways.len()).find_map(|offset| {
             let (shape, kind) = &ways[(start + offset) % ways.len()];
             self.of_kind(shape, *kind, choice, depth)
         })
     }
 
+    /// A value of one kind for the shape. `choice` picks among those that would do.
     pub fn of_kind(&self, shape: &Arc<Shape>, kind: Types, choice: usize, depth: usize) -> Option<Value> {
         let pick = |values: Vec<Value>| values.get(choice % values.len().max(1)).cloned();
         if let Some(values) = &shape.values {
@@ -134,13 +136,16 @@ impl<'c> Sampler<'c> {
     }
 
     pub fn array(&self, shape: &Shape, length: usize, distinct: bool, depth: usize) -> Option<Value> {
-        (length <= MAX_ENTRIES && (depth < MAX_DEPTH || length == 0)).then_some(())?;
+        if length > MAX_ENTRIES || (depth >= MAX_DEPTH && length > 0) {
+            return None;
+        }
         let schema = |index: usize| shape.prefix.get(index).copied().unwrap_or(shape.items);
         (0..length)
             .map(|index| self.value(schema(index), if distinct { index } else { 0 }, depth + 1))
             .collect()
     }
 
+    /// The shortest array for the shape that has `item` at `index`.
     pub fn array_with(&self, shape: &Shape, index: usize, item: Value) -> Option<Value> {
         let length = shape.limits.count_range(Measure::Items).0.max(index + 1);
         let mut array = self.array(shape, length, shape.limits.unique, 0)?;
@@ -157,16 +162,17 @@ impl<'c> Sampler<'c> {
     }
 
     fn required_of(&self, shape: &Arc<Shape>) -> Rc<[usize]> {
-        let positions = || (0..shape.properties.len()).filter(|&at| shape.properties[at].required).collect();
-        self.required
-            .borrow_mut()
-            .entry(Arc::as_ptr(shape))
-            .or_insert_with(|| (shape.clone(), positions()))
-            .1
-            .clone()
+        let mut cache = self.required.borrow_mut();
+        let (_, positions) = cache.entry(Arc::as_ptr(shape)).or_insert_with(|| {
+            let positions =
+                (0..shape.properties.len()).filter(|&position| shape.properties[position].required);
+            (shape.clone(), positions.collect())
+        });
+        positions.clone()
     }
 
-    /// The `given` entries and what else the shape needs, but never the key `without`.
+    /// An object with the `given` entries and whatever else the shape needs. The optional parameter `without` is
+    /// never added.
     pub fn object(
         &self,
         shape: &Arc<Shape>,
@@ -176,8 +182,9 @@ impl<'c> Sampler<'c> {
     ) -> Option<Value> {
         let required = self.required_of(shape);
         let least = shape.limits.count_range(Measure::Properties).0;
-        (required.len().max(least) <= MAX_ENTRIES && (depth < MAX_DEPTH || required.is_empty()))
-            .then_some(())?;
+        if required.len().max(least) > MAX_ENTRIES || (depth >= MAX_DEPTH && !required.is_empty()) {
+            return None;
+        }
         let mut given: Map<String, Value> = given.into_iter().collect();
         let mut object = Map::new();
         for property in required.iter().map(|&at| &shape.properties[at]) {
@@ -186,13 +193,12 @@ impl<'c> Sampler<'c> {
             object.insert(property.name.clone(), value);
         }
         object.append(&mut given);
-        // A demand that is not understood may want optional parameters too.
-        let wanted = |name: &str| !shape.opaque.is_empty() && depth < 3 && self.vary(name) % 2 == 1;
-        for property in
-            shape.properties.iter().take(if least > 0 || self.attempt > 0 { MAX_ENTRIES } else { 0 })
-        {
+        // An opaque demand, such as `dependentRequired`, may need optional parameters, so later attempts try some.
+        let tries_optional = !shape.opaque.is_empty() && depth < 3;
+        for property in shape.properties.iter().take(MAX_ENTRIES) {
             let name = &property.name;
-            if (object.len() < least || wanted(name)) && name != without && !object.contains_key(name) {
+            let is_wanted = object.len() < least || (tries_optional && self.variation(name) % 2 == 1);
+            if is_wanted && name != without && !object.contains_key(name) {
                 object.extend(self.value(property.schema, 0, depth + 1).map(|value| (name.clone(), value)));
             }
         }

@@ -26,7 +26,9 @@ fn in_format(format: &str) -> Option<&'static str> {
 
 /// A string of about `length` characters. Each `choice` may give another.
 pub(super) fn fitting(limits: &Limits, length: usize, choice: usize) -> Option<String> {
-    (length <= MAX_LENGTH).then_some(())?;
+    if length > MAX_LENGTH {
+        return None;
+    }
     if let Some(sample) = limits.formats.iter().find_map(|format| in_format(format)) {
         return Some(sample.to_owned());
     }
@@ -36,13 +38,15 @@ pub(super) fn fitting(limits: &Limits, length: usize, choice: usize) -> Option<S
     }
 }
 
+/// A string that matches the pattern, with `length` characters if it allows that.
 pub(super) fn matching(pattern: &str, length: usize, choice: usize) -> Option<String> {
     let hir = regex_syntax::parse(pattern).ok()?;
     let spelled = |mut spare: usize| {
         let mut text = String::new();
         spell(&hir, choice, &mut spare, &mut text).map(|()| text)
     };
-    let text = spelled(length.saturating_sub(spelled(0)?.chars().count()))?;
+    let shortest = spelled(0)?;
+    let text = spelled(length.saturating_sub(shortest.chars().count()))?;
     // A pattern that is not anchored lets anything stand beside its match.
     let padding = "a".repeat(length.saturating_sub(text.chars().count()));
     Some(match (pattern.starts_with('^'), pattern.ends_with('$')) {
@@ -52,21 +56,22 @@ pub(super) fn matching(pattern: &str, length: usize, choice: usize) -> Option<St
     })
 }
 
-/// Repeats what can be repeated until `spare` more characters are used.
+/// Appends a match of `hir` to `text`. Optional repetitions are made until they have added `spare` characters.
 fn spell(hir: &Hir, choice: usize, spare: &mut usize, text: &mut String) -> Option<()> {
-    (text.len() <= 2 * MAX_LENGTH).then_some(())?;
+    if text.len() > 2 * MAX_LENGTH {
+        return None;
+    }
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => text.push_str(std::str::from_utf8(&literal.0).ok()?),
         HirKind::Class(Class::Unicode(class)) => {
             let holds = |c: &char| class.iter().any(|range| (range.start()..=range.end()).contains(c));
             let familiar: Vec<char> = "a1Az_-9Z0. bcxy/".chars().filter(holds).collect();
-            text.push(
-                familiar
-                    .get(choice % familiar.len().max(1))
-                    .copied()
-                    .or(Some(class.iter().next()?.start()))?,
-            );
+            if familiar.is_empty() {
+                text.push(class.iter().next()?.start());
+            } else {
+                text.push(familiar[choice % familiar.len()]);
+            }
         }
         HirKind::Class(Class::Bytes(_)) => return None,
         HirKind::Capture(group) => spell(&group.sub, choice, spare, text)?,

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use jsonschema::error::ValidationErrorKind as Violation;
+use jsonschema::error::ValidationErrorKind as Refusal;
 use jsonschema::{Draft, Registry, ValidationError, Validator};
 use serde_json::Value;
 
@@ -16,9 +16,11 @@ use crate::diff::{Comparison, Side};
 pub(super) enum Blame<'a> {
     /// It carries a parameter that is no longer declared; nothing need reject it.
     Undeclared,
+    /// It lacks this required parameter.
     Missing(&'a str),
+    /// The value itself is refused.
     Value,
-    /// The value, or anything in it.
+    /// The value, or anything in it, is refused.
     Inside,
 }
 
@@ -30,7 +32,7 @@ struct Exported {
 }
 
 impl Exported {
-    /// Tools that share their parameters share a validator.
+    /// Reuses `previous` if it has the same schema, as when many tools have the same parameters.
     fn new(schema: Value, asserts_formats: bool, previous: Option<&Rc<Self>>) -> Rc<Self> {
         let same = previous.filter(|previous| previous.schema == schema).cloned();
         same.unwrap_or_else(|| Rc::new(Self { schema, asserts_formats, validator: OnceCell::new() }))
@@ -48,8 +50,8 @@ pub(super) struct CallValidator {
     as_written: [Option<Validator>; 2],
 }
 
-/// For a valid 2020-12 schema. jsonschema holds the root to its meta-schema, and 2020-12's is slow to compile and
-/// to apply, so the root is a draft 4 reference to the schema.
+/// Compiles a schema that is known to be valid in 2020-12. jsonschema checks a root against its meta-schema, which is
+/// slow for 2020-12. So the root given to it is a draft 4 `$ref` to the schema.
 pub fn compile(schema: &Value, asserts_formats: bool) -> Option<Validator> {
     const URI: &str = "json-schema:///tool";
     debug_assert!(jsonschema::draft202012::meta::is_valid(schema), "{schema}");
@@ -65,6 +67,7 @@ pub fn lenient_validator(side: &Side, tool: &Tool) -> Option<Validator> {
     compile(&export(side, tool, UnknownPolicy::Accepts, &mut budget)?, false)
 }
 
+/// A validator for the tool's schema exactly as the file has it, if its `$schema` names an earlier draft.
 fn as_written(side: &Side, tool: &Tool) -> Option<Validator> {
     let node = side.node(side.contract(tool).input_node?);
     node.str("$schema").filter(|draft| !draft.contains("2020-12"))?;
@@ -80,21 +83,22 @@ impl CallValidator {
     ) -> Option<Self> {
         let old_schema = export(&comparison.old, old, UnknownPolicy::Rejects, budget)?;
         let new_schema = export(&comparison.new, new, UnknownPolicy::Accepts, budget)?;
-        let own = Self {
+        let validator = Self {
             // Validators differ on formats, so a witness has to hold for both kinds.
             old: Exported::new(old_schema, true, previous.map(|previous| &previous.old)),
             new: Exported::new(new_schema, false, previous.map(|previous| &previous.new)),
             as_written: [as_written(&comparison.old, old), as_written(&comparison.new, new)],
         };
-        own.old.validator().is_some().then_some(own)
+        validator.old.validator().is_some().then_some(validator)
     }
 
+    /// Whether the old schema took the call.
     pub fn accepted(&self, call: &Value) -> bool {
         self.old.validator().is_some_and(|old| old.is_valid(call))
             && self.as_written[0].as_ref().is_none_or(|old| old.is_valid(call))
     }
 
-    /// `pointer` leads to the value that the difference is about.
+    /// Whether the new schema refuses the call in the way that `blame` says, at the JSON pointer `pointer`.
     pub fn fails_now(&self, call: &Value, pointer: &str, blame: Blame<'_>) -> bool {
         if let Blame::Undeclared = blame {
             return true;
@@ -113,17 +117,17 @@ fn is_under(inner: &str, outer: &str) -> bool {
 fn is_to_blame(error: &ValidationError<'_>, pointer: &str, blame: Blame<'_>) -> bool {
     let at = error.instance_path().as_str();
     match (error.kind(), blame) {
-        (Violation::BacktrackLimitExceeded { .. }, _) => false,
-        (Violation::AnyOf { context } | Violation::OneOfNotValid { context }, _) if is_under(pointer, at) => {
+        (Refusal::BacktrackLimitExceeded { .. }, _) => false,
+        (Refusal::AnyOf { context } | Refusal::OneOfNotValid { context }, _) if is_under(pointer, at) => {
             context.iter().flatten().any(|inner| is_to_blame(inner, pointer, blame))
         }
         // These name the parent of the value that they reject.
-        (Violation::UnevaluatedProperties { .. } | Violation::UnevaluatedItems { .. }, _) => {
+        (Refusal::UnevaluatedProperties { .. } | Refusal::UnevaluatedItems { .. }, _) => {
             is_under(pointer, at)
         }
-        (Violation::Required { property }, Blame::Missing(name)) => at == pointer && property == name,
-        (Violation::Required { .. }, Blame::Value) | (_, Blame::Missing(_)) => false,
-        (Violation::FalseSchema, _) | (_, Blame::Inside) => is_under(at, pointer),
+        (Refusal::Required { property }, Blame::Missing(name)) => at == pointer && property == name,
+        (Refusal::Required { .. }, Blame::Value) | (_, Blame::Missing(_)) => false,
+        (Refusal::FalseSchema, _) | (_, Blame::Inside) => is_under(at, pointer),
         _ => at == pointer,
     }
 }

@@ -1,5 +1,5 @@
-//! Values for the part of a call that changed: those at the edges of the old and the new schema,
-//! plainest first.
+//! Candidate values for the part of a witness that changed. They fit the old schema, and lie where the new one is
+//! likely to refuse them. The plainest come first.
 
 use std::sync::Arc;
 
@@ -16,7 +16,8 @@ const MAX_CANDIDATES: usize = 400;
 const MAX_SHAPES: usize = 16;
 
 /// What the new schema shows to be worth trying.
-struct Edges {
+struct EdgeCases {
+    /// The new shapes.
     shapes: Vec<Arc<Shape>>,
     /// The scalars in keywords that no rule judges.
     literals: Vec<Value>,
@@ -41,9 +42,9 @@ pub(super) fn candidates(
     }
     let (old, new) = (comparison.old.schemas.get(focus.old), comparison.new.schemas.get(focus.new));
     let goes_inside = matches!(fact.rule, Rule::UnprovenChange | Rule::VariantRemoved);
-    let own = fact.shapes.iter().flatten().skip(1);
-    let edges = Edges {
-        shapes: own.chain(new.shapes.iter().take(MAX_SHAPES)).cloned().collect(),
+    let from_fact = fact.shapes.iter().map(|[_, new]| new);
+    let edges = EdgeCases {
+        shapes: from_fact.chain(new.shapes.iter().take(MAX_SHAPES)).cloned().collect(),
         literals: literals(&new, &comparison.new)
             .into_iter()
             .chain(literals(&old, &comparison.old))
@@ -68,6 +69,7 @@ pub(super) fn candidates(
     found
 }
 
+/// The first few values and names in the schema's opaque keywords. A pattern gives a string that matches it.
 fn literals(schema: &Schema, side: &crate::diff::Side) -> Vec<Value> {
     let nodes = schema.shapes.iter().take(MAX_SHAPES).flat_map(|shape| &shape.opaque).flat_map(|o| &o.nodes);
     let scalars = nodes.flat_map(|&id| side.node(id).target().descendants().take(200)).filter(|node| {
@@ -77,15 +79,15 @@ fn literals(schema: &Schema, side: &crate::diff::Side) -> Vec<Value> {
     });
     let spelled = |node: crate::syntax::Node<'_>| {
         let is_pattern = node.key_text() == "pattern" || node.is_key();
-        is_pattern
-            .then(|| strings::matching(node.text(), 1, 0))
-            .flatten()
-            .map_or(node.to_value(), Value::from)
+        if is_pattern && let Some(text) = strings::matching(node.text(), 1, 0) {
+            return Value::from(text);
+        }
+        node.to_value()
     };
     scalars.take(12).map(spelled).collect()
 }
 
-impl Edges {
+impl EdgeCases {
     fn of_schema(&self, sampler: &Sampler<'_>, id: SchemaId, depth: usize) -> Vec<Value> {
         let mut found = Vec::new();
         for shape in sampler.side.schemas.get(id).shapes.iter().take(4) {
@@ -94,7 +96,7 @@ impl Edges {
         found
     }
 
-    /// The counts that the shape allows, at its own bounds and just past the new ones.
+    /// Lengths or counts that the old `shape` allows: at its bounds, and just past the new ones.
     fn counts(&self, shape: &Shape, measure: Measure) -> Vec<usize> {
         let (least, most) = shape.limits.count_range(measure);
         let past = self.shapes.iter().map(|new| new.limits.count_range(measure));
@@ -161,8 +163,10 @@ impl Edges {
                     .filter_map(|distinct| sampler.array(shape, length, distinct, depth)),
             );
         }
-        let schemas = shape.prefix.iter().chain([&shape.items]).enumerate();
-        for (index, &schema) in schemas.take(if self.goes_inside { 4 } else { 0 }) {
+        if !self.goes_inside {
+            return;
+        }
+        for (index, &schema) in shape.prefix.iter().chain([&shape.items]).enumerate().take(4) {
             let items = self.of_schema(sampler, schema, depth + 1).into_iter().take(24);
             found.extend(items.filter_map(|item| sampler.array_with(shape, index, item)));
         }
@@ -174,8 +178,10 @@ impl Edges {
         let optional: Vec<_> =
             optional.filter_map(|property| entry(&property.name, property.schema)).collect();
         let undeclared = |nth| entry(&sampler.undeclared_key(shape, nth), shape.rest);
+        // Each set of entries becomes one object, with the required parameters added.
         let mut sets: Vec<Vec<(String, Value)>> = Vec::new();
         if self.goes_inside {
+            // Each optional parameter alone, then pairs of the first few, then other values for each parameter.
             sets.extend(optional.iter().take(24).map(|one| vec![one.clone()]));
             let few = &optional[..optional.len().min(5)];
             sets.extend(

@@ -2,7 +2,6 @@
 //! last word: no witness is better than a false one.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -10,7 +9,7 @@ use serde_json::Value;
 use super::sampler::Sampler;
 use super::validator::{Blame, CallValidator};
 use super::variety;
-use crate::contract::{SchemaId, Shape};
+use crate::contract::SchemaId;
 use crate::diff::{Comparison, Difference, Step};
 use crate::rules::Proof;
 use crate::syntax::NodeId;
@@ -20,8 +19,9 @@ const ATTEMPTS: u64 = 12;
 const MAX_WITNESS_BYTES: usize = 8192;
 /// The nodes that may be handed to the validator for one file, so that its cost stays bounded.
 const BUDGET: usize = 1_000_000;
-/// Each call is tried against every branch and every required name, so schemas with more than this share a budget.
-const WIDE: usize = 64;
+/// A schema's *width* is its branches plus its required names, and each candidate is checked against them all.
+/// Up to this width a search is free. Beyond it, the searches of one file share `WIDTH_BUDGET`.
+const FREE_WIDTH: usize = 64;
 const WIDTH_BUDGET: usize = 50_000;
 
 pub struct Witnesses<'c> {
@@ -51,56 +51,64 @@ impl<'c> Witnesses<'c> {
 
     /// Arguments that the old input accepts, and that fail now because of this difference.
     pub fn find(&mut self, difference: &Difference) -> Option<Value> {
-        let focus = difference.path.last().filter(|_| !difference.in_output)?;
-        let name = match &difference.fact.step {
-            Some(Step::Name(name)) => name.as_str(),
-            _ => "",
-        };
-        let blame = match difference.fact.rule.entry().proof {
-            Proof::Undeclared => {
-                let schema = self.comparison.new.schemas.get(focus.new);
-                let declares = |shape: &Arc<Shape>| shape.property(name).is_some_and(|p| p.is_declared());
-                // Another branch may still have a parameter of that name.
-                let lives_on = schema.shapes.len() > 1 && schema.shapes.iter().any(declares);
-                if lives_on { Blame::Inside } else { Blame::Undeclared }
-            }
-            Proof::Missing => Blame::Missing(name),
-            Proof::Value => Blame::Value,
-            Proof::Inside => Blame::Inside,
-            Proof::None => return None,
-        };
+        if difference.in_output {
+            return None;
+        }
+        let blame = self.blame(difference)?;
         let width = difference.path.iter().map(|segment| self.excess_width(segment.new)).sum();
         self.width_left = self.width_left.checked_sub(width)?;
         let validator = self.validator(difference)?;
-        let mut accepted_any = 0;
+        let mut attempts_with_valid_calls = 0;
         for sampler in &self.samplers {
-            let mut accepted = false;
+            let mut made_valid_call = false;
             let known = difference.fact.example.clone().into_iter();
             for candidate in known.chain(variety::candidates(sampler, self.comparison, difference)) {
                 let Some((call, pointer)) = self.whole_call(sampler, difference, candidate) else { continue };
-                if validator.accepted(&call) {
-                    accepted = true;
-                    if validator.fails_now(&call, &pointer, blame)
-                        && call.to_string().len() <= MAX_WITNESS_BYTES
-                    {
-                        return Some(call);
-                    }
+                if !validator.accepted(&call) {
+                    continue;
+                }
+                made_valid_call = true;
+                if validator.fails_now(&call, &pointer, blame) && call.to_string().len() <= MAX_WITNESS_BYTES
+                {
+                    return Some(call);
                 }
             }
             // Further attempts mostly help to find a call that was valid at all.
-            accepted_any += usize::from(accepted);
-            if accepted_any > 3 {
+            attempts_with_valid_calls += usize::from(made_valid_call);
+            if attempts_with_valid_calls > 3 {
                 break;
             }
         }
         None
     }
 
+    /// How a witness of this difference must fail. `None` if no call can show it.
+    fn blame<'d>(&self, difference: &'d Difference) -> Option<Blame<'d>> {
+        let innermost = difference.path.last()?;
+        let name = match &difference.fact.step {
+            Some(Step::Name(name)) => name.as_str(),
+            _ => "",
+        };
+        match difference.fact.rule.entry().proof {
+            Proof::Undeclared => {
+                // If another branch still declares the name, sending it proves nothing unless the call is refused.
+                let shapes = &self.comparison.new.schemas.get(innermost.new).shapes;
+                let mut namesakes = shapes.iter().filter_map(|shape| shape.property(name));
+                let is_still_declared = shapes.len() > 1 && namesakes.any(|property| property.is_declared());
+                Some(if is_still_declared { Blame::Inside } else { Blame::Undeclared })
+            }
+            Proof::Missing => Some(Blame::Missing(name)),
+            Proof::Value => Some(Blame::Value),
+            Proof::Inside => Some(Blame::Inside),
+            Proof::None => None,
+        }
+    }
+
     fn excess_width(&mut self, id: SchemaId) -> usize {
         let shapes = &self.comparison.new.schemas.get(id).shapes;
         let required =
-            || shapes.iter().flat_map(|shape| &shape.properties).filter(|own| own.required).count();
-        self.widths.entry(id).or_insert_with(|| shapes.len() + required()).saturating_sub(WIDE)
+            || shapes.iter().flat_map(|shape| &shape.properties).filter(|property| property.required).count();
+        self.widths.entry(id).or_insert_with(|| shapes.len() + required()).saturating_sub(FREE_WIDTH)
     }
 
     fn validator(&mut self, difference: &Difference) -> Option<Rc<CallValidator>> {
@@ -115,7 +123,7 @@ impl<'c> Witnesses<'c> {
         self.last.clone()
     }
 
-    /// Wraps a value in the least that the path to it needs. Also gives its JSON pointer.
+    /// The smallest call that has `value` at the difference's path, and the JSON pointer to that value.
     fn whole_call(
         &self,
         sampler: &Sampler<'_>,

@@ -1,5 +1,5 @@
-//! Properties and items. They are read last, since each is the sum of what every merged mapping
-//! says about it.
+//! Reads a shape's properties and items. That comes last, because several of the mappings that `$ref` and `allOf`
+//! merge into a shape (its `parts`) may each say something about the same property.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use crate::contract::{
 use crate::syntax::Node;
 
 /// Under `properties`, any string declares a parameter: `city: string`.
-fn declares(value: Node<'_>) -> bool {
+fn declares_parameter(value: Node<'_>) -> bool {
     is_schema(value) || value.as_str().is_some_and(|text| !text.is_empty())
 }
 
@@ -32,26 +32,29 @@ impl<'s> SchemaBuilder<'s> {
     pub fn json_properties(&mut self, entry: Node<'_>) {
         let Some(properties) = entry.map("properties") else { return };
         self.site(KeywordGroup::Properties, properties);
-        for (name, value) in properties.entries().filter(|&(_, value)| declares(value)) {
+        for (name, value) in properties.entries().filter(|&(_, value)| declares_parameter(value)) {
             let declared = property(name, value, value.key().unwrap_or(value), Declaration::Schema);
             self.declare(Property { schema: self.schemas.json(value), ..declared });
         }
     }
 
-    /// `true`, `{}` and `false` become the shared schemas, which callers can tell without reading them.
+    /// The schema that demands all of `parts`. `true` and `{}` give [`SchemaId::ANY`] and `false` gives
+    /// [`SchemaId::NEVER`], which callers recognise without reading the schema.
     fn combined(&self, mut parts: Vec<Scoped>) -> SchemaId {
-        let node = |part: &Scoped| self.schemas.node(part.node);
-        parts.retain(|part| {
-            node(part).as_bool() != Some(true) && !(node(part).is_map() && node(part).size() == 1)
-        });
-        match parts.iter().any(|part| node(part).as_bool() == Some(false)) {
-            true => SchemaId::NEVER,
-            false => self.schemas.all_of(parts),
+        if parts.iter().any(|part| self.schemas.node(part.node).as_bool() == Some(false)) {
+            return SchemaId::NEVER;
         }
+        parts.retain(|part| {
+            let node = self.schemas.node(part.node);
+            let is_empty_map = node.is_map() && node.size() == 1;
+            node.as_bool() != Some(true) && !is_empty_map
+        });
+        self.schemas.all_of(parts)
     }
 
-    /// An `unevaluated…` keyword is the plain one where it sees all that the shape declares, and nothing
-    /// depends on the value: those are returned. Elsewhere it is opaque.
+    /// Reads `unevaluatedProperties` or `unevaluatedItems`. If it counts all that the shape declares as evaluated,
+    /// whatever the value, it means the same as `additionalProperties` or `items`, and its schema is returned.
+    /// Any other use is kept as an opaque demand.
     fn unevaluated(&mut self, keyword: &'static str, kind: Types, parts: &[Keywords<'s>]) -> Vec<Scoped> {
         let schemas = self.schemas;
         let declared = std::cell::LazyCell::new(|| {
@@ -80,40 +83,22 @@ impl<'s> SchemaBuilder<'s> {
     }
 
     fn read_properties(&mut self, parts: &[Keywords<'s>]) {
-        let mut stated: Vec<Vec<Scoped>> = Vec::new();
+        // For each property, every schema that it must fit.
+        let mut demands: Vec<Vec<Scoped>> = Vec::new();
         for &map in parts {
-            let Some(properties) = map.entry("properties") else { continue };
-            let (properties, root) = self.schemas.refs.in_place(properties, map.part.root);
-            let holder = map.part.with_root(root);
-            self.site(KeywordGroup::Properties, properties);
-            if is_reference(properties) {
-                self.elsewhere(Opaque::ELSEWHERE, properties.text(), vec![properties.id]);
-            }
-            for (name, value) in properties.entries().filter(|&(_, value)| declares(value)) {
-                if !self.positions.contains_key(name) {
-                    self.declare(property(name, value, value.key().unwrap_or(value), Declaration::Schema));
-                    stated.push(Vec::new());
-                }
-                let position = self.positions[name];
-                stated[position].push(holder.child(value));
-                if let Some((flag, required)) = required_flag(value) {
-                    let property = &mut self.shape.properties[position];
-                    (property.declaration, property.required) =
-                        (Declaration::Entry, property.required || required);
-                    property.required_sites.push(flag.id);
-                }
-            }
+            self.declare_properties_of(map, &mut demands);
         }
         let mut rests = Vec::new();
         for &map in parts {
-            let Some(rest) = map.schema("additionalProperties") else { continue };
-            self.site(KeywordGroup::Rest, rest);
-            rests.push(map.part.child(rest));
-            if parts.len() > 1 && self.combined(vec![map.part.child(rest)]) != SchemaId::ANY {
-                self.bind_others(map, map.part.child(rest), parts, &mut stated);
+            let Some(node) = map.schema("additionalProperties") else { continue };
+            self.site(KeywordGroup::Rest, node);
+            let rest = map.part.child(node);
+            rests.push(rest);
+            if parts.len() > 1 && self.combined(vec![rest]) != SchemaId::ANY {
+                self.apply_rest_to_other_parts(map, rest, parts, &mut demands);
             }
         }
-        for (position, schemas) in stated.into_iter().enumerate() {
+        for (position, schemas) in demands.into_iter().enumerate() {
             self.shape.properties[position].schema = self.schemas.all_of(schemas);
         }
         let unevaluated = self.unevaluated("unevaluatedProperties", Types::OBJECT, parts);
@@ -123,33 +108,62 @@ impl<'s> SchemaBuilder<'s> {
         }
     }
 
-    /// The `additionalProperties` of `map` also binds what only another member of an `allOf` declares.
-    fn bind_others(
+    fn declare_properties_of(&mut self, map: Keywords<'s>, demands: &mut Vec<Vec<Scoped>>) {
+        let Some(properties) = map.entry("properties") else { return };
+        let (properties, root) = self.schemas.refs.in_place(properties, map.part.root);
+        let holder = map.part.with_root(root);
+        self.site(KeywordGroup::Properties, properties);
+        if is_reference(properties) {
+            self.elsewhere(Opaque::ELSEWHERE, properties.text(), vec![properties.id]);
+        }
+        for (name, value) in properties.entries().filter(|&(_, value)| declares_parameter(value)) {
+            if !self.positions.contains_key(name) {
+                self.declare(property(name, value, value.key().unwrap_or(value), Declaration::Schema));
+                demands.push(Vec::new());
+            }
+            let position = self.positions[name];
+            demands[position].push(holder.child(value));
+            if let Some((flag, required)) = required_flag(value) {
+                let property = &mut self.shape.properties[position];
+                property.declaration = Declaration::Entry;
+                property.required |= required;
+                property.required_sites.push(flag.id);
+            }
+        }
+    }
+
+    /// `rest`, the `additionalProperties` of `map`, also applies to the properties that only another member of an
+    /// `allOf` declares. Where patterns leave open whether it does, it is kept as an opaque demand.
+    fn apply_rest_to_other_parts(
         &mut self,
         map: Keywords<'s>,
         rest: Scoped,
         parts: &[Keywords<'s>],
-        stated: &mut [Vec<Scoped>],
+        demands: &mut [Vec<Scoped>],
     ) {
-        let own: BTreeSet<Covered> = covered_by(self.schemas, map, Types::OBJECT).into_iter().collect();
+        let declared_here: BTreeSet<Covered> =
+            covered_by(self.schemas, map, Types::OBJECT).into_iter().collect();
         let patterns = parts.iter().flat_map(|other| other.keys_of("patternProperties"));
-        let mut unseen: BTreeSet<Covered> =
+        let mut undecided: BTreeSet<Covered> =
             patterns.map(|pattern| Covered::Pattern(pattern.to_owned())).collect();
-        unseen.retain(|pattern| !own.contains(pattern));
-        for (property, schemas) in self.shape.properties.iter().zip(stated) {
-            match Covered::Name(property.name.clone()) {
-                name if own.contains(&name) => {}
-                // One of its patterns may match the name.
-                name if map.has("patternProperties") => _ = unseen.insert(name),
-                _ => schemas.push(rest),
+        undecided.retain(|pattern| !declared_here.contains(pattern));
+        for (property, schemas) in self.shape.properties.iter().zip(demands) {
+            let name = Covered::Name(property.name.clone());
+            if declared_here.contains(&name) {
+                continue;
+            }
+            if map.has("patternProperties") {
+                undecided.insert(name);
+            } else {
+                schemas.push(rest);
             }
         }
-        if !unseen.is_empty() {
+        if !undecided.is_empty() {
             let schemas = vec![self.schemas.all_of(vec![rest])];
             self.opaque(
                 "additionalProperties",
                 Types::OBJECT,
-                format!("{unseen:?}"),
+                format!("{undecided:?}"),
                 schemas,
                 vec![rest.node],
             );
@@ -166,7 +180,7 @@ impl<'s> SchemaBuilder<'s> {
                     self.declare(property(item.text(), item, item, Declaration::Leftover));
                 }
                 let property = &mut self.shape.properties[self.positions[item.text()]];
-                // The list overrules the property's own flag.
+                // The list overrules a `required: false` on the property.
                 if property.declaration == Declaration::Entry {
                     (property.declaration, property.required_sites) = (Declaration::Schema, Vec::new());
                 }
@@ -180,7 +194,9 @@ impl<'s> SchemaBuilder<'s> {
         let mut tuples: Vec<(Vec<Scoped>, Option<Scoped>)> = Vec::new();
         for &map in parts {
             let (prefix, rest) = map.tuple();
-            prefix.into_iter().chain(rest).for_each(|node| self.site(KeywordGroup::Items, node));
+            for node in prefix.into_iter().chain(rest) {
+                self.site(KeywordGroup::Items, node);
+            }
             if prefix.is_some() || rest.is_some() {
                 let scoped = |node| map.part.child(node);
                 tuples
@@ -193,21 +209,22 @@ impl<'s> SchemaBuilder<'s> {
             return;
         }
         let length = tuples.iter().map(|(prefix, _)| prefix.len()).max().unwrap_or(0);
-        let at = |index: usize| {
+        let schemas_at = |index: usize| {
             tuples.iter().filter_map(move |(prefix, rest)| prefix.get(index).copied().or(*rest))
         };
-        self.shape.prefix = (0..length).map(|index| self.schemas.all_of(at(index).collect())).collect();
-        let rest: Vec<Scoped> = at(length).chain(unevaluated).collect();
-        let closers: Vec<_> =
+        self.shape.prefix =
+            (0..length).map(|index| self.schemas.all_of(schemas_at(index).collect())).collect();
+        let rest: Vec<Scoped> = schemas_at(length).chain(unevaluated).collect();
+        let false_schemas: Vec<_> =
             rest.iter().filter(|part| self.schemas.node(part.node).as_bool() == Some(false)).collect();
-        if closers.is_empty() {
+        if false_schemas.is_empty() {
             self.shape.items = self.schemas.all_of(rest);
         } else {
-            // No item after the prefix is a limit on the count.
+            // `items: false` after a prefix means the same as `maxItems`.
             self.shape.limits.restrict(Measure::Items, true, Bound::new(length as f64, true, false));
-            self.shape
-                .sites
-                .extend(closers.iter().map(|part| (KeywordGroup::Bound(Measure::Items, true), part.node)));
+            self.shape.sites.extend(
+                false_schemas.iter().map(|part| (KeywordGroup::Bound(Measure::Items, true), part.node)),
+            );
         }
     }
 }

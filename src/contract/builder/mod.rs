@@ -21,6 +21,7 @@ pub struct SchemaBuilder<'s> {
     pub notes: Annotations,
     /// Where each property is in `shape.properties`.
     positions: FxHashMap<String, usize>,
+    /// The JSON Schema mappings that were included, whose properties and items are still to be read.
     parts: Vec<Keywords<'s>>,
 }
 
@@ -42,7 +43,7 @@ impl<'s> SchemaBuilder<'s> {
         builder
     }
 
-    /// Takes every keyword of one JSON Schema mapping.
+    /// Takes every keyword of one JSON Schema mapping. `is_branch` is whether it lies in a branch of a union.
     pub(super) fn include(&mut self, map: Keywords<'s>, is_branch: bool) {
         self.shape.sources.push(map.node.id);
         self.parts.push(map);
@@ -89,26 +90,24 @@ impl<'s> SchemaBuilder<'s> {
                     None => self.bound(Measure::Number, upper, true, value),
                 }
             }
-            "multipleOf" => {
-                match number(value).filter(|step| *step > 0.0 && value.as_big_integer().is_none()) {
-                    Some(step) => {
-                        self.shape.limits.multiple_of.push(step);
-                        self.site(KeywordGroup::MultipleOf, value);
-                    }
-                    None => self.unreadable("multipleOf", Types::NUMBER, value),
+            "multipleOf" => match number(value) {
+                Some(step) if step > 0.0 && value.as_big_integer().is_none() => {
+                    self.shape.limits.multiple_of.push(step);
+                    self.site(KeywordGroup::MultipleOf, value);
                 }
-            }
+                _ => self.unreadable("multipleOf", Types::NUMBER, value),
+            },
             "uniqueItems" => {
                 self.shape.limits.unique |= value.as_bool() == Some(true);
                 self.site(KeywordGroup::Unique, value);
             }
-            "pattern" | "format" if !value.text().is_empty() => {
-                let (limits, is_pattern) = (&mut self.shape.limits, keyword == "pattern");
-                let texts = if is_pattern { &mut limits.patterns } else { &mut limits.formats };
-                if let Err(position) = texts.binary_search_by(|text| text.as_str().cmp(value.text())) {
-                    texts.insert(position, value.text().to_owned());
-                }
-                self.site(if is_pattern { KeywordGroup::Pattern } else { KeywordGroup::Format }, value);
+            "pattern" if !value.text().is_empty() => {
+                insert_sorted(&mut self.shape.limits.patterns, value.text());
+                self.site(KeywordGroup::Pattern, value);
+            }
+            "format" if !value.text().is_empty() => {
+                insert_sorted(&mut self.shape.limits.formats, value.text());
+                self.site(KeywordGroup::Format, value);
             }
             _ => {
                 if let Some((measure, upper)) = bound_named(keyword) {
@@ -118,6 +117,7 @@ impl<'s> SchemaBuilder<'s> {
         }
     }
 
+    /// Records that `node` states a keyword of this group, so that findings and reverts can find it.
     pub fn site(&mut self, group: KeywordGroup, node: Node<'_>) {
         self.shape.sites.push((group, node.id));
     }
@@ -127,9 +127,11 @@ impl<'s> SchemaBuilder<'s> {
             return self.unreadable(measure.keywords()[usize::from(upper)], measure.types(), value);
         };
         let bound = Bound::new(limit, upper, exclusive);
-        match value.as_big_integer().filter(|_| measure == Measure::Number) {
-            Some(exact) => self.shape.limits.restrict_exactly(upper, bound, exact),
-            None => self.shape.limits.restrict(measure, upper, bound),
+        match value.as_big_integer() {
+            Some(exact) if measure == Measure::Number => {
+                self.shape.limits.restrict_exactly(upper, bound, exact)
+            }
+            _ => self.shape.limits.restrict(measure, upper, bound),
         }
         self.site(KeywordGroup::Bound(measure, upper), value);
     }
@@ -152,7 +154,7 @@ impl<'s> SchemaBuilder<'s> {
         self.set_type(if types.covers(Types::JSON) { Types::ANY } else { types }, Some(value));
     }
 
-    /// JSON Schema's names and Python's, `any`, `array[T]` and `list[T]`. Any other name is a type of its own.
+    /// Reads JSON Schema's names and Python's, `any`, `array[T]` and `list[T]`. Any other name is a custom type.
     pub fn type_named(&mut self, name: &str, stated_by: Node<'_>) -> Types {
         if let Some(item) =
             name.strip_prefix("array[").or(name.strip_prefix("list[")).and_then(|rest| rest.strip_suffix(']'))
@@ -163,12 +165,17 @@ impl<'s> SchemaBuilder<'s> {
             self.shape.items = items.finish(None);
             return Types::ARRAY;
         }
-        Types::written(name).or((name == "any").then_some(Types::ANY)).unwrap_or_else(|| {
-            self.shape.custom = Some(name.to_owned());
-            Types::CUSTOM
-        })
+        if name == "any" {
+            return Types::ANY;
+        }
+        if let Some(types) = Types::written(name) {
+            return types;
+        }
+        self.shape.custom = Some(name.to_owned());
+        Types::CUSTOM
     }
 
+    /// Adds an enum. With several, only the values that all of them list are allowed.
     pub fn allow_only(&mut self, mut values: Vec<EnumValue>, stated_by: Node<'_>) {
         if let Some(earlier) = &self.shape.values {
             let allowed: FxHashSet<&str> = earlier.iter().map(|value| value.key.as_str()).collect();
@@ -203,6 +210,7 @@ impl<'s> SchemaBuilder<'s> {
         self.shape.properties.get_mut(*self.positions.get(name)?)
     }
 
+    /// Records a parameter that the file declares and the model is not shown.
     pub fn hide(&mut self, name: &str, entry: Node<'_>) {
         self.shape.hidden.push((name.to_owned(), entry.id));
     }
@@ -241,6 +249,13 @@ impl<'s> SchemaBuilder<'s> {
     }
 }
 
+fn insert_sorted(texts: &mut Vec<String>, new: &str) {
+    if let Err(position) = texts.binary_search_by(|text| text.as_str().cmp(new)) {
+        texts.insert(position, new.to_owned());
+    }
+}
+
+/// What a keyword such as `maxLength` measures, and whether it is an upper bound.
 fn bound_named(keyword: &str) -> Option<(Measure, bool)> {
     Measure::ALL.into_iter().find_map(|measure| {
         measure.keywords().iter().position(|name| *name == keyword).map(|side| (measure, side == 1))

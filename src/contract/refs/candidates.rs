@@ -1,4 +1,5 @@
-//! What a reference that leads nowhere might mean to a more lenient reader, or to one that can fetch it.
+//! The definitions that an unresolved reference may be meant to name. A more lenient reader, or one that fetches
+//! URLs, could resolve it to one of them, so an edit to one of them is reported.
 
 use percent_encoding::percent_decode_str;
 
@@ -21,14 +22,17 @@ pub(super) type Definitions = rustc_hash::FxHashMap<String, Vec<NodeId>>;
 
 fn definitions_under(top: Node<'_>) -> Definitions {
     let mut found = Definitions::default();
-    let holds_definitions =
-        |map: Node<'_>| DEFINITIONS.contains(&map.key_text()) || map.key_text() == "schemas";
     for map in top.descendants().filter(|node| node.is_map()) {
-        let defined = holds_definitions(map).then(|| map.entries().filter(|&(_, value)| is_schema(value)));
-        let named = ["$id", "id", "$anchor", "$dynamicAnchor"].into_iter().filter(|_| map != top);
-        let named = named.filter_map(|key| Some((map.str(key)?, map)));
-        for (name, schema) in defined.into_iter().flatten().chain(named) {
-            found.entry(last_name(name)).or_default().push(schema.id);
+        if DEFINITIONS.contains(&map.key_text()) || map.key_text() == "schemas" {
+            for (name, schema) in map.entries().filter(|&(_, value)| is_schema(value)) {
+                found.entry(last_name(name)).or_default().push(schema.id);
+            }
+        }
+        if map != top {
+            for name in ["$id", "id", "$anchor", "$dynamicAnchor"].into_iter().filter_map(|key| map.str(key))
+            {
+                found.entry(last_name(name)).or_default().push(map.id);
+            }
         }
     }
     found
@@ -64,14 +68,22 @@ impl Refs {
     /// Whether a reference inside a tool's entry may lead to a part of the same file that is outside the entry.
     pub fn may_lead_outside(&self, entry: Node<'_>) -> bool {
         let entry = entry.target();
-        let mut may = entry.holds_ref() && self.shared_definitions(entry).next().is_some();
-        refs_in(entry, &mut |reference| {
-            let first = reference.text().strip_prefix("#/").and_then(|pointer| pointer.split('/').next());
-            let is_around = |key: &str| {
-                key.contains(['%', '~']) || entry.ancestors().any(|outer| self.get(outer, key).is_some())
-            };
-            may = may || !reference.is_inside(entry) || first.is_some_and(is_around);
-        });
-        may
+        if entry.holds_ref() && self.shared_definitions(entry).next().is_some() {
+            return true;
+        }
+        let mut found = false;
+        refs_in(entry, &mut |reference| found = found || self.may_point_outside(reference, entry));
+        found
+    }
+
+    fn may_point_outside(&self, reference: Node<'_>, entry: Node<'_>) -> bool {
+        // An alias brought it in.
+        if !reference.is_inside(entry) {
+            return true;
+        }
+        let Some(pointer) = reference.text().strip_prefix("#/") else { return false };
+        let first_key = pointer.split('/').next().unwrap_or(pointer);
+        // A key with escapes is not decoded here, so it may be any.
+        first_key.contains(['%', '~']) || entry.ancestors().any(|outer| self.get(outer, first_key).is_some())
     }
 }

@@ -10,6 +10,7 @@ use crate::text::FileId;
 /// resource, dynamic references are not followed.
 const MAX_SCOPES: usize = 64;
 
+/// Stands for a dynamic scope: the list of resources that were entered on the way to a schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ScopeId(u32);
 
@@ -29,6 +30,7 @@ pub(super) struct Scopes {
     /// For each scope, its resources that have dynamic anchors, outermost first.
     entered: Vec<Vec<Resource>>,
     ids: FxHashMap<Vec<Resource>, ScopeId>,
+    /// How many scopes start with each resource.
     counts: FxHashMap<Resource, usize>,
     mentions_anchors: FxHashMap<FileId, bool>,
 }
@@ -56,14 +58,14 @@ impl Scopes {
 }
 
 impl Refs {
-    /// Spares most files the search for named schemas.
+    /// A quick look at the file's text, so that most files need not be searched for named schemas.
     fn may_have_dynamic_anchors(&self, node: Node<'_>) -> bool {
         let text = node.tree.text();
         let mentions = || text.contains("$dynamicAnchor") || text.contains("$recursiveAnchor");
         *self.scopes.borrow_mut().mentions_anchors.entry(node.file()).or_insert_with(mentions)
     }
 
-    /// `part` as it is once its own `$schema` and its resource apply.
+    /// `part` with the draft that it states, and with its resource added to the scope.
     pub fn enter(&self, mut part: Scoped) -> Scoped {
         let (node, root) = (self.links.node(part.node).target(), self.links.node(part.root));
         part.draft = Draft::stated_in(node).unwrap_or(part.draft);
@@ -86,7 +88,9 @@ impl Refs {
             _ => false,
         };
         if is_dynamic {
-            (from.scope != ScopeId::TOO_MANY).then_some(())?;
+            if from.scope == ScopeId::TOO_MANY {
+                return None;
+            }
             let entered = self.scopes.borrow().resources(from.scope).to_vec();
             let outermost = entered.into_iter().find_map(|Resource { node, root }| {
                 let names = self.names(self.links.node(root));

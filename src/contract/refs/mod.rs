@@ -15,7 +15,7 @@ use self::dynamic::{ScopeId, Scopes};
 use self::resources::Names;
 use super::is_reference_entry;
 use super::keywords::Draft;
-use super::links::{Links, Target, split_reference};
+use super::links::{LinkTarget, Links, split_reference};
 use crate::error::{Error, ErrorKind};
 use crate::syntax::{Node, NodeId};
 use crate::text::{FileId, clip};
@@ -47,9 +47,10 @@ impl Scoped {
     /// A schema inside this one. Without a reference the root and the scope make no difference, and
     /// leaving them out lets tools share the schema.
     pub fn child(self, node: Node<'_>) -> Self {
-        match node.holds_ref() {
-            true => Self { node: node.id, ..self },
-            false => Self { node: node.id, root: node.id, scope: ScopeId::EMPTY, ..self },
+        if node.holds_ref() {
+            Self { node: node.id, ..self }
+        } else {
+            Self { node: node.id, root: node.id, scope: ScopeId::EMPTY, ..self }
         }
     }
 }
@@ -75,7 +76,7 @@ pub fn refs_in<'t>(node: Node<'t>, visit: &mut impl FnMut(Node<'t>)) {
     node.items().for_each(|item| refs_in(item, visit));
 }
 
-type Index = FxHashMap<String, NodeId>;
+type KeyIndex = FxHashMap<String, NodeId>;
 
 /// Why a reference leads to no node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,8 +89,9 @@ pub enum Unresolved {
 
 pub struct Refs {
     pub links: Arc<Links>,
-    entries: RefCell<FxHashMap<NodeId, Index>>,
-    /// For each root.
+    /// For each large mapping that was searched.
+    entries: RefCell<FxHashMap<NodeId, KeyIndex>>,
+    /// The `$id`s and anchors under each root.
     names: RefCell<FxHashMap<NodeId, Arc<Names>>>,
     definitions: RefCell<FxHashMap<NodeId, candidates::Definitions>>,
     scopes: RefCell<Scopes>,
@@ -116,12 +118,14 @@ impl Refs {
         (node.is_map() || node.as_bool().is_some() || is_reference(node)).then_some(target)
     }
 
-    /// `node`, or for a `file://` what it names: a schema, a mapping of them, or a list.
+    /// `node` and its root; or, if `node` is a `file://`, what that names and the root there.
     pub fn in_place<'s>(&'s self, node: Node<'s>, root: NodeId) -> (Node<'s>, NodeId) {
-        match is_reference(node).then(|| self.locate(node, self.links.node(root))) {
-            Some(Ok(target)) => (self.links.node(target.node), target.root),
-            _ => (node, root),
+        if is_reference(node)
+            && let Ok(target) = self.locate(node, self.links.node(root))
+        {
+            return (self.links.node(target.node), target.root);
         }
+        (node, root)
     }
 
     /// The node of any kind that a reference names. For a `$dynamicRef` that is its first, static target.
@@ -130,7 +134,7 @@ impl Refs {
         let (base, fragment) = split_reference(reference.text());
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         let found = if base.is_empty() {
-            self.in_own_document(reference, root, &fragment)
+            self.in_same_document(reference, root, &fragment)
         } else {
             let (start, root) = match self.embedded(reference, root) {
                 Some(embedded) => embedded,
@@ -145,29 +149,39 @@ impl Refs {
         self.unambiguous(target).map(|target| Scoped::new(target, root.id))
     }
 
-    /// The target and its root. A pointer starts at the nearest `$id`, as JSON Schema has it, or at the root.
-    /// Where that fails it is tried as people mean it: on the `$defs` of a schema that was pasted in whole,
-    /// and on each mapping around the root, where tools keep what they share.
-    fn in_own_document<'t>(
+    /// Resolves a reference that starts with `#`, and returns the target and its root.
+    fn in_same_document<'t>(
         &self,
         reference: Node<'t>,
         root: Node<'t>,
         fragment: &str,
     ) -> Option<(Node<'t>, Node<'t>)> {
-        let from = |start: Node<'t>, root: Node<'t>| Some((self.descend(start, root, fragment)?, root));
-        let resource = self.resource_of(reference, root);
-        let standard = from(resource, root).or_else(|| from(root, root));
-        if standard.is_some() || !fragment.starts_with('/') {
-            return standard.or_else(|| Some((self.anchor_anywhere(root, fragment)?, root)));
+        // JSON Schema starts at the nearest `$id`. Many people mean the root.
+        for start in [self.resource_of(reference, root), root] {
+            if let Some(target) = self.descend(start, root, fragment) {
+                return Some((target, root));
+            }
         }
-        // A schema that was reached in the middle of another file has its own root somewhere around it.
-        let is_foreign = root == root.document() && root.file() != self.links.own().file();
+        if !fragment.starts_with('/') {
+            return Some((self.anchor_anywhere(root, fragment)?, root));
+        }
+        // The pointer may start between the reference and the root: at a schema that was pasted in with its
+        // `$defs`, or at one that was reached in the middle of another file.
+        let is_in_other_file = root == root.document() && root.file() != self.links.start_tree().file();
         let names_definition = fragment.split('/').nth(1).is_some_and(|key| DEFINITIONS.contains(&key));
-        let inner = reference.ancestors().take_while(|&outer| outer != root).filter(|outer| outer.is_map());
-        inner
-            .filter(|_| is_foreign || names_definition)
-            .find_map(|start| from(start, if is_foreign { start } else { root }))
-            .or_else(|| root.ancestors().filter(|outer| outer.is_map()).find_map(|start| from(start, start)))
+        if is_in_other_file || names_definition {
+            for start in
+                reference.ancestors().take_while(|&outer| outer != root).filter(|outer| outer.is_map())
+            {
+                let root = if is_in_other_file { start } else { root };
+                if let Some(target) = self.descend(start, root, fragment) {
+                    return Some((target, root));
+                }
+            }
+        }
+        // Or it starts outside the root, where a file keeps the definitions that its tools share.
+        let mut outer_maps = root.ancestors().filter(|outer| outer.is_map());
+        outer_maps.find_map(|start| Some((self.descend(start, start, fragment)?, start)))
     }
 
     pub fn unreadable(&self) -> BTreeMap<FileId, Error> {
@@ -177,14 +191,14 @@ impl Refs {
     /// The root of the file that a reference names.
     fn document(&self, reference: Node<'_>) -> Result<NodeId, Unresolved> {
         let file = match self.links.target(reference) {
-            Target::Own => self.links.own().file(),
-            Target::File(source) => source.file,
-            Target::Unreadable(source, error) => {
+            LinkTarget::Start => self.links.start_tree().file(),
+            LinkTarget::File(source) => source.file,
+            LinkTarget::Unreadable(source, error) => {
                 self.unreadable.borrow_mut().insert(source.file, error.clone());
                 return Err(Unresolved::NotFollowed);
             }
-            Target::Absent => return Err(Unresolved::Dangling),
-            Target::NotFollowed => return Err(Unresolved::NotFollowed),
+            LinkTarget::Absent => return Err(Unresolved::Dangling),
+            LinkTarget::NotFollowed => return Err(Unresolved::NotFollowed),
         };
         let documents = self.links.tree(file).into_iter().flat_map(|tree| tree.stream().items());
         documents
@@ -194,16 +208,19 @@ impl Refs {
             .ok_or(Unresolved::Dangling)
     }
 
-    /// Loaders differ on a repeated key. A tool file is checked for those when it is read; another file is here.
+    /// Refuses a target in another file if it has, or lies under, a repeated key: loaders differ on those. The tool
+    /// file itself was checked when it was read.
     fn unambiguous<'t>(&self, target: Node<'t>) -> Result<Node<'t>, Unresolved> {
-        let mut repeats = target.tree.duplicates().filter(|_| target.file() != self.links.own().file());
-        let Some((_, second)) =
-            repeats.find(|&(_, second)| second.is_inside(target) || target.is_inside(second))
+        if target.file() == self.links.start_tree().file() {
+            return Ok(target);
+        }
+        let mut repeats = target.tree.duplicates().map(|(_, second)| second);
+        let Some(repeat) = repeats.find(|&repeat| repeat.is_inside(target) || target.is_inside(repeat))
         else {
             return Ok(target);
         };
-        let cause = format!("duplicate key `{}`; keep one", clip(second.key_text(), 60));
-        let error = Error::new(ErrorKind::Ambiguous, cause).at(target.tree.text(), second.entry_span().start);
+        let cause = format!("duplicate key `{}`; keep one", clip(repeat.key_text(), 60));
+        let error = Error::new(ErrorKind::Ambiguous, cause).at(target.tree.text(), repeat.entry_span().start);
         self.unreadable.borrow_mut().insert(target.file(), error.in_file(target.file().path()));
         Err(Unresolved::NotFollowed)
     }
@@ -213,10 +230,15 @@ impl Refs {
         if !fragment.is_empty() && !fragment.starts_with('/') {
             return self.anchor(start, root, fragment);
         }
-        fragment.split('/').skip(1).try_fold(start, |node, step| match node.is_list() {
-            true => node.items().nth(step.parse().ok()?),
-            false => self.get(node, &step.replace("~1", "/").replace("~0", "~")),
-        })
+        let mut node = start;
+        for step in fragment.split('/').skip(1) {
+            node = if node.is_list() {
+                node.items().nth(step.parse().ok()?)?
+            } else {
+                self.get(node, &step.replace("~1", "/").replace("~0", "~"))?
+            };
+        }
+        Some(node)
     }
 
     /// [`Node::get`], in constant time on a large mapping.

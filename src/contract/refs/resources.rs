@@ -31,25 +31,32 @@ fn join(base: &str, relative: &str) -> String {
 }
 
 impl Refs {
-    /// Draft 4 spells it `id`. Elsewhere that key is only a name: zod writes it.
+    /// The `$id` that makes `schema` a resource, without its fragment.
     fn id_of<'t>(&self, schema: Node<'t>, root: Node<'t>) -> Option<&'t str> {
-        let is_draft_4 = |_: &Node<'_>| Draft::stated_in(root) == Some(Draft::Four);
-        let id = self.get(schema, "$id").or_else(|| self.get(schema, "id").filter(is_draft_4))?.as_str()?;
-        let is_overruled =
-            || Draft::stated_in(root).is_some_and(|draft| draft <= Draft::Seven) && schema.has("$ref");
-        Some(split_reference(id).0).filter(|id| {
-            !id.is_empty() && (schema == root || !is_overruled()) && schema.key_text() != "properties"
-        })
+        let id = match (self.get(schema, "$id"), self.get(schema, "id")) {
+            (Some(id), _) => id,
+            // Outside draft 4, `id` is only a name: zod writes it.
+            (None, Some(id)) if Draft::stated_in(root) == Some(Draft::Four) => id,
+            _ => return None,
+        };
+        let (id, _fragment) = split_reference(id.as_str()?);
+        // Up to draft 7, all that stands beside a `$ref` is ignored.
+        let is_ignored = schema != root
+            && schema.has("$ref")
+            && Draft::stated_in(root).is_some_and(|draft| draft <= Draft::Seven);
+        let is_parameter = schema.key_text() == "properties";
+        if id.is_empty() || is_ignored || is_parameter { None } else { Some(id) }
     }
 
     /// The resources that hold `node`, innermost first. The root is the last.
     fn resources_around<'t>(&self, node: Node<'t>, root: Node<'t>) -> Vec<Node<'t>> {
         let mut around: Vec<_> = std::iter::once(node).chain(node.ancestors()).collect();
-        // Behind an alias, only what is inside the anchor came along.
-        let end = around.iter().position(|&outer| outer == root);
-        around.truncate(
-            end.or_else(|| Some(around.iter().rposition(|outer| outer.is_anchored())? + 1)).unwrap_or(0),
-        );
+        let inside_root = match around.iter().position(|&outer| outer == root) {
+            Some(position) => position,
+            // An alias brought the node in, and with it only what is inside the anchor.
+            None => around.iter().rposition(|outer| outer.is_anchored()).map_or(0, |position| position + 1),
+        };
+        around.truncate(inside_root);
         around.retain(|&outer| self.id_of(outer, root).is_some());
         around.push(root);
         around
@@ -59,6 +66,7 @@ impl Refs {
         self.resources_around(node, root)[0]
     }
 
+    /// The URI that references inside `node` are relative to.
     fn base_of<'t>(&self, node: Node<'t>, root: Node<'t>) -> String {
         let ids =
             self.resources_around(node, root).into_iter().rev().filter_map(|outer| self.id_of(outer, root));
@@ -74,7 +82,8 @@ impl Refs {
         }
     }
 
-    /// The resource that a reference names, and its root: under `root`, or among the definitions that tools share.
+    /// The schema of the same file whose `$id` a reference names, and its root. It is looked for under `root`, then
+    /// among the definitions that tools share.
     pub(super) fn embedded<'t>(&self, reference: Node<'t>, root: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
         let written = split_reference(reference.text()).0;
         let absolute = std::cell::LazyCell::new(|| join(&self.base_of(reference, root), written));
@@ -126,8 +135,8 @@ impl Refs {
             let dynamic = node.str("$dynamicAnchor");
             let anchors = [node.str("$anchor"), dynamic, id.map(|(_, fragment)| fragment)];
             for name in anchors.into_iter().flatten().filter(|name| !name.is_empty()) {
-                let own = names.anchors.entry((resource, name.to_owned())).or_insert(Some(node.id));
-                *own = own.filter(|&id| id == node.id);
+                let in_resource = names.anchors.entry((resource, name.to_owned())).or_insert(Some(node.id));
+                *in_resource = in_resource.filter(|&id| id == node.id);
                 let sole = names.sole_anchors.entry(name.to_owned()).or_insert(Some(node.id));
                 *sole = sole.filter(|&id| id == node.id);
             }
