@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::Finder;
-use super::call::Record;
-use super::records::Unreadable;
+use super::position::Record;
+use super::records::UnreadableLines;
 use crate::limits::STACK_BYTES;
 use crate::syntax::{self, Tree};
 
@@ -15,7 +15,7 @@ const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 256 << 10 };
 /// A record, with the arguments of [`Record::new`].
 pub(super) struct Piece {
     pub text: Arc<String>,
-    pub lead: usize,
+    pub prefix_len: usize,
     pub offset: usize,
     pub line: usize,
     /// Whether it could name a tool that is looked for.
@@ -26,39 +26,54 @@ pub(super) struct Piece {
 
 impl Piece {
     fn parse(&mut self) {
-        self.tree = self.tree.take().or_else(|| syntax::parse_json(self.text.clone()).ok());
+        if self.tree.is_none() {
+            self.tree = syntax::parse_json(self.text.clone()).ok();
+        }
     }
 }
 
-/// A batch to parse, and one that has been searched. The thread that made a tree drops it, or the two threads
-/// would wait for each other's allocator.
-type Job = (Vec<Piece>, Vec<Piece>);
+struct ParserJob {
+    to_parse: Vec<Piece>,
+    /// The thread that made a tree also frees it, or the two threads would wait for each other's allocator.
+    to_free: Vec<Piece>,
+}
 
-fn start_parser() -> Option<(Sender<Job>, Receiver<Job>)> {
-    let ((jobs, inbox), (outbox, results)) = (channel::<Job>(), channel());
-    let work = move || {
-        for (mut fresh, mut searched) in inbox {
-            searched.iter_mut().for_each(|piece| piece.tree = None);
-            fresh.iter_mut().filter(|piece| piece.may_matter).for_each(Piece::parse);
-            _ = outbox.send((fresh, searched));
-        }
-    };
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).ok().map(|_| (jobs, results))
+/// The second thread, which gives each job back when it is done.
+struct Parser {
+    jobs: Sender<ParserJob>,
+    results: Receiver<ParserJob>,
+}
+
+impl Parser {
+    fn start() -> Option<Self> {
+        let (jobs, inbox) = channel::<ParserJob>();
+        let (outbox, results) = channel();
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            for mut job in inbox {
+                job.to_free.iter_mut().for_each(|piece| piece.tree = None);
+                job.to_parse.iter_mut().filter(|piece| piece.may_matter).for_each(Piece::parse);
+                let _ = outbox.send(job);
+            }
+        });
+        thread.is_ok().then_some(Self { jobs, results })
+    }
 }
 
 pub(super) struct Batches<'f, 'v> {
     finder: &'f mut Finder<'v>,
-    pub unreadable: Unreadable,
+    pub unreadable: UnreadableLines,
     /// Started for the first full batch. From then on it has one in hand.
-    parser: Option<(Sender<Job>, Receiver<Job>)>,
+    parser: Option<Parser>,
+    /// The batch that is being filled.
     open: Vec<Piece>,
     open_bytes: usize,
+    /// The last batch that was searched, for the parser to free.
     searched: Vec<Piece>,
 }
 
 impl<'f, 'v> Batches<'f, 'v> {
     pub fn new(finder: &'f mut Finder<'v>) -> Self {
-        let unreadable = Unreadable::default();
+        let unreadable = UnreadableLines::default();
         Self { finder, unreadable, parser: None, open: Vec::new(), open_bytes: 0, searched: Vec::new() }
     }
 
@@ -68,18 +83,23 @@ impl<'f, 'v> Batches<'f, 'v> {
         if self.open_bytes < BATCH_BYTES {
             return;
         }
-        let (parsed, full) = (self.parsed(), std::mem::take(&mut self.open));
+        let parsed = self.wait_for_parser();
+        let full = std::mem::take(&mut self.open);
         self.open_bytes = 0;
-        self.parser = self.parser.take().or_else(start_parser);
-        let Some((jobs, _)) = &self.parser else { return self.search(full) };
-        _ = jobs.send((full, std::mem::take(&mut self.searched)));
+        if self.parser.is_none() {
+            self.parser = Parser::start();
+        }
+        let Some(parser) = &self.parser else { return self.search(full) };
+        let _ = parser.jobs.send(ParserJob { to_parse: full, to_free: std::mem::take(&mut self.searched) });
         self.search(parsed);
     }
 
-    /// Waits for the batch that the parser has in hand.
-    fn parsed(&self) -> Vec<Piece> {
-        let results = self.parser.as_ref().map(|(_, results)| results);
-        results.map_or_else(Vec::new, |results| results.recv().expect("the parser answers each job").0)
+    /// The batch that the parser has in hand, if there is a parser.
+    fn wait_for_parser(&self) -> Vec<Piece> {
+        match &self.parser {
+            Some(parser) => parser.results.recv().expect("the parser answers each job").to_parse,
+            None => Vec::new(),
+        }
     }
 
     fn search(&mut self, mut batch: Vec<Piece>) {
@@ -89,17 +109,17 @@ impl<'f, 'v> Batches<'f, 'v> {
             }
             piece.parse();
             match &piece.tree {
-                Some(tree) => {
-                    self.finder.read(tree, &Record::new(&piece.text, piece.lead, piece.offset, piece.line))
-                }
+                Some(tree) => self
+                    .finder
+                    .read(tree, &Record::new(&piece.text, piece.prefix_len, piece.offset, piece.line)),
                 None => self.unreadable.add(piece.line, 1),
             }
         }
         self.searched = batch;
     }
 
-    pub fn finish(mut self) -> Unreadable {
-        for batch in [self.parsed(), std::mem::take(&mut self.open)] {
+    pub fn finish(mut self) -> UnreadableLines {
+        for batch in [self.wait_for_parser(), std::mem::take(&mut self.open)] {
             self.search(batch);
         }
         self.unreadable

@@ -1,20 +1,27 @@
 //! The walk that finds calls at any depth, also in strings that hold JSON or an event stream.
 
 use std::io::Read;
+use std::ops::Range;
 
 use base64::Engine;
+use rustc_hash::FxHashSet;
 
-use super::call::{Call, Layer, Record};
+use super::call::Call;
+use super::position::{Layer, Record};
 use super::stream::Streams;
-use super::{shapes, spans};
+use super::{shapes, traces};
 use crate::limits;
 use crate::syntax::{self, Node, Tree};
 use crate::text::split_lines;
 
 /// How many strings deep JSON is looked for.
 const MAX_LAYERS: usize = 3;
-/// How gzip's first bytes, `{"`, `{` and a line break, `[{`, `data:` and `event:` start in base64.
-const BINARY_OPENINGS: [&str; 6] = ["H4sI", "ey", "ew", "W3", "ZGF0YT", "ZXZlbnQ"];
+/// How gzip's first bytes start in base64.
+const GZIP_OPENING: &str = "H4sI";
+/// How `{"`, `{` and a line break, `[{`, `data:` and `event:` start in base64.
+const TEXT_OPENINGS: [&str; 5] = ["ey", "ew", "W3", "ZGF0YT", "ZXZlbnQ"];
+/// The keys under which a cassette has the body of a request or an answer.
+const BODY_KEYS: [&str; 4] = ["string", "body", "content", "base64_string"];
 
 /// Whether the file is a recording of HTTP requests and their answers.
 pub fn is_cassette(tree: &Tree) -> bool {
@@ -27,30 +34,36 @@ pub fn is_cassette(tree: &Tree) -> bool {
 
 /// The text of a `!!binary` body.
 fn decode_binary(text: &str) -> Option<String> {
-    BINARY_OPENINGS.iter().any(|opening| text.starts_with(opening)).then_some(())?;
+    let is_zipped = text.starts_with(GZIP_OPENING);
+    if !is_zipped && !TEXT_OPENINGS.iter().any(|opening| text.starts_with(opening)) {
+        return None;
+    }
     let bytes = base64::prelude::BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()?;
-    if !text.starts_with(BINARY_OPENINGS[0]) {
+    if !is_zipped {
         return String::from_utf8(bytes).ok();
     }
     std::io::read_to_string(flate2::read::GzDecoder::new(&bytes[..]).take(limits::MAX_FILE_BYTES as u64)).ok()
 }
 
+/// What the walk knows of the nodes around the one that it is at.
 #[derive(Clone, Copy)]
-struct Context<'a> {
+struct Surroundings<'a> {
     layer: &'a Layer<'a>,
+    /// How many strings deep the layer is.
     depth: usize,
     is_history: bool,
 }
 
+/// Shows each call to `visit`.
 pub struct Finder<'v> {
     visit: &'v mut dyn FnMut(&Call<'_>),
     streams: Streams,
-    found: usize,
+    visited: usize,
 }
 
 impl<'v> Finder<'v> {
     pub fn new(visit: &'v mut dyn FnMut(&Call<'_>)) -> Self {
-        Self { visit, streams: Streams::default(), found: 0 }
+        Self { visit, streams: Streams::default(), visited: 0 }
     }
 
     /// Visits the calls of a whole file.
@@ -59,97 +72,103 @@ impl<'v> Finder<'v> {
         self.finish();
     }
 
+    /// Visits the calls of one record. A stream may go on in the next.
     pub(super) fn read(&mut self, tree: &Tree, record: &Record<'_>) {
-        self.walk(tree.stream(), "", Context { layer: &Layer::Record(record), depth: 0, is_history: false });
+        self.walk(
+            tree.stream(),
+            "",
+            Surroundings { layer: &Layer::Record(record), depth: 0, is_history: false },
+        );
     }
 
-    /// Whether a record that names no wanted tool can be skipped. Until one call is found, it is
-    /// not known that the file has any.
+    /// Whether a record that names no wanted tool can be skipped. It cannot while it may continue a stream, nor
+    /// before the first call, since a file with no call at all is reported.
     pub(super) fn may_skip(&self) -> bool {
-        self.found > 0 && self.streams.is_idle()
+        self.visited > 0 && self.streams.is_idle()
     }
 
-    /// Gives the number of calls that were visited.
+    /// Ends the open streams, and gives the number of calls that were visited.
     pub(super) fn finish(&mut self) -> usize {
         self.streams.end();
-        self.drain();
-        self.found
+        self.visit_streamed_calls();
+        self.visited
     }
 
-    fn drain(&mut self) {
+    fn visit_streamed_calls(&mut self) {
         self.streams.drain(&mut |call| {
-            self.found += 1;
+            self.visited += 1;
             (self.visit)(call);
         });
     }
 
-    fn emit(&mut self, call: Call<'_>, context: Context<'_>) {
-        self.found += 1;
-        (self.visit)(&Call { is_history: call.is_history || context.is_history, ..call });
+    fn emit(&mut self, call: Call<'_>, around: Surroundings<'_>) {
+        self.visited += 1;
+        (self.visit)(&Call { is_history: call.is_history || around.is_history, ..call });
     }
 
     /// `key` is the node's own, or its list's.
-    fn walk(&mut self, node: Node<'_>, key: &str, mut context: Context<'_>) {
+    fn walk(&mut self, node: Node<'_>, key: &str, mut around: Surroundings<'_>) {
         if node.is_alias() {
             return;
         }
         if node.is_scalar() {
-            return self.walk_string(node, key, context);
+            return self.walk_string(node, key, around);
         }
         let kind = node.str("type").unwrap_or("");
         if shapes::holds_no_calls(key, kind) {
             return;
         }
-        context.is_history |= matches!(key, "messages" | "history" | "contents" | "gen_ai.input.messages");
+        around.is_history |= matches!(key, "messages" | "history" | "contents" | "gen_ai.input.messages");
         if node.is_map() {
-            if self.streams.take(node, key, kind, context.layer) {
-                return self.drain();
+            if self.streams.take(node, key, kind, around.layer) {
+                return self.visit_streamed_calls();
             }
-            if let Some(call) = shapes::call_at(node, key, kind, context.layer) {
-                return self.emit(call, context);
+            if let Some(call) = shapes::call_at(node, key, kind, around.layer) {
+                return self.emit(call, around);
             }
         }
-        match spans::attributes(node) {
-            Some(attributes) => self.walk_span(&attributes, context),
+        match traces::attributes(node) {
+            Some(attributes) => self.walk_span(&attributes, around),
             None if node.is_map() => {
-                node.children().for_each(|value| self.walk(value, value.key_text(), context));
+                node.children().for_each(|value| self.walk(value, value.key_text(), around));
             }
-            None => node.items().for_each(|item| self.walk(item, key, context)),
+            None => node.items().for_each(|item| self.walk(item, key, around)),
         }
     }
 
-    fn walk_span(&mut self, attributes: &[(&str, Node<'_>)], context: Context<'_>) {
-        let (calls, arguments): (Vec<_>, rustc_hash::FxHashSet<_>) =
-            spans::calls_in(attributes, context.layer)
-                .into_iter()
-                .map(|(call, node)| (call, node.map(|n| n.id)))
-                .unzip();
-        calls.into_iter().for_each(|call| self.emit(call, context));
+    fn walk_span(&mut self, attributes: &[(&str, Node<'_>)], around: Surroundings<'_>) {
+        let mut argument_nodes = FxHashSet::default();
+        for (call, arguments) in traces::calls_in(attributes, around.layer) {
+            self.emit(call, around);
+            argument_nodes.extend(arguments.map(|node| node.id));
+        }
         for &(key, value) in attributes {
-            if spans::is_copy(key) || arguments.contains(&Some(value.id)) {
+            if traces::is_copy(key) || argument_nodes.contains(&value.id) {
                 continue;
             }
-            match spans::structured(value) {
-                Some(text) => self.walk_embedded(value, &text, (0, &text), key, context),
-                None => self.walk(value, key, context),
+            match traces::otlp_as_json(value) {
+                Some(text) => self.walk_embedded(value, &text, 0..text.len(), key, around),
+                None => self.walk(value, key, around),
             }
         }
     }
 
-    fn walk_string(&mut self, node: Node<'_>, key: &str, context: Context<'_>) {
-        let Some(text) = node.as_str().filter(|_| context.depth < MAX_LAYERS) else { return };
-        let binary = matches!(key, "string" | "body" | "content" | "base64_string")
-            .then(|| decode_binary(text))
-            .flatten();
+    fn walk_string(&mut self, node: Node<'_>, key: &str, around: Surroundings<'_>) {
+        if around.depth >= MAX_LAYERS {
+            return;
+        }
+        let Some(text) = node.as_str() else { return };
+        let binary = if BODY_KEYS.contains(&key) { decode_binary(text) } else { None };
         let text = binary.as_deref().unwrap_or(text);
         let opening = text.trim_start();
         if opening.starts_with(['{', '[']) {
-            self.walk_embedded(node, text, (0, text), key, context);
+            self.walk_embedded(node, text, 0..text.len(), key, around);
         } else if ["data:", "event:", "id:", ":"].iter().any(|field| opening.starts_with(field)) {
+            // Server-sent events: a whole stream, which shares no call with one that is open around it.
             let outer = std::mem::take(&mut self.streams);
             for (start, line) in split_lines(text) {
-                if let Some(event) = line.strip_prefix("data:") {
-                    self.walk_embedded(node, text, (start + "data:".len(), event), "", context);
+                if line.starts_with("data:") {
+                    self.walk_embedded(node, text, start + "data:".len()..start + line.len(), "", around);
                 }
             }
             self.finish();
@@ -157,19 +176,21 @@ impl<'v> Finder<'v> {
         }
     }
 
-    /// Walks the JSON that stands at `start` in `decoded`, the value of `holder`.
+    /// Walks the JSON that stands at `range` in `decoded`, the value of `holder`.
     fn walk_embedded(
         &mut self,
         holder: Node<'_>,
         decoded: &str,
-        (start, json): (usize, &str),
+        range: Range<usize>,
         key: &str,
-        context: Context<'_>,
+        around: Surroundings<'_>,
     ) {
-        if let Ok(tree) = syntax::parse_json(json.to_owned()) {
-            let layer = Layer::Embedded { holder, decoded, start, outer: context.layer };
-            let context = Context { layer: &layer, depth: context.depth + 1, is_history: context.is_history };
-            self.walk(tree.stream(), key, context);
+        let start = range.start;
+        if let Ok(tree) = syntax::parse_json(decoded[range].to_owned()) {
+            let layer = Layer::Embedded { holder, decoded, start, outer: around.layer };
+            let around =
+                Surroundings { layer: &layer, depth: around.depth + 1, is_history: around.is_history };
+            self.walk(tree.stream(), key, around);
         }
     }
 }

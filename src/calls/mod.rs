@@ -3,19 +3,24 @@
 
 mod batches;
 mod call;
+mod duplicates;
 mod finder;
+mod namespace;
+mod partial_args;
+mod position;
 mod records;
+mod refusals;
 mod replay;
-mod seen;
 mod shapes;
-mod spans;
 mod stream;
+mod traces;
+mod window;
 
 pub use call::Call;
+pub use duplicates::SeenCalls;
 pub use finder::{Finder, is_cassette};
 pub use records::read_log;
 pub use replay::{Replay, Verdict};
-pub use seen::Seen;
 
 /// What one change does to the recorded calls of its tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +44,10 @@ impl std::fmt::Display for CallCount {
     /// `breaks 14 of 200 recorded calls, first at logs/a.jsonl:7`.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "breaks {} of {}", self.failed, crate::text::count(self.total, "recorded call"))?;
-        self.first.iter().try_for_each(|first| write!(f, ", first at {first}"))
+        if let Some(first) = &self.first {
+            write!(f, ", first at {first}")?;
+        }
+        Ok(())
     }
 }
 

@@ -3,13 +3,13 @@ use std::io::Write;
 use base64::Engine;
 use serde_json::{Value, json};
 
-use super::records::Unreadable;
+use super::records::UnreadableLines;
 use super::*;
 use crate::diff::Step;
 
 /// Each distinct call as `name{arguments}:line`, and what could not be read.
-fn read(path: &str, bytes: &[u8]) -> (Vec<String>, Unreadable) {
-    let (mut calls, mut seen) = (Vec::new(), Seen::default());
+fn read(path: &str, bytes: &[u8]) -> (Vec<String>, UnreadableLines) {
+    let (mut calls, mut seen) = (Vec::new(), SeenCalls::default());
     let mut visit = |call: &Call<'_>| {
         let tool = without_prefix(call.name);
         if let Some(arguments) = call.arguments().filter(|arguments| seen.is_new(call, tool, arguments)) {
@@ -53,6 +53,7 @@ fn shapes() -> Vec<Value> {
         json!({"type": "dynamic-tool", "toolCallId": "c1", "toolName": "brew", "input": map}),
         json!({"kind": "tool_call", "payload": {"tool_name": "brew", "tool_call_id": "t1", "arguments": map}}),
         json!({"intermediate_data": {"tool_uses": [{"name": "brew", "args": map, "id": null}]}}),
+        json!({"intermediateData": {"toolUses": [{"name": "brew", "args": map}]}}),
         json!([{"expected_tool_use": [{"tool_name": "brew", "tool_input": map}]}]),
         json!({"type": "trajectory:tool-args-match", "value": {"pattern": "brew", "arguments": map}}),
         json!({"body": json!({"type": "function_call", "name": "brew", "arguments": ARGUMENTS}).to_string()}),
@@ -123,6 +124,8 @@ fn the_pieces_of_a_stream_are_joined() {
     let chunk = |entry: Value| json!({"choices": [{"index": 0, "delta": {"tool_calls": [entry]}}]});
     let piece =
         |json: &str| json!({"type": "content_block_delta", "index": 1, "delta": {"partial_json": json}});
+    let step = |json: &str| json!({"event_type": "step.delta", "index": 1, "delta": {"type": "arguments_delta", "arguments": json}});
+    let part = |call: Value| json!({"candidates": [{"content": {"parts": [{"functionCall": call}]}}]});
     let streams = [
         vec![
             chunk(json!({"index": 0, "id": "c1", "function": {"name": "brew", "arguments": ""}})),
@@ -135,11 +138,57 @@ fn the_pieces_of_a_stream_are_joined() {
             piece(":2}"),
             json!({"type": "content_block_stop", "index": 1}),
         ],
+        vec![
+            json!({"event_type": "step.start", "index": 1, "step": {"type": "function_call", "id": "c1", "name": "brew", "arguments": {}}}),
+            step("{\"cups\""),
+            step(":2}"),
+            json!({"event_type": "step.stop", "index": 1}),
+        ],
+        vec![
+            part(json!({"name": "brew", "willContinue": true})),
+            part(json!({"partialArgs": [{"jsonPath": "$.cups", "numberValue": 2}], "willContinue": true})),
+            part(json!({})),
+        ],
     ];
     for events in streams {
         assert_eq!(calls(&events.iter().map(|event| format!("{event}\n")).collect::<String>()), [BREW]);
         let body: String = events.iter().map(|event| format!("data: {event}\n\n")).collect();
         assert_eq!(calls(&json!({"body": {"string": body + "data: [DONE]\n"}}).to_string()), [BREW]);
+    }
+}
+
+#[test]
+fn geminis_partial_args_are_put_together_or_not_replayed_at_all() {
+    let log = |pieces: Value, last: &str| {
+        let first = json!({"parts": [{"function_call": {"name": "brew", "will_continue": true, "partial_args": pieces}}]});
+        calls(&format!("{first}\n{last}"))
+    };
+    let end = r#"{"parts": [{"function_call": {"name": null, "will_continue": null}}]}"#;
+    let pieces = json!([
+        {"json_path": "$.teas[0].kind", "string_value": "oo", "will_continue": true},
+        {"json_path": "$.teas[0].kind", "string_value": "long", "number_value": null},
+        {"json_path": "$.teas[1]['is hot']", "bool_value": false},
+        {"json_path": "$.milk", "null_value": "NULL_VALUE"},
+    ]);
+    assert_eq!(
+        log(pieces.clone(), end),
+        [r#"brew{"teas":[{"kind":"oolong"},{"is hot":false}],"milk":null}:1"#]
+    );
+    assert_eq!(log(pieces, ""), [""; 0]);
+    for path in ["$.teas[4000000000]", "teas", "$[0]", &format!("${}", ".a".repeat(1000))] {
+        assert_eq!(log(json!([{"json_path": path, "number_value": 1}]), end), [""; 0], "{path}");
+    }
+}
+
+#[test]
+fn a_streamed_call_of_responses_counts_once_whichever_events_were_logged() {
+    let item = json!({"type": "function_call", "id": "fc1", "call_id": "c1", "name": "brew", "arguments": ARGUMENTS});
+    let done = json!({"type": "response.function_call_arguments.done", "item_id": "fc1", "name": "brew", "arguments": ARGUMENTS});
+    let item_done = json!({"type": "response.output_item.done", "item": item});
+    let completed = json!({"type": "response.completed", "response": {"output": [item]}});
+    for log in [format!("{done}\n{item_done}\n{completed}"), format!("{done}\n{completed}"), done.to_string()]
+    {
+        assert_eq!(calls(&log).len(), 1, "{log}");
     }
 }
 
@@ -164,7 +213,7 @@ fn bodies_and_files_may_be_compressed_or_utf16() {
 fn a_bad_line_is_counted_and_stops_nothing() {
     let call = shapes()[0].to_string();
     let log = [b"starting\n{\"a\": [\n\xff\xfe\n", call.as_bytes(), b"\n\n", &call.as_bytes()[..30]].concat();
-    assert_eq!(read("a.log", &log), (vec![BREW.replace(":1", ":4")], Unreadable { lines: 4, first: 1 }));
+    assert_eq!(read("a.log", &log), (vec![BREW.replace(":1", ":4")], UnreadableLines { count: 4, first: 1 }));
     for opening in ["[", "[\n", "{\"a\":\n", "\"", "[\n{},\n"] {
         assert_eq!(calls(&format!("{}\n{call}", opening.repeat(5000) + "x\"x")).len(), 1, "{opening}");
     }
@@ -183,6 +232,6 @@ fn a_document_longer_than_a_record_gives_the_same_calls_and_lines() {
     for (path, text) in texts {
         let lines = text.match_indices("brew").map(|(at, _)| crate::text::line_number(&text, at));
         let expected = lines.enumerate().map(|(cups, line)| format!("brew{{\"cups\":{cups}}}:{line}"));
-        assert_eq!(read(path, text.as_bytes()), (expected.collect(), Unreadable::default()), "{path}");
+        assert_eq!(read(path, text.as_bytes()), (expected.collect(), UnreadableLines::default()), "{path}");
     }
 }

@@ -60,3 +60,44 @@ fn the_editor_shows_the_cost_in_its_report_and_on_hover() {
     assert_eq!(editor.report()["files"][0]["changes"][0]["calls"]["failed"], 2);
     assert!(editor.hover(&uri, "[damaged").unwrap().contains("breaks 2 of 3 recorded calls"));
 }
+
+/// The `calls` of the one change that replacing `from` by `to` makes in `tools`.
+fn cost(tools: &str, (from, to): (&str, &str), calls: &[serde_json::Value]) -> serde_json::Value {
+    let repo = Repo::with(&[("tools.yaml", tools), (".gitignore", "logs/\n")]);
+    repo.write("logs/a.jsonl", calls.iter().map(|call| format!("{call}\n")).collect::<String>());
+    repo.write("tools.yaml", tools.replacen(from, to, 1));
+    let report = repo.run("check --calls logs -f json").json();
+    assert_eq!(report["changes"].as_array().unwrap().len(), 1, "{report}");
+    report["changes"][0]["calls"].clone()
+}
+
+#[test]
+fn a_call_counts_only_for_the_tool_in_its_namespace() {
+    let lookup = "{type: function, name: lookup, description: Finds., parameters: {type: object, properties: {by: {enum: [id, mail]}}}}";
+    let namespace = |name: &str| {
+        format!("  - {{type: namespace, name: {name}, description: Some., tools: [{lookup}]}}\n")
+    };
+    let calls = [Some("billing"), Some("crm"), Some("other"), None].map(|namespace| {
+        json!({"type": "function_call", "call_id": "1", "namespace": namespace, "name": "lookup", "arguments": r#"{"by":"mail"}"#})
+    });
+    let narrowing = (", mail", "");
+    let tools = format!("tools:\n{}{}", namespace("crm"), namespace("billing"));
+    assert_eq!(cost(&tools, narrowing, &calls), json!({"failed": 2, "total": 2, "first": "logs/a.jsonl:2"}));
+    assert!(cost(&tools, narrowing, &calls[..1]).is_null());
+    // The call with no namespace is now that of the tool with none.
+    assert_eq!(cost(&format!("{tools}  - {lookup}\n"), narrowing, &calls)["total"], 1);
+}
+
+#[test]
+fn the_strings_of_geminis_integer_enum_stand_for_numbers() {
+    let tools = r#"functionDeclarations:
+  - name: ring
+    description: Rings a flat.
+    parameters: {type: OBJECT, properties: {flat: {type: INTEGER, format: enum, enum: ["101", "201"]}}}
+"#;
+    let calls = [101, 201, 999].map(|flat| json!({"functionCall": {"name": "ring", "args": {"flat": flat}}}));
+    assert_eq!(
+        cost(tools, (", \"201\"", ""), &calls),
+        json!({"failed": 1, "total": 2, "first": "logs/a.jsonl:2"})
+    );
+}

@@ -7,12 +7,15 @@ use serde_json::Value;
 
 use super::Call;
 
-/// Seven bytes a call. A set that grows holds its old and its new table, so there are many small ones.
-pub struct Seen(Vec<FxHashSet<[u8; 6]>>);
+/// A set that grows holds its old and its new table at once, so many small ones take less memory than one.
+const SHARDS: usize = 1024;
 
-impl Default for Seen {
+/// A hash of each call so far. Two of its bytes choose a shard, which keeps the other six.
+pub struct SeenCalls(Vec<FxHashSet<[u8; 6]>>);
+
+impl Default for SeenCalls {
     fn default() -> Self {
-        Self(vec![FxHashSet::default(); 1024])
+        Self(vec![FxHashSet::default(); SHARDS])
     }
 }
 
@@ -20,13 +23,14 @@ impl Default for Seen {
 fn hash_value(value: &Value, hasher: &mut DefaultHasher) {
     match value {
         Value::Object(entries) => {
-            let of_entry = |(key, value): (&String, &Value)| {
-                let mut hasher = DefaultHasher::new();
-                key.hash(&mut hasher);
-                hash_value(value, &mut hasher);
-                hasher.finish()
-            };
-            hasher.write_u64(entries.iter().map(of_entry).fold(0, u64::wrapping_add));
+            let mut sum: u64 = 0;
+            for (key, value) in entries {
+                let mut entry_hasher = DefaultHasher::new();
+                key.hash(&mut entry_hasher);
+                hash_value(value, &mut entry_hasher);
+                sum = sum.wrapping_add(entry_hasher.finish());
+            }
+            hasher.write_u64(sum);
         }
         Value::Array(items) => items.iter().for_each(|item| hash_value(item, hasher)),
         Value::Number(number) => number.as_f64().map(f64::to_bits).hash(hasher),
@@ -34,15 +38,17 @@ fn hash_value(value: &Value, hasher: &mut DefaultHasher) {
     }
 }
 
-impl Seen {
+impl SeenCalls {
     /// Ids start again in each session of some clients, so a copy has the same arguments too. A
     /// call without an id can only be known as a copy where it stands in a history.
     pub fn is_new(&mut self, call: &Call<'_>, tool: &str, arguments: &Value) -> bool {
         let mut hasher = DefaultHasher::new();
-        (tool, call.id).hash(&mut hasher);
+        (tool, call.namespace, call.id).hash(&mut hasher);
         hash_value(arguments, &mut hasher);
         let [a, b, rest @ ..] = hasher.finish().to_le_bytes();
-        let shard = usize::from(u16::from_le_bytes([a, b])) % self.0.len();
-        self.0[shard].insert(rest) || (call.id.is_none() && !call.is_history)
+        let shard = usize::from(u16::from_le_bytes([a, b])) % SHARDS;
+        let is_first = self.0[shard].insert(rest);
+        let can_be_known_as_copy = call.id.is_some() || call.is_history;
+        is_first || !can_be_known_as_copy
     }
 }
