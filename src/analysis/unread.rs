@@ -1,8 +1,10 @@
 //! Files that may hold tools and are not judged. An edit that may have touched their tools fails the gate.
 
+use super::Workspace;
 use super::template::lines_of_tools;
 use super::version::{Side, Version};
 use crate::acceptance::{Digest, EditDigests};
+use crate::change::Unread;
 use crate::checks::FilePair;
 use crate::dialects::{ParseOutcome, ToolFile, may_hold_tools};
 use crate::error::ErrorKind;
@@ -52,6 +54,14 @@ impl UnreadFile {
             return None;
         }
         Some(Self::edited(pair.file, pair.old.why_embedded_is_unread()?, &old, &new))
+    }
+}
+
+impl Workspace {
+    /// For a caller which knows that the tools behind `path` may have changed, though the file does not show it.
+    /// `edit` is any text that tells this change from a later one.
+    pub fn unjudged_edit(&self, path: &str, why: String, edit: &str) -> Unread {
+        self.report_unread(&UnreadFile::edited(FileId::new(path), why, "", edit))
     }
 }
 

@@ -1,10 +1,11 @@
 //! `toolwatch accept`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::check::{open_repo_of, require_tool, select};
 use super::sides::Request;
+use super::snapshot::add_unrefreshed_snapshots;
 use super::{Status, output, write};
 use crate::analysis::{Witnesses, Workspace};
 use crate::change::Change;
@@ -74,6 +75,7 @@ impl Filter<'_> {
 /// What could not be compared goes into `errors`.
 fn accept(
     args: &Args,
+    root: &Path,
     workspace: &Workspace,
     is_wanted: PathFilter<'_>,
     errors: &mut Vec<Error>,
@@ -84,6 +86,7 @@ fn accept(
         return Err(Error::new(ErrorKind::Usage, "the reason is empty; say why the changes are meant"));
     }
     let mut checked = workspace.check(Witnesses::LeftOut);
+    add_unrefreshed_snapshots(root, workspace, &mut checked);
     checked.retain_paths(is_wanted);
     errors.append(&mut checked.errors);
     if let Some(name) = filter.tool
@@ -152,7 +155,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let Outcome { change, mut message } = if args.prune {
         prune(&workspace, &is_wanted)?
     } else {
-        accept(args, &workspace, &is_wanted, &mut errors)?
+        accept(args, &repo.root, &workspace, &is_wanted, &mut errors)?
     };
     let sources =
         BTreeMap::from_iter(change.edits.keys().filter_map(|&file| Some((file, workspace.source(file)?))));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Status;
 use super::gate::{Gate, unknown_tool};
 use super::sides::{Request, Sides, open_repo};
+use super::snapshot::add_unrefreshed_snapshots;
 use crate::analysis::{Witnesses, Workspace, WorkspaceFindings};
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, is_under};
@@ -173,6 +174,7 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
 
     let workspace = sides.workspace();
     let mut checked = workspace.check(Witnesses::Found);
+    add_unrefreshed_snapshots(&repo.root, &workspace, &mut checked);
     let compared_nothing =
         checked.files.is_empty() && checked.errors.is_empty() && !args.gate.fails(&checked);
     if has_no_arguments && baseline_is_head && compared_nothing && runs_in_ci() {

@@ -1,6 +1,6 @@
 //! The keywords of one schema mapping, under their standard names.
 
-use super::{Scoped, Types, is_reference};
+use super::{EnumValue, Scoped, Types, is_reference};
 use crate::syntax::Node;
 
 /// Gemini's spellings, which follow its protocol buffers.
@@ -18,6 +18,25 @@ const SNAKE_CASE: [(&str, &str); 12] = [
     ("prefix_items", "prefixItems"),
     ("unique_items", "uniqueItems"),
 ];
+
+/// Gemini's `enum` holds only strings, so `{type: INTEGER, enum: ["101"]}` allows the number 101. Gives the values
+/// of such a schema, which is known by its type in capitals or by `format: enum`.
+pub fn gemini_number_enum(schema: Node<'_>) -> Option<Vec<EnumValue>> {
+    let is_geminis = match schema.str("type")? {
+        "INTEGER" | "NUMBER" => true,
+        "integer" | "number" => schema.str("format") == Some("enum"),
+        _ => false,
+    };
+    if !is_geminis {
+        return None;
+    }
+    let values =
+        schema.list("enum")?.items().map(|item| match item.as_str().map(str::parse::<serde_json::Number>) {
+            Some(Ok(number)) => EnumValue::new(number.into(), item.id),
+            _ => EnumValue::of(item),
+        });
+    Some(values.collect())
+}
 
 /// JSON Schema's name for the key of a schema's entry.
 pub fn standard_keyword<'k>(key: &'k str, value: Node<'_>) -> &'k str {

@@ -25,7 +25,9 @@ pub use builder::SchemaBuilder;
 pub use evaluated::Evaluated;
 pub use expansion::check_expansion;
 pub use hints::Hints;
-pub use keywords::{Keywords, is_reference_entry, is_schema, required_flag, standard_keyword};
+pub use keywords::{
+    Keywords, gemini_number_enum, is_reference_entry, is_schema, required_flag, standard_keyword,
+};
 pub use limits::{Bound, Limits, Measure};
 pub use links::{Links, provider_files, referenced_path, split_reference};
 pub use refs::{Refs, Scoped, Unresolved, is_reference, refs_in};

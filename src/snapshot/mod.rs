@@ -27,7 +27,7 @@ pub use failure::Failure;
 pub use file::SnapshotFile;
 pub use http::Endpoint;
 pub use launch::Launch;
-pub use unrefreshed::{DeclarationEdit, Declarations, Unrefreshed, unrefreshed_snapshots};
+pub use unrefreshed::{DeclarationEdit, Declarations, unrefreshed_snapshots};
 
 use std::cell::Cell;
 use std::time::Duration;

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
-use crate::contract::{Measure, SchemaId, Scoped, Shape, Types, is_reference};
+use crate::contract::{Measure, SchemaId, Scoped, Shape, Types, gemini_number_enum, is_reference};
 use crate::dialects::Tool;
 use crate::diff::Side;
 use crate::syntax::Node;
@@ -241,6 +241,9 @@ impl Exporter<'_> {
             };
             self.has_negation |= matches!(keyword, "not" | "if" | "oneOf" | "maxContains");
             schema.insert(keyword.to_owned(), value);
+        }
+        if let Some(numbers) = gemini_number_enum(node) {
+            schema.insert("enum".to_owned(), numbers.into_iter().map(|number| number.value).collect());
         }
         // Some readers let `nullable` overrule an enum.
         if let Some(Value::Array(values)) = schema.get_mut("enum")

@@ -14,4 +14,5 @@ mod lists;
 mod project;
 mod secrets;
 mod stored;
+mod unrefreshed;
 mod writing;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::all::{Servers, ask_each, current_servers, no_servers};
 use super::baseline::BaselineFiles;
-use super::unrefreshed::add_to_report;
 use super::{Args, compare, warn_of_refused_lists};
+use crate::change::Unread;
 use crate::cli::Status;
 use crate::error::Error;
 use crate::git::read_file;
@@ -131,9 +131,15 @@ fn check_against_baseline(args: &Args, root: &Path, base: &str, current: &Server
         |path: &str| Ok(read_file(&root.join(path), path)?.map(|source| source.text().to_owned()));
     let old = Declarations { servers: &asked, read: &read_baseline };
     let new = Declarations { servers: current, read: &read_current };
-    for unrefreshed in unrefreshed_snapshots(&old, &new)? {
-        outcome.has_outdated |= matches!(unrefreshed.edit, DeclarationEdit::Version { .. });
-        add_to_report(&unrefreshed, &mut outcome.report);
+    for snapshot in unrefreshed_snapshots(&old, &new)? {
+        match snapshot.edit {
+            DeclarationEdit::Version { .. } => outcome.has_outdated = true,
+            // It still matches the baseline's server. Whether it may stay is for `check` to say.
+            DeclarationEdit::Dropped => {}
+            // The note above says that the new server was not asked.
+            DeclarationEdit::Other => continue,
+        }
+        outcome.report.unread.push(Unread { message: snapshot.message(), file: snapshot.file, edit: None });
     }
     Ok(outcome)
 }

@@ -5,6 +5,8 @@ mod baseline;
 mod check_all;
 mod unrefreshed;
 
+pub(super) use unrefreshed::add_unrefreshed_snapshots;
+
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};

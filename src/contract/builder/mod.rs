@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::keywords::OPAQUE;
+use super::keywords::{OPAQUE, gemini_number_enum};
 use super::{
     Annotations, Bound, EnumValue, KeywordGroup, Keywords, Measure, Property, Schema, SchemaId, Schemas,
     Shape, Types,
@@ -54,10 +54,10 @@ impl<'s> SchemaBuilder<'s> {
                 "type" if value.is_null() && is_branch => self.set_type(Types::NULL, Some(value)),
                 _ if value.is_null() => {}
                 "type" => self.read_type(value, map.is_set("nullable")),
-                "enum" if value.is_list() && has_gemini_number_enum(map.node) => {
-                    self.allow_only(value.items().map(number_in_string).collect(), value);
-                }
-                "enum" => self.constraint(keyword, self.schemas.refs.in_place(value, map.part.root).0),
+                "enum" => match gemini_number_enum(map.node) {
+                    Some(numbers) => self.allow_only(numbers, value),
+                    None => self.constraint(keyword, self.schemas.refs.in_place(value, map.part.root).0),
+                },
                 "nullable" => self.site(KeywordGroup::Type, value),
                 "minimum" | "maximum" => {
                     let flag = if keyword == "minimum" { "exclusiveMinimum" } else { "exclusiveMaximum" };
@@ -263,24 +263,6 @@ fn bound_named(keyword: &str) -> Option<(Measure, bool)> {
     Measure::ALL.into_iter().find_map(|measure| {
         measure.keywords().iter().position(|name| *name == keyword).map(|side| (measure, side == 1))
     })
-}
-
-/// Gemini's `enum` holds only strings, so `{type: INTEGER, enum: ["101"]}` allows the number 101. Its schemas are
-/// known by the type in capitals, or by `format: enum`.
-fn has_gemini_number_enum(schema: Node<'_>) -> bool {
-    match schema.str("type") {
-        Some("INTEGER" | "NUMBER") => true,
-        Some("integer" | "number") => schema.str("format") == Some("enum"),
-        _ => false,
-    }
-}
-
-/// The number that a string spells, or else the value as it is.
-fn number_in_string(value: Node<'_>) -> EnumValue {
-    match value.as_str().map(str::parse::<serde_json::Number>) {
-        Some(Ok(number)) => EnumValue::new(number.into(), value.id),
-        _ => EnumValue::of(value),
-    }
 }
 
 /// Gemini writes its counts as strings.
