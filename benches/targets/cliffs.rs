@@ -31,6 +31,13 @@ fn placeholders(count: usize) -> [String; 2] {
     [old.clone(), old.replace("key_", "name_")]
 }
 
+/// Each order of the description is replaced by another.
+fn rewritten_sentences(count: usize) -> [String; 2] {
+    let old = joined(count, " ", |n| format!("Never ship item_{n} to a port."));
+    let new = joined(count, " ", |n| format!("Always send part_{n} by road."));
+    [old, new].map(|description| format!("name: job\ndescription: {description}\ninputSchema: {{}}\n"))
+}
+
 fn files(count: usize) -> Repo {
     let (repo, text) = (Repo::new(), |n: usize| inputs::config(2).replace("job_", &format!("job_{n}_")));
     (0..count).for_each(|n| repo.write(&format!("{n}.yaml"), text(n)));
@@ -57,7 +64,8 @@ fn without_last_tool(text: &str) -> &str {
 
 pub fn commands() {
     type Edit = fn(usize) -> [String; 2];
-    let edits: [(&str, usize, Edit); 3] = [
+    let edits: [(&str, usize, Edit); 4] = [
+        ("a description of 10,000 rewritten sentences against 1,000", 10_000, rewritten_sentences),
         ("1,000 tools that share an enum of 1,000 values, against 100 of 100", 1000, |n| shared_enum(n, n)),
         ("a union of 5,000 retyped branches against 500", 5000, |n| {
             let branch = |kind: &str, n| {

@@ -123,6 +123,10 @@ impl ChangedFiles {
         self.files.get(path)
     }
 
+    pub fn is_everything(&self) -> bool {
+        self.is_everything
+    }
+
     pub fn is_edited(&self, path: &str) -> bool {
         self.is_everything || self.edited.contains(path)
     }

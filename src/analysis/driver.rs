@@ -53,6 +53,7 @@ impl Workspace {
             policy: &self.0.policy,
             paths: &self.0.paths,
             is_edited: &|file| self.is_edited(file),
+            is_in_use: &|path| self.is_in_use(path),
             moves: &|| self.moves().clone(),
         })
     }
@@ -63,6 +64,17 @@ impl Workspace {
         old.referrers.get_or_init(|| {
             Referrers::of_baseline(&*old.files, &*self.0.new, &self.0.paths, old.store.as_deref())
         })
+    }
+
+    fn is_in_use(&self, path: &str) -> bool {
+        let was_named_to_compare = self.0.changed.is_everything();
+        if was_named_to_compare || self.0.policy.settings.includes(path) {
+            return true;
+        }
+        match self.referrers() {
+            Ok(referrers) => referrers.reaching([path]).into_iter().any(|referrer| referrer != path),
+            Err(_) => true,
+        }
     }
 
     fn is_unchanged(&self, path: &str) -> bool {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Cause, Context, FileAnalysis, FilePair, Finding, Gone, digest, half_typed, place, schema_key, violations,
+    Cause, Context, FileAnalysis, FilePair, Finding, Gone, digest, half_typed, place, registry, schema_key,
+    violations,
 };
 use crate::acceptance::Target;
 use crate::contract::Links;
@@ -46,6 +47,7 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
     let unseen = imports.unseen_differences(analysis.own(), &mut pairing);
     let mut differences = analysis.own().differences(&pairing)?;
     differences.extend(unseen);
+    registry::doubt_removals(pair, &mut differences, context);
     schema_key::check(analysis.own(), &pairing.pairs, &mut differences);
     half_typed::check(analysis.own(), &differences)?;
     for comparison in &analysis.comparisons {

@@ -9,6 +9,8 @@ mod moves;
 mod pair;
 mod place;
 mod recorded_calls;
+mod registry;
+mod samples;
 mod schema_key;
 mod shared;
 mod stale;
@@ -40,6 +42,8 @@ pub struct Context<'a> {
     pub paths: &'a BTreeSet<String>,
     /// Whether the two versions of this YAML, JSON or tool file differ.
     pub is_edited: &'a dyn Fn(FileId) -> bool,
+    /// Whether the user named the file at this path, or another file may refer to it. May search the repository.
+    pub is_in_use: &'a dyn Fn(&str) -> bool,
     /// Called only if a tool came or went.
     pub moves: &'a dyn Fn() -> Arc<MoveIndex>,
 }
@@ -67,6 +71,7 @@ pub struct FileAnalysis {
 /// Runs the checks that need no search of the repository. They are quick enough for each keystroke.
 pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis, Error> {
     let mut analysis = contract::compare(pair, context)?;
+    samples::soften(&mut analysis, context);
     violations::check(&mut analysis, context);
     stale::check_own_file(&mut analysis, context);
     analysis.sort();

@@ -332,7 +332,7 @@ catalogue! {
         effect: Tightens, proof: None, unstated: Never, in_output: Same,
     }
     MarkedDeprecated "marked-deprecated" Neutral {
-        what: "`deprecated: true` is new.",
+        what: "`deprecated: true` is new, or the description now says that the tool or parameter is deprecated.",
         why: "Calls still pass.",
         safely: "Say in the description what to use instead.",
         before: "properties:\n  page: {type: integer}",

@@ -8,6 +8,8 @@ use super::words::has_any;
 
 /// No more words of each clause than this are searched for opposites.
 const MAX_OPPOSED_WORDS: usize = 16;
+/// A sentence may have thousands of clauses, and each would compare all of its words.
+const MAX_COMPARED_WORDS: usize = 64;
 
 /// What became of an order. Each is stronger evidence than those before it that the order is still spoken of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,11 +94,10 @@ fn is_about_same_thing(order: &Clause<'_>, other: &Clause<'_>) -> bool {
         if matches!(other.mood.force, Force::Statement | Force::Hint) {
             return false;
         }
-        let is_in_like_sentence = share(&order.sentence.topic, &other.sentence.topic) >= 0.5;
         let is_like_rule = is_rule
             && other.mood.sense == order.mood.sense
             && (other.mood.is_personal || !order.mood.is_personal);
-        return other.topic.is_empty() || is_in_like_sentence || is_like_rule;
+        return other.topic.is_empty() || is_like_rule || are_in_like_sentences(order, other);
     }
     if !other.topic.is_empty() && order.topic.is_disjoint(&other.topic) {
         return false;
@@ -114,6 +115,11 @@ fn is_about_same_thing(order: &Clause<'_>, other: &Clause<'_>) -> bool {
     }
     share(&order.topic, &other.sentence.topic) >= 0.34
         || (!shared.is_empty() && share(&other.topic, &order.topic) >= 0.6)
+}
+
+fn are_in_like_sentences(order: &Clause<'_>, other: &Clause<'_>) -> bool {
+    let sample: Stems = order.sentence.topic.iter().take(MAX_COMPARED_WORDS).cloned().collect();
+    share(&sample, &other.sentence.topic) >= 0.5
 }
 
 /// The fate of `order` if it turned into `other`.
