@@ -207,6 +207,11 @@ impl Workspace {
         &self.0.new
     }
 
+    /// The paths at which the two trees may differ.
+    pub fn changed_paths(&self) -> &BTreeSet<String> {
+        &self.0.paths
+    }
+
     pub fn policy(&self) -> &Arc<Policy> {
         &self.0.policy
     }

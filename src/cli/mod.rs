@@ -15,6 +15,7 @@ mod references;
 mod rename;
 mod sides;
 mod snapshot;
+mod update_references;
 mod write;
 
 use std::process::ExitCode;
@@ -64,6 +65,8 @@ enum Command {
     References(references::Args),
     /// Rename a tool or a parameter, in its declaration and wherever it is mentioned
     Rename(rename::Args),
+    /// Give the new name to every place that still has the old name of a renamed tool or parameter
+    UpdateReferences(update_references::Args),
     /// Show the tools that are recognised, to find out why a file is quiet
     List(list::Args),
     /// Explain one rule, or list them all
@@ -93,6 +96,7 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::Changelog(args) => changelog::run(&args),
         Command::References(args) => references::run(&args),
         Command::Rename(args) => rename::run(&args),
+        Command::UpdateReferences(args) => update_references::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Demo(args) => demo::run(&args),

@@ -1,56 +1,70 @@
 //! `toolwatch rename`.
 
-use super::references::{Name, Row, Search};
+use super::references::{SymbolArgs, mention_list};
 use super::{Status, output, write};
 use crate::error::Error;
-use crate::index::MentionKind;
-use crate::text::{count, printable};
+use crate::index::OtherMatches;
+use crate::text::count;
+
+/// An ordinary word may match in every file, so the list of other matches is cut.
+const MAX_OTHER_FILES: usize = 30;
+const MAX_OTHER_LINES: usize = 10;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolwatch rename find_parcel --to track_parcel
   toolwatch rename execute_sql database --to db --dry-run
 
-Strings in source code, cassettes and streamed calls are listed, and not edited.")]
+It edits what surely means this tool, and lists every other match.")]
 pub(super) struct Args {
     #[command(flatten)]
-    name: Name,
+    symbol: SymbolArgs,
     /// The new name
     #[arg(long, value_name = "NEW")]
     to: String,
+    /// Also edit strings in source code, and the other places that are listed with `?`
+    #[arg(long)]
+    unsure: bool,
     /// List the edits, and write nothing
     #[arg(long)]
     dry_run: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<Status, Error> {
-    let Search { root, files, settings, found } = args.name.search()?;
-    let change = found.rename(&args.to, false, &files, &settings)?;
-    if !args.dry_run {
-        write::apply(&root, &change, |file| found.sources[&file].text())?;
+fn render_others(others: &[OtherMatches]) -> String {
+    if others.is_empty() {
+        return String::new();
     }
-    let rows = Row::of(&found);
-    let list = |is_listed: &dyn Fn(&Row) -> bool| -> String {
-        rows.iter().filter(|row| is_listed(row)).map(|row| format!("  {}", row.render())).collect()
-    };
-    let is_code = |row: &Row| row.mention.kind == MentionKind::Code;
-    let done = printable(&format!(
+    let mut text = "Other matches, left as they are:\n".to_owned();
+    for other in others.iter().take(MAX_OTHER_FILES) {
+        text += &mention_list::render_other(other, MAX_OTHER_LINES);
+    }
+    if others.len() > MAX_OTHER_FILES {
+        let more = count(others.len() - MAX_OTHER_FILES, "more file");
+        text += &format!("  and {more}; before a rename, `toolwatch references --all` lists them all\n");
+    }
+    text + "\n"
+}
+
+pub(super) fn run(args: &Args) -> Result<Status, Error> {
+    let search = args.symbol.search()?;
+    let found = &search.found;
+    let change = found.rename(&args.to, args.unsure, &search.files, &*search.committed, &search.settings)?;
+    let others = search.other_matches()?;
+    if !args.dry_run {
+        write::apply(&search.repo.root, &change, |file| found.sources[&file].text())?;
+    }
+    let heading = format!(
         "{} `{}` to `{}`: {} in {}.",
         if args.dry_run { "Would rename" } else { "Renamed" },
         found.symbol.name(),
         args.to,
         count(change.edits.values().map(Vec::len).sum(), "place"),
         count(change.edits.len(), "file"),
-    ));
-    let sections = [
-        (done.as_str(), list(&|row| !is_code(row) && !row.mention.is_recording)),
-        ("Left in source code, for you to edit:", list(&is_code)),
-        ("Left in recordings, to be recorded again:", list(&|row| row.mention.is_recording)),
-    ];
-    let filled = sections.iter().filter(|(_, rows)| !rows.is_empty());
-    let text: String = filled.map(|(heading, rows)| format!("{heading}\n{rows}\n")).collect();
-    output::print(&format!(
-        "{text}Callers outside this repository still use the old name, so `toolwatch check` reports the rename.\n"
-    ))?;
+    );
+    let mut text = mention_list::render_outcome(&heading, &search.rows(), args.unsure);
+    text += &render_others(&others);
+    text +=
+        "Callers outside this repository still use the old name, so `toolwatch check` reports the rename.\n";
+    output::print(&text)?;
     Ok(Status::Passed)
 }

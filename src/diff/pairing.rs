@@ -30,6 +30,8 @@ enum NamesakeEvidence {
 enum RenameEvidence {
     DescriptionAndParameters,
     Description,
+    /// The same parameters, and a description in which the new name took the place of the old.
+    DescriptionWithOwnName,
     Parameters,
     /// Each is the only tool of its file, and the root of it.
     WholeFile,
@@ -83,12 +85,15 @@ impl Pairing {
     }
 
     fn pair_renamed(&mut self, comparison: &Comparison) {
-        use RenameEvidence::{Description, DescriptionAndParameters, Parameters, WholeFile};
+        use RenameEvidence::{
+            Description, DescriptionAndParameters, DescriptionWithOwnName, Parameters, WholeFile,
+        };
 
         let removed: Vec<_> = self.removed.iter().map(|tool| ToolTraits::of(tool, &comparison.old)).collect();
         let added: Vec<_> = self.added.iter().map(|tool| ToolTraits::of(tool, &comparison.new)).collect();
         let mut unpaired = Matcher::new(&removed, &added);
-        for evidence in [DescriptionAndParameters, Description, Parameters, WholeFile] {
+        for evidence in [DescriptionAndParameters, Description, DescriptionWithOwnName, Parameters, WholeFile]
+        {
             let pairs = if unpaired.are_few() {
                 // Among several that share the evidence, the closest name wins.
                 unpaired.by_score(|old, new| {
@@ -151,6 +156,8 @@ struct ToolTraits {
     tool: Tool,
     name: Name,
     description: Option<String>,
+    /// If the description has the tool's name: the rest of it, and the names of the parameters.
+    description_without_name: Option<String>,
     /// The sorted names of its parameters, if it has two or more.
     parameters: Option<String>,
     is_whole_file: bool,
@@ -165,8 +172,12 @@ impl ToolTraits {
             input.parameters().into_iter().map(|property| property.name.as_str()).collect();
         names.sort_unstable();
         let entry = side.node(tool.entry);
+        let rest = description.replace(side.name_of(tool), "");
+        // A few words around the name, such as "Runs X.", may be a template that many tools share.
+        let is_telling = rest.len() < description.len() && rest.split_whitespace().count() > 4;
         Self {
             tool: *tool,
+            description_without_name: is_telling.then(|| format!("{rest}\n{}", names.join("\n"))),
             name: Name::new(side.name_of(tool)),
             description: (!description.is_empty()).then_some(description),
             parameters: (names.len() >= 2).then(|| names.join("\n")),
@@ -180,6 +191,7 @@ impl ToolTraits {
         match evidence {
             RenameEvidence::DescriptionAndParameters => Some((description?, parameters?)),
             RenameEvidence::Description => Some((description?, "")),
+            RenameEvidence::DescriptionWithOwnName => Some((self.description_without_name.as_deref()?, "")),
             RenameEvidence::Parameters => Some(("", parameters?)),
             RenameEvidence::WholeFile => self.is_whole_file.then_some(("", "")),
         }

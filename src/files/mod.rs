@@ -93,6 +93,11 @@ pub trait FileTree: Send + Sync {
         false
     }
 
+    /// Whether git is told that this file is binary, whatever its bytes are.
+    fn is_binary(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether git stores this file through a filter, and so perhaps in another form.
     fn is_filtered(&self, _path: &str) -> bool {
         false

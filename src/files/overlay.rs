@@ -68,6 +68,10 @@ impl FileTree for Overlay {
         self.base.as_ref().is_some_and(|base| base.is_ignored(path))
     }
 
+    fn is_binary(&self, path: &str) -> bool {
+        self.base.as_ref().is_some_and(|base| base.is_binary(path))
+    }
+
     fn is_filtered(&self, path: &str) -> bool {
         self.base.as_ref().is_some_and(|base| base.is_filtered(path))
     }

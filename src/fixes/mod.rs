@@ -20,6 +20,7 @@ mod retype;
 mod revert;
 mod revert_many;
 mod sync;
+mod take_back;
 mod template;
 mod undo;
 mod verify;
@@ -30,6 +31,7 @@ pub use compatible::compatible;
 pub use mentions::{replace_in_file, updatable, update_references, update_title};
 pub use prune::prune;
 pub use revert_many::Selection;
+pub use take_back::take_back_mentions;
 pub use withdraw::withdraw;
 
 use crate::analysis::FixInput;

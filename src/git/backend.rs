@@ -87,6 +87,9 @@ pub(super) trait Backend: Send + Sync {
 
     /// Whether `.gitattributes` gives the file a filter, such as that of LFS.
     fn has_filter(&self, path: &str) -> bool;
+
+    /// Whether `.gitattributes` marks the file as `binary`.
+    fn is_binary(&self, path: &str) -> bool;
 }
 
 pub(super) struct GitDirs {

@@ -202,6 +202,12 @@ impl Backend for Library {
         self.0.lock().is_path_ignored(path).unwrap_or(false)
     }
 
+    fn is_binary(&self, path: &str) -> bool {
+        let repo = self.0.lock();
+        let binary = repo.get_attr(Path::new(path), "binary", git2::AttrCheckFlags::default());
+        matches!(binary.map(git2::AttrValue::from_string), Ok(git2::AttrValue::True))
+    }
+
     fn has_filter(&self, path: &str) -> bool {
         let repo = self.0.lock();
         let filter = repo.get_attr(Path::new(path), "filter", git2::AttrCheckFlags::default());

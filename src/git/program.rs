@@ -208,6 +208,10 @@ impl Backend for Program {
         matches!(self.text_if_found(&arguments), Ok(Some(_)))
     }
 
+    fn is_binary(&self, path: &str) -> bool {
+        self.text(&["check-attr", "binary", "--", path]).is_ok_and(|answer| answer.ends_with(": set"))
+    }
+
     fn has_filter(&self, path: &str) -> bool {
         let answer = self.text(&["check-attr", "filter", "--", path]);
         answer.is_ok_and(|answer| !answer.ends_with(": unspecified") && !answer.ends_with(": unset"))

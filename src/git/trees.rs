@@ -145,6 +145,10 @@ impl FileTree for CurrentTree {
         !self.status.changed.contains_key(path) && self.head.is_ignored(path)
     }
 
+    fn is_binary(&self, path: &str) -> bool {
+        self.head.repo.backends.attributes.is_binary(path)
+    }
+
     fn is_filtered(&self, path: &str) -> bool {
         self.compared == Compared::WorkTree && self.head.repo.backends.attributes.has_filter(path)
     }

@@ -1,6 +1,6 @@
 //! The string literals and comments of source code, by the rules that most languages share.
 
-use super::words::{before, could_be_a_word, is_word_char, whole_word};
+use super::words::{before, could_be_a_word, whole_words};
 use crate::files::{SourceKind, has_extension};
 use crate::text::{Span, line_end};
 
@@ -12,7 +12,7 @@ const DASH_COMMENTS: [&str; 3] = ["lua", "sql", "hs"];
 /// In these `'` opens a character or a lifetime, not a string.
 const CHARACTER_QUOTES: [&str; 6] = ["rs", "hs", "ml", "fs", "clj", "scala"];
 
-pub(super) struct Lexed {
+pub(super) struct LexedCode {
     /// Without their quotes.
     strings: Vec<Span>,
     comments: Vec<Span>,
@@ -32,7 +32,7 @@ fn string_end(text: &[u8], start: usize, quote: &[u8]) -> Option<usize> {
     Some(at)
 }
 
-impl Lexed {
+impl LexedCode {
     pub fn new(text: &str, path: &str) -> Self {
         let has_hashes =
             has_extension(path, &HASH_COMMENTS) || !SourceKind::of(path).is_code() || !path.contains('.');
@@ -41,7 +41,8 @@ impl Lexed {
         let has_characters = has_extension(path, &CHARACTER_QUOTES);
         let (bytes, mut at) = (text.as_bytes(), 0);
         let mut lexed = Self { strings: Vec::new(), comments: Vec::new() };
-        while let Some(rest) = bytes.get(at..).filter(|rest| !rest.is_empty()) {
+        while at < bytes.len() {
+            let rest = &bytes[at..];
             let comment_end = match rest {
                 [b'#', ..] if has_hashes => Some(line_end(text, at)),
                 [b'-', b'-', ..] if has_dashes => Some(line_end(text, at)),
@@ -63,7 +64,8 @@ impl Lexed {
                 _ => &[],
             };
             let start = at + quote.len();
-            at = match (!quote.is_empty()).then(|| string_end(bytes, start, quote)).flatten() {
+            let end = if quote.is_empty() { None } else { string_end(bytes, start, quote) };
+            at = match end {
                 Some(end) => {
                     lexed.strings.push(Span::new(start, end));
                     end + quote.len()
@@ -76,60 +78,75 @@ impl Lexed {
         lexed
     }
 
-    pub fn is_literal(&self, span: Span) -> bool {
-        self.strings.binary_search(&span).is_ok()
+    /// The string that holds `word`, without its quotes.
+    pub fn string_around(&self, word: Span) -> Option<Span> {
+        span_at(&self.strings, word.start)
     }
 
-    /// Whether a string tells its reader to use this word, as a prompt does: "call the `find_user` tool".
-    pub fn is_in_instruction(&self, text: &str, word: Span) -> bool {
-        let lead = before(text, word.start, 40).trim_end_matches(['`', '\'', '"', '\\']).to_lowercase();
-        let mut words = lead.split(|c: char| !is_word_char(c)).rev().skip(1);
-        holds(&self.strings, word.start)
-            && lead.ends_with(' ')
-            && words
-                .find(|word| !matches!(*word, "the" | "tool"))
-                .is_some_and(|verb| matches!(verb, "use" | "call"))
-            && !words.next().is_some_and(|word| matches!(word, "to" | "not" | "tool" | "a" | "the"))
+    pub fn is_in_comment(&self, offset: usize) -> bool {
+        span_at(&self.comments, offset).is_some()
     }
 
-    fn is_code(&self, offset: usize) -> bool {
-        !holds(&self.strings, offset) && !holds(&self.comments, offset)
+    /// Whether the offset is in neither a string nor a comment.
+    pub fn is_code(&self, offset: usize) -> bool {
+        span_at(&self.strings, offset).is_none() && !self.is_in_comment(offset)
     }
 }
 
-fn holds(spans: &[Span], offset: usize) -> bool {
-    spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|span| span.contains(offset))
+/// `spans` are in order.
+fn span_at(spans: &[Span], offset: usize) -> Option<Span> {
+    let next = *spans.get(spans.partition_point(|span| span.end <= offset))?;
+    next.contains(offset).then_some(next)
 }
 
-/// Each place where source code has `name` as a string or an identifier, with whether it is a string.
-fn occurrences(text: &str, path: &str, name: &str) -> Vec<(Span, bool)> {
-    let spans = text.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
-    let mut spans = spans.filter(|&span| whole_word(text, span) == Some(span)).peekable();
-    let Some(lexed) = spans.peek().map(|_| Lexed::new(text, path)) else { return Vec::new() };
-    let spans = spans.map(|span| (span, lexed.is_literal(span)));
-    spans.filter(|&(span, is_string)| is_string || lexed.is_code(span.start)).collect()
+/// A name in source code, as a whole string or as an identifier.
+struct Occurrence {
+    start: usize,
+    is_string: bool,
+}
+
+fn occurrences(text: &str, path: &str, name: &str) -> Vec<Occurrence> {
+    let words: Vec<Span> = whole_words(text, Span::new(0, text.len()), name).collect();
+    if words.is_empty() {
+        return Vec::new();
+    }
+    let code = LexedCode::new(text, path);
+    let mut found = Vec::new();
+    for word in words {
+        let is_string = code.string_around(word) == Some(word);
+        if is_string || code.is_code(word.start) {
+            found.push(Occurrence { start: word.start, is_string });
+        }
+    }
+    found
+}
+
+/// Whether it follows `name=` or `tool(`, or is the name of a function near the word "tool".
+fn names_a_definition(text: &str, occurrence: &Occurrence) -> bool {
+    let lead = before(text, occurrence.start, 40)
+        .trim_end_matches([' ', '"', '\'', '`', ':', '=', '('])
+        .to_lowercase();
+    if occurrence.is_string {
+        return lead.ends_with("name") || lead.ends_with("tool");
+    }
+    lead.ends_with("def") && before(text, occurrence.start, 200).contains("tool")
 }
 
 /// How often source code has `name` as a string or an identifier. An ordinary word counts only
 /// where it names something that is being defined.
-pub fn definitions(text: &str, path: &str, name: &str) -> usize {
-    let is_defined = |&(span, is_string): &(Span, bool)| {
-        let lead = before(text, span.start, 40)
-            .trim_end_matches([' ', '"', '\'', '`', ':', '=', '('])
-            .to_lowercase();
-        match is_string {
-            true => lead.ends_with("name") || lead.ends_with("tool"),
-            false => lead.ends_with("def") && before(text, span.start, 200).contains("tool"),
-        }
-    };
-    occurrences(text, path, name).iter().filter(|own| !could_be_a_word(name) || is_defined(own)).count()
+pub fn count_definitions(text: &str, path: &str, name: &str) -> usize {
+    let found = occurrences(text, path, name);
+    if !could_be_a_word(name) {
+        return found.len();
+    }
+    found.iter().filter(|occurrence| names_a_definition(text, occurrence)).count()
 }
 
 /// Whether source code may offer a tool of this name: it has the string, or marks a function of that name as a
 /// tool, with `@mcp.tool`, `#[tool]` or `add_tool(…)`.
 pub fn may_offer_tool(text: &str, path: &str, name: &str) -> bool {
-    occurrences(text, path, name).into_iter().any(|(span, is_string)| {
-        let lead = before(text, span.start, 1000).to_lowercase();
+    occurrences(text, path, name).into_iter().any(|Occurrence { start, is_string }| {
+        let lead = before(text, start, 1000).to_lowercase();
         let mut paragraph = lead.lines().rev().map(str::trim).take_while(|line| !line.is_empty());
         is_string
             || lead.ends_with("tool(")

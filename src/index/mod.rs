@@ -1,10 +1,18 @@
 //! Where the names of tools and parameters are declared and mentioned, and which files refer to which.
+//!
+//! [`Searcher`] finds the mentions in one file. [`Lookalikes`] then weighs each against the rest of the
+//! repository, where a parameter or another server's tool may have the same name.
 
 mod cursor;
 mod declarations;
+mod declared_tools;
+mod examples;
+mod in_code;
+mod in_text;
 mod lists;
 mod literals;
-mod mentions;
+mod lookalikes;
+mod other_matches;
 mod paths;
 mod prose;
 mod references;
@@ -12,21 +20,27 @@ mod referrers;
 mod regions;
 mod rename;
 mod search;
+mod searcher;
+mod servers;
 mod words;
 
-pub use cursor::{mention_at, query_at};
-pub use declarations::{in_descriptions, parameters};
-pub use literals::{definitions, may_offer_tool};
-pub use mentions::Searcher;
+pub use cursor::symbol_at;
+pub use declarations::{parameters, uses_in_own_tool};
+pub use declared_tools::DeclaredTools;
+pub use literals::{count_definitions, may_offer_tool};
+pub use lookalikes::Lookalikes;
+pub use other_matches::{OtherMatches, other_matches};
 pub use paths::{example_folder, is_fixture};
-pub use references::{Query, References, side_of};
+pub use references::{References, SymbolQuery, side_of};
 pub use referrers::{ReferrerStore, Referrers};
 pub use rename::{keeps_structure, replace_mentions};
 pub use search::{is_searched, scan, tools_in};
-pub use words::is_word_char;
+pub use searcher::Searcher;
+pub use servers::{PrefixOwner, prefix_owner};
+pub use words::{is_name_char, whole_words};
 
 use crate::diff::Step;
-use crate::text::FileRange;
+use crate::text::{FileRange, Span};
 
 /// A tool, or one of its parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +67,21 @@ impl Symbol {
     pub fn name(&self) -> &str {
         self.param().unwrap_or(&self.tool)
     }
+
+    /// The tool's name, and its new one if it was renamed.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.tool.as_str()).chain(self.new_tool.as_deref())
+    }
+
+    /// The same tool or parameter under another name.
+    pub fn with_name(&self, name: &str) -> Self {
+        let mut renamed = self.clone();
+        match renamed.path.last_mut() {
+            Some(step) => *step = Step::Name(name.to_owned()),
+            None => renamed.tool = name.to_owned(),
+        }
+        renamed
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,10 +89,10 @@ pub enum MentionKind {
     Declaration,
     /// In a recorded call.
     Call,
-    /// An entry of a list of tool names.
+    /// An entry of a list of tool names, or another value in data that is just the name.
     List,
     Prose,
-    /// A string literal in source code.
+    /// In source code, outside a prompt.
     Code,
 }
 
@@ -79,11 +108,27 @@ impl MentionKind {
     }
 }
 
+/// How sure it is that a word means the tool or parameter that is looked for. The surest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// A rename edits it. It is reported when the name is gone.
+    Sure,
+    /// A rename asks before it edits it. It is reported when the name is gone.
+    Likely,
+    /// A rename asks before it edits it. It is never reported.
+    Possible,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mention {
     /// Empty where the file holds the name in an encoded form.
     pub range: FileRange,
     pub kind: MentionKind,
+    pub certainty: Certainty,
+    /// Whether only its spelling ties it to the tool, so that a parameter of that name could be meant as well.
+    pub is_by_spelling: bool,
+    /// The server in the client's prefix of the tool's name: `shop` in `mcp__shop__refund`.
+    pub server: Option<Span>,
     /// In a cassette or a stream, which is recorded again and never edited.
     pub is_recording: bool,
     /// In a file that records calls, whose text is never shown.
@@ -92,7 +137,28 @@ pub struct Mention {
 
 impl Mention {
     pub fn new(range: FileRange, kind: MentionKind) -> Self {
-        Self { range, kind, is_recording: range.span.start == range.span.end, is_in_log: false }
+        Self {
+            range,
+            kind,
+            certainty: Certainty::Sure,
+            is_by_spelling: false,
+            server: None,
+            is_recording: range.span.start == range.span.end,
+            is_in_log: false,
+        }
+    }
+
+    pub fn is_sure(&self) -> bool {
+        self.certainty == Certainty::Sure
+    }
+
+    /// Lowers its certainty to `limit`, unless it is lower already.
+    pub fn at_most(self, limit: Certainty) -> Self {
+        Self { certainty: self.certainty.max(limit), ..self }
+    }
+
+    fn by_spelling(self) -> Self {
+        Self { is_by_spelling: true, ..self }
     }
 }
 

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declarations::{declarations_of, in_descriptions, parameters};
-use super::search::all_tools;
-use super::{Mention, Searcher, Symbol, is_fixture, scan, tools_in};
+use super::declarations::{declarations_of, is_copy_for_another_provider, parameters, uses_in_own_tool};
+use super::paths::{example_folder, is_not_ours_to_edit, shared_folders};
+use super::search::{all_tools, tool_files_with, tools_named};
+use super::searcher::SymbolMentions;
+use super::{
+    Certainty, DeclaredTools, Lookalikes, Mention, PrefixOwner, Searcher, Symbol, is_fixture, is_searched,
+    prefix_owner, scan, tools_in,
+};
 use crate::contract::Links;
-use crate::dialects::{Tool, ToolFile};
+use crate::dialects::ToolFile;
 use crate::diff::{Side, Step, dotted};
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, Source};
@@ -17,177 +22,335 @@ use crate::text::{FileId, FileRange, clip, nearest};
 
 /// A tool or a parameter, as a person names it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Query {
+pub struct SymbolQuery {
     pub tool: String,
     /// A dotted path, or a name that only one parameter has.
     pub param: Option<String>,
     /// The file whose tool is meant, where several declare one of that name.
     pub file: Option<String>,
+    /// Whether the copies of that file's tool for other providers are meant too.
+    pub with_copies: bool,
 }
 
 pub struct References {
     pub symbol: Symbol,
     /// In the order of their paths.
     pub mentions: Vec<Mention>,
-    /// The files that declare the tool: only the query's, if it names one.
-    pub declared_in: Vec<Arc<ToolFile>>,
-    /// Whether the query's file is one of several that declare the tool.
-    pub has_namesakes: bool,
+    /// The text of each file that has a mention.
     pub sources: FxHashMap<FileId, Arc<Source>>,
     /// The paths that could not be searched.
     pub unread: Vec<String>,
+    /// The files that declare the tool that is meant.
+    pub(super) declared_in: Vec<Arc<ToolFile>>,
+    /// Whether those all declare one tool, and not several of one name.
+    pub(super) is_one_tool: bool,
+    /// Whether a file that is not meant declares a tool of that name too.
+    pub(super) has_namesakes: bool,
+    /// Every tool file that has the name, or may reach it through a `$ref`.
+    pub(super) tool_files: Vec<Arc<ToolFile>>,
+    /// The tools that have the parameter. A shared definition gives it to several.
+    pub(super) tools_with_parameter: FxHashSet<String>,
 }
 
-/// A file that names a tool.
-pub(super) struct Naming {
-    pub source: Arc<Source>,
-    pub tools: Option<Arc<ToolFile>>,
-    mentions: Vec<Mention>,
-}
-
-impl Naming {
-    pub fn declares(&self, name: &str) -> bool {
-        self.tools.as_ref().is_some_and(|file| named(file, name).next().is_some())
-    }
+/// A file that has the name of a searched tool.
+struct SearchedFile {
+    source: Arc<Source>,
+    tools: Option<Arc<ToolFile>>,
+    mentions: SymbolMentions,
 }
 
 pub(super) fn refusal(message: String) -> Error {
     Error::new(ErrorKind::NoTools, message)
 }
 
-pub(super) fn named<'f>(file: &'f ToolFile, name: &'f str) -> impl Iterator<Item = &'f Tool> {
-    all_tools(file).filter(move |tool| file.name_of(tool) == name)
-}
-
 pub fn side_of(file: &Arc<ToolFile>, files: &dyn FileTree) -> Side {
     Side::new(file.clone(), Arc::new(Links::follow(file.tree.clone(), files)))
 }
 
-pub(super) fn files_naming(
+fn id_of(side: &Side) -> FileId {
+    side.file.tree.file()
+}
+
+/// Whether a model is offered the tools of this file, as far as its path tells.
+pub(super) fn is_in_use(path: &str) -> bool {
+    !is_fixture(path) && !is_not_ours_to_edit(path)
+}
+
+fn search(
     files: &dyn FileTree,
     settings: &Settings,
-    symbols: Vec<Symbol>,
-) -> Result<(Vec<Naming>, Vec<String>), Error> {
-    let searcher = Searcher::new(symbols);
-    scan(files, &searcher, &|path| super::is_searched(path, settings), &|source| {
+    searcher: &Searcher,
+) -> Result<(Vec<SearchedFile>, Vec<String>), Error> {
+    scan(files, &|bytes| searcher.may_match(bytes), &|path| is_searched(path, settings), &|source| {
         let tools = tools_in(source, settings);
-        let found = searcher.mentions(source, tools.as_deref(), &mut |_, _| {});
-        let mentions: Vec<_> = found.into_iter().map(|(_, mention)| mention).collect();
-        (tools.is_some() || !mentions.is_empty()).then(|| Naming { source: source.clone(), tools, mentions })
+        let mentions = searcher.mentions(source, tools.as_deref());
+        Some(SearchedFile { source: source.clone(), tools, mentions })
     })
 }
 
-fn resolve_param(sides: &[Side], tool: &str, param: &str) -> Result<Vec<Step>, Error> {
-    let of_side =
-        |side: &Side| named(&side.file, tool).flat_map(|tool| parameters(side, tool)).collect::<Vec<_>>();
-    let mut paths: Vec<(String, Vec<Step>)> =
-        sides.iter().flat_map(of_side).map(|(path, _)| (dotted(path.iter()), path)).collect();
+/// The tool files that the query means.
+fn choose<'s>(sides: &'s [Side], query: &SymbolQuery) -> Result<Vec<&'s Side>, Error> {
+    let name = query.tool.as_str();
+    let mut declaring: Vec<&Side> =
+        sides.iter().filter(|side| tools_named(&side.file, name).next().is_some()).collect();
+    let Some(path) = &query.file else {
+        if declaring.is_empty() {
+            return Err(refusal(format!(
+                "no file declares a tool named `{}`; see `toolwatch list`, or `toolwatch update-references` if it \
+                 was renamed already",
+                clip(name, 100)
+            )));
+        }
+        if declaring.iter().any(|side| is_in_use(id_of(side).path())) {
+            declaring.retain(|side| is_in_use(id_of(side).path()));
+        }
+        return Ok(declaring);
+    };
+    let Some(named) = declaring.iter().copied().find(|side| id_of(side).path() == path) else {
+        return Err(refusal(format!(
+            "{path} declares no tool named `{}`; see `toolwatch list`",
+            clip(name, 100)
+        )));
+    };
+    let mut chosen = vec![named];
+    if query.with_copies {
+        let is_copy = |side: &&Side| {
+            is_in_use(id_of(side).path()) && is_copy_for_another_provider((named, name), (side, name))
+        };
+        chosen.extend(declaring.into_iter().filter(is_copy));
+    }
+    Ok(chosen)
+}
+
+/// The path of the parameter that a person calls `param`.
+fn resolve_parameter(sides: &[&Side], tool_name: &str, param: &str) -> Result<Vec<Step>, Error> {
+    let mut paths: Vec<(String, Vec<Step>)> = Vec::new();
+    for side in sides {
+        for tool in tools_named(&side.file, tool_name) {
+            paths.extend(parameters(side, tool).into_iter().map(|(path, _)| (dotted(path.iter()), path)));
+        }
+    }
     paths.sort_by(|a, b| a.0.cmp(&b.0));
     paths.dedup();
-    let leaf = Step::Name(param.to_owned());
-    let by_leaf: Vec<_> = paths.iter().filter(|(_, path)| path.last() == Some(&leaf)).collect();
-    let (tool, shown) = (clip(tool, 100), clip(param, 100));
-    match (paths.iter().find(|(dotted, _)| dotted == param), &by_leaf[..]) {
-        (Some((_, path)), _) | (None, &[(_, path)]) => Ok(path.clone()),
-        (None, []) => {
-            let guess = nearest(param, paths.iter().map(|(dotted, _)| dotted.as_str()));
-            let guess =
-                guess.map_or(String::new(), |guess| format!("; the nearest is `{}`", clip(guess, 100)));
+    if let Some((_, path)) = paths.iter().find(|(dotted, _)| dotted == param) {
+        return Ok(path.clone());
+    }
+    let last_step = Step::Name(param.to_owned());
+    let by_last_step: Vec<_> = paths.iter().filter(|(_, path)| path.last() == Some(&last_step)).collect();
+    let (tool, shown) = (clip(tool_name, 100), clip(param, 100));
+    match by_last_step[..] {
+        [(_, path)] => Ok(path.clone()),
+        [] => {
+            let guess = match nearest(param, paths.iter().map(|(dotted, _)| dotted.as_str())) {
+                Some(guess) => format!("; the nearest is `{}`", clip(guess, 100)),
+                None => String::new(),
+            };
             Err(refusal(format!("`{tool}` has no parameter `{shown}`{guess}")))
         }
-        (None, [first, second, ..]) => Err(refusal(format!(
+        [first, second, ..] => Err(refusal(format!(
             "`{tool}` has several parameters named `{shown}`; give a path, such as `{}` or `{}`",
             first.0, second.0
         ))),
     }
 }
 
-impl References {
-    pub fn find(files: &dyn FileTree, settings: &Settings, query: &Query) -> Result<Self, Error> {
-        let name = query.tool.as_str();
-        let (mut naming, unread) = files_naming(files, settings, vec![Symbol::tool(name)])?;
-        // The scan leaves out a file that git ignores or the settings exclude.
-        if let Some(path) =
-            query.file.as_ref().filter(|path| !naming.iter().any(|file| file.source.path() == *path))
-            && let Some(source) = files.read(path)?
-        {
-            naming.push(Naming { tools: tools_in(&source, settings), source, mentions: Vec::new() });
-        }
-        let declaring = || naming.iter().filter(|file| file.declares(name));
-        let is_live = |file: &&Naming| !is_fixture(file.source.path());
-        let is_meant = |file: &&Naming| match &query.file {
-            Some(path) => file.source.path() == path,
-            None => is_live(file) || !declaring().any(|other| is_live(&other)),
-        };
-        let declared_in: Vec<_> =
-            declaring().filter(is_meant).filter_map(|file| file.tools.clone()).collect();
-        if declared_in.is_empty() {
-            let place = query
-                .file
-                .as_ref()
-                .map_or("no file declares a".to_owned(), |path| format!("{path} declares no"));
-            return Err(refusal(format!("{place} tool named `{}`; see `toolwatch list`", clip(name, 100))));
-        }
-        let sides: Vec<_> = declared_in.iter().map(|file| side_of(file, files)).collect();
-        let path = query.param.as_ref().map(|param| resolve_param(&sides, name, param)).transpose()?;
-        let mut found = Self {
-            symbol: Symbol { path: path.unwrap_or_default(), ..Symbol::tool(name) },
-            mentions: Vec::new(),
-            has_namesakes: declaring().any(|file| !is_meant(&file) && is_live(&file)),
-            declared_in,
-            sources: sides
-                .iter()
-                .flat_map(|side| side.links().sources())
-                .map(|s| (s.file, s.clone()))
-                .collect(),
-            unread,
-        };
-        let symbols: Vec<_> = sides.iter().flat_map(|side| found.add_own(side)).collect();
-        // What a namesake's file says is about that namesake.
-        let namesakes: Vec<FileId> =
-            declaring().filter(|file| !is_meant(file)).map(|file| file.source.file).collect();
-        if symbols.iter().any(|symbol| symbol.tool != name) {
-            found.sources.extend(naming.iter().map(|file| (file.source.file, file.source.clone())));
-            naming = files_naming(files, settings, symbols)?.0;
-        } else if query.param.is_some() {
-            let searcher = Searcher::new(symbols);
-            for file in &mut naming {
-                let mentions = searcher.mentions(&file.source, file.tools.as_deref(), &mut |_, _| {});
-                file.mentions = mentions.into_iter().map(|(_, mention)| mention).collect();
+/// What a symbol is inside the tools that have it.
+#[derive(Default)]
+struct Declarations<'s> {
+    /// One for each tool and path. A shared definition has several.
+    symbols: Vec<Symbol>,
+    files: Vec<&'s ToolFile>,
+    mentions: Vec<Mention>,
+}
+
+impl<'s> Declarations<'s> {
+    fn of_tool(symbol: &Symbol, chosen: &[&'s Side]) -> Self {
+        let mut found = Self { symbols: vec![symbol.clone()], ..Self::default() };
+        for side in chosen {
+            found.files.push(&side.file);
+            for tool in tools_named(&side.file, &symbol.tool) {
+                found.mentions.extend(declarations_of(side, tool, &[]));
             }
-        }
-        for file in naming.into_iter().filter(|file| !namesakes.contains(&file.source.file)) {
-            found.mentions.extend(file.mentions);
-            found.sources.insert(file.source.file, file.source);
         }
         found
-            .mentions
-            .sort_by_cached_key(|mention| (mention.range.file.path(), mention.range.span, mention.kind));
-        found.mentions.dedup_by_key(|mention| mention.range);
-        Ok(found)
     }
 
-    /// Adds the mentions inside the tools themselves. Gives each tool and path that has this very
-    /// declaration: a shared definition serves several.
-    fn add_own(&mut self, side: &Side) -> Vec<Symbol> {
-        let Symbol { tool: name, path, .. } = &self.symbol;
-        let Some(param) = self.symbol.param() else {
-            self.mentions.extend(named(&side.file, name).flat_map(|tool| declarations_of(side, tool, path)));
-            return vec![self.symbol.clone()];
-        };
-        let own = named(&side.file, name).flat_map(|tool| parameters(side, tool));
-        let own: Vec<FileRange> =
-            own.filter(|(at, _)| at == path).map(|(_, param)| param.name_range()).collect();
-        let mut symbols = Vec::new();
-        for tool in all_tools(&side.file) {
-            for (path, _) in
-                parameters(side, tool).into_iter().filter(|(_, other)| own.contains(&other.name_range()))
-            {
-                self.mentions.extend(declarations_of(side, tool, &path));
-                self.mentions.extend(in_descriptions(side, tool, &[param]).concat());
-                symbols.push(Symbol { path, ..Symbol::tool(side.name_of(tool)) });
+    fn of_parameter(symbol: &Symbol, chosen: &[&Side], sides: &'s [Side]) -> Self {
+        let mut names: FxHashSet<FileRange> = FxHashSet::default();
+        for side in chosen {
+            for tool in tools_named(&side.file, &symbol.tool) {
+                let wanted = parameters(side, tool).into_iter().filter(|(path, _)| *path == symbol.path);
+                names.extend(wanted.map(|(_, property)| property.name_range()));
             }
         }
-        symbols
+        let mut found = Self::default();
+        for side in
+            sides.iter().filter(|side| names.iter().any(|name| side.links().tree(name.file).is_some()))
+        {
+            for tool in all_tools(&side.file) {
+                for (path, property) in parameters(side, tool) {
+                    if !names.contains(&property.name_range()) {
+                        continue;
+                    }
+                    found.mentions.extend(declarations_of(side, tool, &path));
+                    found.mentions.extend(uses_in_own_tool(side, tool, &[symbol.name()]).concat());
+                    found.symbols.push(Symbol { path, ..Symbol::tool(side.name_of(tool)) });
+                    if !found.has_file(id_of(side)) {
+                        found.files.push(&side.file);
+                    }
+                }
+            }
+        }
+        found
     }
+
+    fn has_file(&self, file: FileId) -> bool {
+        self.files.iter().any(|known| known.tree.file() == file)
+    }
+}
+
+/// Decides a mention of a name that the files `theirs` declare as well as the files `ours`.
+fn weigh_against_namesakes(
+    mention: Mention,
+    text: &str,
+    ours: &[&ToolFile],
+    theirs: &[&ToolFile],
+) -> Option<Mention> {
+    let path = mention.range.file.path();
+    if let Some(server) = mention.server {
+        match prefix_owner(server.of(text), ours, theirs) {
+            PrefixOwner::Ours => return Some(mention),
+            PrefixOwner::Theirs => return None,
+            PrefixOwner::Unknown => {}
+        }
+    }
+    // The tool of an example is not meant outside that example.
+    let is_in_reach = |file: &&&ToolFile| {
+        example_folder(file.tree.file().path()).is_none_or(|(folder, _)| path.starts_with(folder))
+    };
+    let nearness = |file: &&ToolFile| shared_folders(file.tree.file().path(), path);
+    let Some(their_nearness) = theirs.iter().filter(is_in_reach).map(nearness).max() else {
+        return Some(mention);
+    };
+    let is_in_our_file = ours.iter().any(|file| file.tree.file() == mention.range.file);
+    if is_in_our_file || ours.iter().map(nearness).any(|ours| ours > their_nearness) {
+        return Some(mention);
+    }
+    Some(mention.at_most(Certainty::Possible))
+}
+
+impl References {
+    pub fn find(files: &dyn FileTree, settings: &Settings, query: &SymbolQuery) -> Result<Self, Error> {
+        let name = query.tool.as_str();
+        let mut symbol = Symbol::tool(name);
+        let (mut searched, mut unread) = search(files, settings, &Searcher::new(vec![symbol.clone()]))?;
+
+        let mut tool_files: Vec<_> = searched.iter().filter_map(|file| file.tools.clone()).collect();
+        // The search leaves out a file that git ignores or the settings exclude.
+        if let Some(path) = &query.file
+            && let Some(source) = files.read(path)?
+        {
+            tool_files.extend(tools_in(&source, settings));
+        }
+        if let Some(param) = &query.param {
+            let last_name = param.rsplit('.').next().unwrap_or(param);
+            tool_files.extend(tool_files_with(files, settings, &[last_name, "$ref"])?);
+        }
+        tool_files.sort_by_key(|file| file.tree.file().path());
+        tool_files.dedup_by_key(|file| file.tree.file());
+        let sides: Vec<Side> = tool_files.iter().map(|file| side_of(file, files)).collect();
+        let chosen = choose(&sides, query)?;
+
+        let declarations = match &query.param {
+            Some(param) => {
+                symbol.path = resolve_parameter(&chosen, name, param)?;
+                Declarations::of_parameter(&symbol, &chosen, &sides)
+            }
+            None => Declarations::of_tool(&symbol, &chosen),
+        };
+        let searcher = Searcher::new(declarations.symbols.clone());
+        if declarations.symbols.iter().any(|sharing| sharing.tool != name) {
+            (searched, unread) = search(files, settings, &searcher)?;
+        } else if query.param.is_some() {
+            for file in &mut searched {
+                file.mentions = searcher.mentions(&file.source, file.tools.as_deref());
+            }
+        }
+
+        let mut mentions = weighed_mentions(&searched, &searcher, &sides, chosen[0], &declarations, files);
+        mentions.extend(&declarations.mentions);
+        mentions.sort_by_cached_key(|mention| (mention.range.file.path(), *mention));
+        mentions.dedup_by_key(|mention| mention.range);
+
+        let mut sources = FxHashMap::default();
+        sources.extend(searched.into_iter().map(|file| (file.source.file, file.source)));
+        for side in &sides {
+            sources.entry(id_of(side)).or_insert_with(|| Arc::new(Source::of_tree(&side.file.tree)));
+            sources.extend(side.links().sources().map(|source| (source.file, source.clone())));
+        }
+        let is_namesake = |side: &Side| {
+            side.file.has_tool(name) && is_in_use(id_of(side).path()) && !declarations.has_file(id_of(side))
+        };
+        Ok(Self {
+            mentions,
+            sources,
+            unread,
+            declared_in: chosen.iter().map(|side| side.file.clone()).collect(),
+            is_one_tool: chosen[1..]
+                .iter()
+                .all(|other| is_copy_for_another_provider((chosen[0], name), (other, name))),
+            has_namesakes: sides.iter().any(is_namesake),
+            tools_with_parameter: declarations.symbols.iter().map(|sharing| sharing.tool.clone()).collect(),
+            tool_files,
+            symbol,
+        })
+    }
+}
+
+/// The mentions in the searched files, without those that mean something else. `meant` declares the tool.
+fn weighed_mentions(
+    searched: &[SearchedFile],
+    searcher: &Searcher,
+    sides: &[Side],
+    meant: &Side,
+    declarations: &Declarations<'_>,
+    files: &dyn FileTree,
+) -> Vec<Mention> {
+    let tools = DeclaredTools::new(sides);
+    let lookalikes = Lookalikes::new(searcher, &tools, searched.iter().map(|file| &*file.source));
+    let mut copies = FxHashSet::default();
+    for symbol in &declarations.symbols {
+        for other in tools.named(&symbol.tool) {
+            if is_copy_for_another_provider((meant, &symbol.tool), (other.side, &symbol.tool)) {
+                copies.insert(id_of(other.side));
+            }
+        }
+    }
+    let is_namesake =
+        |file: FileId| is_in_use(file.path()) && !declarations.has_file(file) && !copies.contains(&file);
+
+    let mut kept = Vec::new();
+    for file in searched.iter().filter(|file| !file.mentions.is_empty()) {
+        let (text, path) = (file.source.text(), file.source.path());
+        let is_ours = declarations.has_file(file.source.file);
+        if !is_ours && (is_not_ours_to_edit(path) || files.is_binary(path)) {
+            continue;
+        }
+        for &(position, mention) in &file.mentions {
+            let symbol = searcher.symbol(position);
+            // What a namesake's file says is about that namesake.
+            if !is_ours
+                && file.tools.as_ref().is_some_and(|own| tools_named(own, &symbol.tool).next().is_some())
+            {
+                continue;
+            }
+            let Some(mention) = lookalikes.weigh(symbol, mention, text, &declarations.files) else {
+                continue;
+            };
+            let mut namesakes = tools.files_with(symbol, mention.kind);
+            namesakes.retain(|other| is_namesake(other.tree.file()));
+            kept.extend(weigh_against_namesakes(mention, text, &declarations.files, &namesakes));
+        }
+    }
+    kept
 }

@@ -1,23 +1,44 @@
-//! The parts of a file that are data: all of it, its lines, its front matter or its fenced blocks.
+//! The parts of a file that may be data: all of it, its lines, its front matter or its fenced blocks.
 
 use std::sync::Arc;
 
+use crate::calls;
 use crate::files::{Source, SourceKind};
-use crate::syntax::{self, Node, Tree};
+use crate::syntax::{self, Format, Node, Tree};
 use crate::text::{Span, next_line_start, split_lines};
 
 pub(super) struct Region {
     pub span: Span,
-    /// `None` for a fenced block that is not YAML or JSON.
+    /// `None` if it is no YAML or JSON. Its spans count from the start of the region.
     pub tree: Option<Arc<Tree>>,
     pub is_fenced: bool,
+    /// The first word after a fence, in lower case.
+    pub language: String,
 }
 
 impl Region {
+    fn unfenced(span: Span) -> Self {
+        Self { span, tree: None, is_fenced: false, language: String::new() }
+    }
+
     /// The scalar that holds `word`, and the word's span in that node's tree.
     pub fn scalar_at(&self, word: Span) -> Option<(Node<'_>, Span)> {
         let inner = Span::new(word.start - self.span.start, word.end - self.span.start);
         Some((self.tree.as_ref()?.scalar_at(inner.start)?, inner))
+    }
+
+    /// Where a span of the region's tree is in the file.
+    pub fn in_file(&self, span: Span) -> Span {
+        Span::new(self.span.start + span.start, self.span.start + span.end)
+    }
+
+    /// Almost any text parses as one YAML scalar, so only collections count as data.
+    fn parse(&mut self, text: &str) {
+        if let Ok(tree) = syntax::parse(self.span.of(text).to_owned(), "")
+            && tree.stream().items().all(|root| !root.is_scalar())
+        {
+            self.tree = Some(Arc::new(tree));
+        }
     }
 }
 
@@ -28,60 +49,72 @@ pub(super) struct Regions {
     pub is_log: bool,
 }
 
-/// The front matter and the fenced blocks of a text, each with whether it is fenced and could be data.
-fn blocks(text: &str) -> Vec<(Span, bool, bool)> {
+/// The front matter and the fenced blocks of a text, not yet parsed.
+fn blocks(text: &str) -> Vec<Region> {
     let mut blocks = Vec::new();
-    let mut open: Option<(usize, &str, bool)> = None;
+    let mut open: Option<(&str, Region)> = None;
     for (start, line) in split_lines(text) {
         let line = line.trim();
-        match open {
-            Some((from, fence, is_data))
-                if line.starts_with(fence) && line.trim_matches(['`', '~', '-']).is_empty() =>
+        let after_fence = line.trim_start_matches(['`', '~', '-']);
+        if let Some((fence, _)) = &open {
+            if line.starts_with(fence)
+                && after_fence.is_empty()
+                && let Some((_, block)) = open.take()
             {
-                blocks.push((Span::new(from, start), fence != "---", is_data));
-                open = None;
+                blocks.push(Region { span: Span::new(block.span.start, start), ..block });
             }
-            None if (start == 0 && line == "---") || line.starts_with("```") || line.starts_with("~~~") => {
-                let language = line.trim_start_matches(['`', '~', '-']).trim_start();
-                let is_data =
-                    language.is_empty() || ["json", "yaml", "yml"].iter().any(|l| language.starts_with(l));
-                let is_inline = language.contains("```");
-                open = (!is_inline).then(|| (next_line_start(text, start), &line[..3], is_data));
-            }
-            _ => {}
+            continue;
+        }
+        let is_front_matter = start == 0 && line == "---";
+        let is_fence = (line.starts_with("```") || line.starts_with("~~~")) && !after_fence.contains("```");
+        if is_front_matter || is_fence {
+            let language = after_fence.split_whitespace().next().unwrap_or("").to_lowercase();
+            let span = Span::at(next_line_start(text, start));
+            open = Some((&line[..3], Region { span, tree: None, is_fenced: is_fence, language }));
         }
     }
     blocks
 }
 
 impl Regions {
-    /// Only parts that hold one of `words` are parsed.
+    /// Only the parts that hold one of `words` are kept and parsed. `words` are in order.
     pub fn new(source: &Source, holds_tools: bool, words: &[Span]) -> Self {
-        let text = source.text();
-        let opens_like_json = text.trim_start().starts_with(['{', '[']);
-        let is_data = SourceKind::of(source.path()).is_data() || (holds_tools && !text.starts_with("---"));
-        let whole = (is_data || opens_like_json).then(|| source.tree().ok()).flatten();
-        if let Some(tree) = whole.filter(|tree| is_data || tree.format() == syntax::Format::Json) {
-            let parts = vec![Region { span: Span::new(0, text.len()), tree: Some(tree), is_fenced: false }];
-            return Self { parts, is_log: false };
+        let (text, kind) = (source.text(), SourceKind::of(source.path()));
+        let is_data = kind.is_data() || (holds_tools && !text.starts_with("---"));
+        if (is_data || text.trim_start().starts_with(['{', '[']))
+            && let Ok(tree) = source.tree()
+            && (is_data || tree.format() == Format::Json)
+        {
+            let whole = Region { tree: Some(tree), ..Region::unfenced(Span::new(0, text.len())) };
+            return Self { parts: vec![whole], is_log: false };
         }
-        let is_log = SourceKind::of(source.path()).may_hold_calls() || text.trim_start().starts_with("{\"");
-        let lines = || {
-            split_lines(text)
-                .map(|(start, line)| (Span::new(start, start + line.len()), false, line.starts_with('{')))
+        let is_log = kind.may_hold_calls() || text.trim_start().starts_with("{\"");
+        let holds_word = |region: &Region| {
+            let first = words.partition_point(|word| word.start < region.span.start);
+            words.get(first).is_some_and(|word| word.end <= region.span.end)
         };
-        let holds_word = |span: &Span| {
-            words
-                .get(words.partition_point(|word| word.start < span.start))
-                .is_some_and(|word| word.end <= span.end)
+        let mut parts: Vec<Region> = if is_log {
+            let lines = split_lines(text).map(|(start, line)| Span::new(start, start + line.len()));
+            lines.map(Region::unfenced).filter(holds_word).collect()
+        } else {
+            blocks(text).into_iter().filter(holds_word).collect()
         };
-        let region = |(span, is_fenced, is_data): (Span, bool, bool)| {
-            let tree = is_data.then(|| syntax::parse(span.of(text).to_owned(), "").ok()).flatten();
-            let tree = tree.filter(|tree| tree.stream().items().all(|root| !root.is_scalar()));
-            Region { span, tree: tree.map(Arc::new), is_fenced }
-        };
-        let parts = if is_log { lines().filter(|part| holds_word(&part.0)).collect() } else { blocks(text) };
-        Self { parts: parts.into_iter().filter(|part| holds_word(&part.0)).map(region).collect(), is_log }
+        for part in &mut parts {
+            let may_be_data = if is_log {
+                part.span.of(text).starts_with('{')
+            } else {
+                part.language.is_empty()
+                    || ["json", "yaml", "yml"].iter().any(|name| part.language.starts_with(name))
+            };
+            if may_be_data {
+                part.parse(text);
+            }
+        }
+        Self { parts, is_log }
+    }
+
+    pub fn is_cassette(&self) -> bool {
+        self.parts.iter().any(|part| !part.is_fenced && part.tree.as_deref().is_some_and(calls::is_cassette))
     }
 
     pub fn around(&self, word: Span) -> Option<&Region> {

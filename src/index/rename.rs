@@ -2,40 +2,53 @@
 
 use std::sync::Arc;
 
-use super::declarations::parameters;
-use super::references::{files_naming, named, refusal, side_of};
-use super::{Mention, MentionKind, References, Symbol, is_fixture, tools_in};
-use crate::diff::Step;
+use super::declarations::{is_copy_for_another_provider, parameters};
+use super::references::{is_in_use, refusal, side_of};
+use super::search::{all_tools, tool_files_with, tools_named};
+use super::{Mention, References, Symbol, tools_in};
+use crate::dialects::ToolFile;
+use crate::diff::{Side, Step};
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, Overlay, Source, SourceKind};
 use crate::settings::Settings;
 use crate::syntax::reads_as_string;
-use crate::text::{Edit, SourceChange, apply_edits, clip};
+use crate::text::{Edit, FileId, SourceChange, apply_edits, clip};
 
 /// Puts `name` in the place of each mention. Recordings are left as they are.
-pub fn replace_mentions<'m>(mentions: impl IntoIterator<Item = &'m Mention>, name: &str) -> SourceChange {
+pub fn replace_mentions<'m>(
+    mentions: impl IntoIterator<Item = &'m Mention>,
+    name: &str,
+    source_of: &dyn Fn(FileId) -> Option<Arc<Source>>,
+) -> SourceChange {
     let mut change = SourceChange::default();
     for mention in mentions.into_iter().filter(|mention| !mention.is_recording) {
-        change
-            .edits
-            .entry(mention.range.file)
-            .or_default()
-            .push(Edit { span: mention.range.span, text: name.to_owned() });
+        let edit = Edit { span: mention.range.span, text: name.to_owned() };
+        change.edits.entry(mention.range.file).or_default().push(edit);
     }
-    for edits in change.edits.values_mut() {
+    for (&file, edits) in &mut change.edits {
         edits.sort_by_key(|edit| edit.span);
         edits.dedup_by(|next, kept| next.span.start < kept.span.end);
+        let Some(source) = source_of(file) else { continue };
+        // Markdown may escape underscores.
+        for edit in edits.iter_mut().filter(|edit| edit.span.of(source.text()).contains("\\_")) {
+            edit.text = name.replace('_', "\\_");
+        }
     }
     change
 }
 
 /// Whether YAML or JSON still parses after these edits to names, with as many nodes and no key repeated anew.
 pub fn keeps_structure(before: &Source, edits: &[Edit]) -> bool {
-    let outline =
-        |source: &Source| source.tree().ok().map(|tree| (tree.nodes().count(), tree.duplicates().count()));
-    let after = || Source::new(apply_edits(before.text(), edits).unwrap_or_default(), before.path());
-    !SourceKind::of(before.path()).is_data()
-        || outline(before).is_none_or(|was| outline(&after()) == Some(was))
+    if !SourceKind::of(before.path()).is_data() {
+        return true;
+    }
+    let Ok(old) = before.tree() else { return true };
+    let Ok(new) = edited(before, edits).tree() else { return false };
+    old.nodes().count() == new.nodes().count() && old.duplicates().count() == new.duplicates().count()
+}
+
+fn edited(source: &Source, edits: &[Edit]) -> Source {
+    Source::new(apply_edits(source.text(), edits).unwrap_or_default(), source.path())
 }
 
 /// Whether the name can stand in any string, quoted or not, and mean itself.
@@ -43,97 +56,156 @@ fn needs_no_quotes(name: &str) -> bool {
     reads_as_string(name) && !name.contains(['/', ' ', '(', ')'])
 }
 
+/// The version of a tool file that `files` has.
+fn side_in(files: &dyn FileTree, file: &ToolFile, settings: &Settings) -> Option<Side> {
+    let source = files.read(file.tree.file().path()).ok()??;
+    Some(side_of(&tools_in(&source, settings)?, files))
+}
+
+/// Whether the version of `file` in `files` declares the symbol.
+fn declares(files: &dyn FileTree, file: &ToolFile, symbol: &Symbol, settings: &Settings) -> bool {
+    let Some(side) = side_in(files, file, settings) else { return false };
+    tools_named(&side.file, &symbol.tool).any(|tool| {
+        symbol.path.is_empty() || parameters(&side, tool).iter().any(|(path, _)| *path == symbol.path)
+    })
+}
+
 impl References {
-    fn symbol_named(&self, name: &str) -> Symbol {
-        match self.symbol.path.split_last() {
-            Some((_, parent)) => {
-                Symbol { path: [parent, &[Step::Name(name.to_owned())]].concat(), ..self.symbol.clone() }
-            }
-            None => Symbol::tool(name),
-        }
-    }
-
-    /// The first of the tool's own files that declares `symbol` in `files`.
-    fn own_file_with(
-        &self,
-        symbol: &Symbol,
-        files: &dyn FileTree,
-        settings: &Settings,
-    ) -> Option<&'static str> {
-        self.declared_in.iter().map(|file| file.tree.file()).find_map(|id| {
-            let source = files.read(id.path()).ok()??;
-            let side = side_of(&tools_in(&source, settings)?, files);
-            let has_path = |tool| {
-                symbol.path.is_empty() || parameters(&side, tool).iter().any(|(path, _)| *path == symbol.path)
-            };
-            named(&side.file, &symbol.tool).any(has_path).then_some(id.path())
-        })
-    }
-
-    fn check_is_free(&self, name: &str, files: &dyn FileTree, settings: &Settings) -> Result<(), Error> {
-        let symbol = self.symbol_named(name);
-        let mut taken_in = self.own_file_with(&symbol, files, settings);
-        // Where files share the old name, each has names of its own.
-        if taken_in.is_none() && symbol.path.is_empty() && !self.has_namesakes {
-            let naming = files_naming(files, settings, vec![symbol.clone()])?.0;
-            let mut paths = naming.iter().filter(|file| file.declares(name)).map(|file| file.source.path());
-            taken_in = paths.find(|path| !is_fixture(path));
-        }
-        let holder = symbol
-            .param()
-            .map_or("a tool".to_owned(), |_| format!("a parameter of `{}`", clip(&symbol.tool, 100)));
-        taken_in.map_or(Ok(()), |path| {
-            Err(refusal(format!("the name `{name}` is taken by {holder}")).in_file(path))
-        })
-    }
-
-    /// The edits to every mention but recordings. Those in source code are made only `with_code`.
+    /// The edits to each sure mention, and `with_unsure` to the others too. Recordings are never edited.
+    /// `baseline` shows which tools had one name before the work began.
     pub fn rename(
         &self,
         name: &str,
-        with_code: bool,
+        with_unsure: bool,
         files: &Arc<dyn FileTree>,
+        baseline: &dyn FileTree,
         settings: &Settings,
     ) -> Result<SourceChange, Error> {
-        let old = clip(self.symbol.name(), 100);
-        if let [first, second, ..] = &self.declared_in[..] {
-            let (first, second, count) =
-                (first.tree.file().path(), second.tree.file().path(), self.declared_in.len());
-            let tool = clip(&self.symbol.tool, 100);
-            return Err(refusal(format!(
-                "{count} files declare `{tool}`, such as {first} and {second}; pick one with --file"
-            )));
-        }
-        if !needs_no_quotes(name) {
-            let name = clip(name, 100);
-            return Err(refusal(format!(
-                "`{name}` cannot be a name: start with a letter, go on with letters, digits, `_`, `-` or `.`, \
-                 and take no word that YAML reads as a value"
-            )));
-        }
-        if let Some(path) = self.unread.first() {
-            return Err(
-                Error::new(ErrorKind::Io, format!("cannot be read, and may mention `{old}`")).in_file(path)
-            );
-        }
-        self.check_is_free(name, files.as_ref(), settings)?;
-        let change =
-            replace_mentions(self.mentions.iter().filter(|m| with_code || m.kind != MentionKind::Code), name);
+        self.check_request(name)?;
+        self.check_is_free(name, files.as_ref(), baseline, settings)?;
+        let mentions = self.mentions.iter().filter(|mention| with_unsure || mention.is_sure());
+        let change = replace_mentions(mentions, name, &|file| self.sources.get(&file).cloned());
 
+        let old = clip(self.symbol.name(), 100);
         let mut renamed = Overlay::over(files.clone());
         for (file, edits) in &change.edits {
             let before = &self.sources[file];
-            let after = Source::new(apply_edits(before.text(), edits).unwrap_or_default(), file.path());
             if !keeps_structure(before, edits) {
                 return Err(refusal(format!("`{name}` already stands beside `{old}`")).in_file(file.path()));
             }
-            renamed.insert(Arc::new(after));
+            renamed.insert(Arc::new(edited(before, edits)));
         }
-        match self.own_file_with(&self.symbol_named(name), &renamed, settings) {
-            Some(_) => Ok(change),
-            None => {
-                Err(refusal(format!("cannot write `{name}` where `{old}` is declared; rename it by hand")))
+        let new_symbol = self.symbol.with_name(name);
+        if !self.declared_in.iter().any(|file| declares(&renamed, file, &new_symbol, settings)) {
+            return Err(refusal(format!(
+                "cannot write `{name}` where `{old}` is declared; rename it by hand"
+            )));
+        }
+        self.check_other_tools(&change, files.as_ref(), &renamed, settings)?;
+        Ok(change)
+    }
+
+    fn check_request(&self, name: &str) -> Result<(), Error> {
+        if let [first, second, ..] = &self.declared_in[..]
+            && !self.is_one_tool
+        {
+            return Err(refusal(format!(
+                "{} files declare `{}`, such as {} and {}; pick one with --file",
+                self.declared_in.len(),
+                clip(&self.symbol.tool, 100),
+                first.tree.file().path(),
+                second.tree.file().path(),
+            )));
+        }
+        if !needs_no_quotes(name) {
+            return Err(refusal(format!(
+                "`{}` cannot be a name: start with a letter, go on with letters, digits, `_`, `-` or `.`, \
+                 and take no word that YAML reads as a value",
+                clip(name, 100)
+            )));
+        }
+        if let Some(path) = self.unread.first() {
+            let cause = format!("cannot be read, and may mention `{}`", clip(self.symbol.name(), 100));
+            return Err(Error::new(ErrorKind::Io, cause).in_file(path));
+        }
+        Ok(())
+    }
+
+    fn check_is_free(
+        &self,
+        name: &str,
+        files: &dyn FileTree,
+        baseline: &dyn FileTree,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        let new_symbol = self.symbol.with_name(name);
+        let taken_in = |file: &ToolFile| {
+            let holder = match new_symbol.param() {
+                Some(_) => format!("a parameter of `{}`", clip(&new_symbol.tool, 100)),
+                None => "a tool".to_owned(),
+            };
+            Err(refusal(format!("the name `{name}` is taken by {holder}")).in_file(file.tree.file().path()))
+        };
+        if let Some(file) = self.declared_in.iter().find(|file| declares(files, file, &new_symbol, settings))
+        {
+            return taken_in(file);
+        }
+        // Files that share the old name may share the new one, and a tool may get back the name that it had.
+        if new_symbol.param().is_some()
+            || self.has_namesakes
+            || self.declared_in.iter().any(|file| declares(baseline, file, &new_symbol, settings))
+        {
+            return Ok(());
+        }
+        for other in tool_files_with(files, settings, &[name])? {
+            if tools_named(&other, name).next().is_none() || !is_in_use(other.tree.file().path()) {
+                continue;
+            }
+            let had_our_name = declares(baseline, &other, &self.symbol, settings)
+                && !declares(baseline, &other, &new_symbol, settings);
+            let (ours, theirs) = (side_of(&self.declared_in[0], files), side_of(&other, files));
+            if !had_our_name && !is_copy_for_another_provider((&ours, &self.symbol.tool), (&theirs, name)) {
+                return taken_in(&other);
             }
         }
+        Ok(())
+    }
+
+    /// Refuses edits that would change another tool's parameters, as a shared `required` list can.
+    fn check_other_tools(
+        &self,
+        change: &SourceChange,
+        before: &dyn FileTree,
+        after: &dyn FileTree,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        for file in &self.tool_files {
+            let old = side_of(file, before);
+            if !change.edits.keys().any(|&edited| old.links().tree(edited).is_some()) {
+                continue;
+            }
+            let Some(new) = side_in(after, file, settings) else { continue };
+            for (old_tool, new_tool) in all_tools(&old.file).zip(all_tools(&new.file)) {
+                let name = old.name_of(old_tool);
+                if self.symbol.param().is_some() && self.tools_with_parameter.contains(name) {
+                    continue;
+                }
+                let outline = |side: &Side, tool| -> Vec<(Vec<Step>, bool)> {
+                    parameters(side, tool)
+                        .into_iter()
+                        .map(|(path, property)| (path, property.required))
+                        .collect()
+                };
+                if outline(&old, old_tool) != outline(&new, new_tool) {
+                    let cause = format!(
+                        "this would change the parameters of `{}` too, through a shared anchor or reference; \
+                         rename it by hand",
+                        clip(name, 100)
+                    );
+                    return Err(refusal(cause).in_file(file.tree.file().path()));
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -2,14 +2,15 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Searcher;
+use memchr::memmem;
+
 use crate::calls::is_cassette;
 use crate::dialects::{ParseOutcome, Tool, ToolFile};
 use crate::error::Error;
-use crate::files::{Content, FileTree, PathFilter, Source, SourceKind, has_extension};
+use crate::files::{Content, FileTree, PathFilter, Source, SourceKind};
 use crate::settings::{FILE_NAME, Settings};
 
-/// As git does, a file with a NUL in its first bytes is taken to be binary.
+/// As git does, a file with a NUL in this many first bytes is taken to be binary.
 const PROBE_BYTES: usize = 8000;
 
 pub fn is_searched(path: &str, settings: &Settings) -> bool {
@@ -19,40 +20,69 @@ pub fn is_searched(path: &str, settings: &Settings) -> bool {
 /// The tools that a file declares. Those in a cassette's requests are only a record of tools.
 pub fn tools_in(source: &Source, settings: &Settings) -> Option<Arc<ToolFile>> {
     let is_included = settings.includes(source.path());
-    match (is_included || !SourceKind::of(source.path()).is_code())
-        .then(|| ParseOutcome::of(source, is_included))?
-    {
+    if !is_included && SourceKind::of(source.path()) == SourceKind::OtherCode {
+        return None;
+    }
+    match ParseOutcome::of(source, is_included) {
         ParseOutcome::Tools(file) if !is_cassette(&file.tree) => Some(file),
         _ => None,
     }
 }
 
+/// Those that are switched off too.
 pub(super) fn all_tools(file: &ToolFile) -> impl Iterator<Item = &Tool> {
     file.tools.iter().chain(file.withheld.iter().map(|withheld| &withheld.tool))
 }
 
-/// Gives each text file that may name one of the searcher's tools to `read`, on several threads.
-/// The results are in the order of their paths, and come with the paths that could not be read.
+pub(super) fn tools_named<'f>(file: &'f ToolFile, name: &'f str) -> impl Iterator<Item = &'f Tool> {
+    all_tools(file).filter(move |tool| file.name_of(tool) == name)
+}
+
+pub(super) fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff])
+}
+
+/// A PDF may have no NUL, and its table of offsets breaks at any edit.
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
+    let has_nul = memchr::memchr(0, &bytes[..bytes.len().min(PROBE_BYTES)]).is_some();
+    (has_nul && !is_utf16(bytes)) || bytes.starts_with(b"%PDF-")
+}
+
+/// The tool files whose text has one of `needles`, in the order of their paths.
+pub(super) fn tool_files_with(
+    files: &dyn FileTree,
+    settings: &Settings,
+    needles: &[&str],
+) -> Result<Vec<Arc<ToolFile>>, Error> {
+    let has_needle =
+        |bytes: &[u8]| needles.iter().any(|needle| memmem::find(bytes, needle.as_bytes()).is_some());
+    let (found, _) =
+        scan(files, &has_needle, &|path| is_searched(path, settings), &|source| tools_in(source, settings))?;
+    Ok(found)
+}
+
+/// Gives each text file for whose bytes `may_match` holds to `read`, on several threads. The results are in the
+/// order of their paths, and come with the paths that could not be read.
 pub fn scan<T: Send>(
     files: &dyn FileTree,
-    searcher: &Searcher,
+    may_match: &(dyn Fn(&[u8]) -> bool + Sync),
     wanted: PathFilter<'_>,
     read: &(dyn Fn(&Arc<Source>) -> Option<T> + Sync),
 ) -> Result<(Vec<T>, Vec<String>), Error> {
     let results = Mutex::new(Vec::new());
     let unread = files.scan(wanted, &|path, content| {
         let Content::Bytes(bytes) = content else { return };
-        let source = if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
-            Some(Source::from_bytes(bytes, path))
-                .filter(|source| searcher.may_match(source.text().as_bytes()))
+        if is_binary(bytes) {
+            return;
+        }
+        let is_match = if is_utf16(bytes) {
+            may_match(Source::from_bytes(bytes, path).text().as_bytes())
         } else {
-            let is_encoded = || {
-                has_extension(path, &["yaml", "yml"]) && memchr::memmem::find(bytes, b"!!binary").is_some()
-            };
-            let is_text = memchr::memchr(0, &bytes[..bytes.len().min(PROBE_BYTES)]).is_none();
-            (is_text && (searcher.may_match(bytes) || is_encoded())).then(|| Source::from_bytes(bytes, path))
+            // A cassette may hold the name in an encoded body.
+            may_match(bytes)
+                || (SourceKind::of(path) == SourceKind::Yaml && memmem::find(bytes, b"!!binary").is_some())
         };
-        if let Some(result) = source.and_then(|source| read(&Arc::new(source))) {
+        if is_match && let Some(result) = read(&Arc::new(Source::from_bytes(bytes, path))) {
             results.lock().unwrap_or_else(PoisonError::into_inner).push((path.to_owned(), result));
         }
     })?;

@@ -12,10 +12,8 @@ fn assert_mentions(symbol: &Symbol, files: &[(&str, &str)]) {
         let source = Source::new(marked.replace('«', ""), path);
         let tools = tools_in(&source, &Settings::default());
         let mut found = source.text().to_owned();
-        for (_, mention) in Searcher::new(vec![symbol.clone()])
-            .mentions(&source, tools.as_deref(), &mut |_, _| {})
-            .iter()
-            .rev()
+        for (_, mention) in
+            Searcher::new(vec![symbol.clone()]).mentions(&source, tools.as_deref()).iter().rev()
         {
             found.insert(mention.range.span.start, '«');
         }
@@ -55,13 +53,13 @@ fn a_compound_name_counts_as_a_whole_word() {
 }
 
 #[test]
-fn in_source_code_only_a_whole_literal_or_an_instruction_counts() {
+fn in_source_code_only_a_whole_literal_or_a_prompt_counts() {
     assert_mentions(
         &Symbol::tool("void_label"),
         &[
             (
                 "a.py",
-                "a = 4 // 2, '«void_label'  # \"void_label\"\n\"\"\"\n'void_label'\n\"\"\"\nb = \"not 'void_label', use '«void_label'\"",
+                "a = 4 // 2, '«void_label'  # \"void_label\"\n\"\"\"\n'void_label'\n\"\"\"\nb = \"not 'void_label'\", \"no '«void_label'? use '«void_label'\"",
             ),
             (
                 "a.ts",
@@ -108,18 +106,47 @@ fn an_ordinary_word_needs_backticks_a_list_or_a_call() {
 }
 
 #[test]
-fn a_tool_file_does_not_mention_what_it_declares() {
+fn in_a_tool_file_only_descriptions_mention_a_tool() {
     assert_mentions(
         &Symbol::tool("user_id"),
         &[
             (
                 "a.yaml",
-                "tools:\n- {name: user_id, description: user_id it is, inputSchema: {}}\n- {name: b, description: See «user_id., inputSchema: {}}",
+                "tools:\n- {name: user_id, description: «user_id it is, command: run user_id, inputSchema: {}}",
             ),
             (
                 "a.yaml",
-                "tools:\n- {name: b, description: Takes user_id., inputSchema: {properties: {user_id: {}}}}",
+                "tools:\n- {name: b, description: See «user_id., inputSchema: {properties: {user_id: {}}}}",
             ),
+            (
+                "a.yaml",
+                "tools:\n- {name: b, statement: select user_id from t, inputSchema: {enum: [user_id]}}",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn code_mentions_an_ordinary_word_where_it_is_compared_with_a_tools_name() {
+    assert_mentions(
+        &Symbol::tool("escalate"),
+        &[
+            ("a.py", "if name == \"«escalate\": pass\nif mode == \"escalate\": s.call_tool('«escalate')"),
+            ("a.ts", "switch (toolName) {\n  case '«escalate':\n}\nswitch (level) {\n  case 'escalate':\n}"),
+            ("a.sh", "agent --allowedTools Read «escalate\nagent --tools Read && echo escalate"),
+        ],
+    );
+}
+
+#[test]
+fn a_handler_mentions_the_arguments_that_it_reads() {
+    assert_mentions(
+        &Symbol { path: vec![Step::Name("id".to_owned())], ..Symbol::tool("find_parcel") },
+        &[
+            ("a.py", "if name == 'find_parcel':\n    f(args['«id'], row['id'])\nelse:\n    f(args['id'])"),
+            ("a.py", "def find_parcel(args):\n\n    args.get(\"«id\")\ndef other(args):\n    args['id']"),
+            ("a.ts", "case 'find_parcel': {\n  f(request.params.arguments?.«id, user.id)\n}\nargs.id"),
+            ("a.py", "s.call_tool('find_parcel', {'«id': 1})"),
         ],
     );
 }
@@ -156,10 +183,15 @@ fn rename(
     let sources = files.iter().map(|(path, text)| Arc::new(Source::new((*text).to_owned(), path)));
     let (tree, settings): (Arc<dyn FileTree>, _) =
         (Arc::new(Overlay::from_iter(sources)), Settings::default());
-    let query = Query { tool: tool.to_owned(), param: param.map(str::to_owned), file: None };
+    let query = SymbolQuery {
+        tool: tool.to_owned(),
+        param: param.map(str::to_owned),
+        file: None,
+        with_copies: false,
+    };
     let found = References::find(tree.as_ref(), &settings, &query);
     let change = found
-        .and_then(|found| found.rename(name, false, &tree, &settings))
+        .and_then(|found| found.rename(name, false, &tree, &*tree, &settings))
         .map_err(|error| error.to_string())?;
     let edits = |path| change.edits.get(&crate::text::FileId::new(path)).map_or(&[][..], Vec::as_slice);
     Ok(files.iter().map(|(path, text)| apply_edits(text, edits(path)).unwrap()).collect())

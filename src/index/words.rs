@@ -6,8 +6,13 @@ use crate::text::Span;
 const REACH: usize = 300;
 
 /// Scripts from U+2E80 on put no space between words.
-pub fn is_word_char(c: char) -> bool {
+pub(super) fn is_word_char(c: char) -> bool {
     (c.is_alphanumeric() && c < '\u{2e80}') || c == '_'
+}
+
+/// Names of tools may have hyphens too.
+pub fn is_name_char(c: char) -> bool {
+    is_word_char(c) || c == '-'
 }
 
 /// Such a name needs more than its spelling to count as a mention.
@@ -16,10 +21,12 @@ pub(super) fn could_be_a_word(name: &str) -> bool {
     !(name.contains(['_', '-', '.']) || has_inner_capital)
 }
 
+/// Up to `reach` bytes that end at `offset`.
 pub(super) fn before(text: &str, offset: usize, reach: usize) -> &str {
     &text[text.floor_char_boundary(offset.saturating_sub(reach))..offset]
 }
 
+/// Up to `reach` bytes that start at `offset`.
 pub(super) fn after(text: &str, offset: usize, reach: usize) -> &str {
     &text[offset..text.floor_char_boundary(offset + reach)]
 }
@@ -66,5 +73,54 @@ pub(super) fn is_in_path(text: &str, word: Span) -> bool {
         || left.contains("#/")
         || right.ends_with('/')
         || (left.ends_with('#') && (left.len() > 1 || before.ends_with("(#")))
-        || (left.len() > 1 && ["/", "./", "../", "~/"].iter().any(|root| left.starts_with(root)))
+        || ["/", "./", "../", "~/"].iter().any(|root| left.starts_with(root))
+}
+
+/// The server in the client's prefix that ends at `offset`: `shop` for `mcp__shop__`.
+pub(super) fn server_before(text: &str, offset: usize) -> Option<Span> {
+    if !text.is_char_boundary(offset) {
+        return None;
+    }
+    let prefix = prefix_before(text, offset);
+    let server = prefix.strip_prefix("mcp__").unwrap_or(prefix).strip_suffix("__")?;
+    let end = offset - "__".len();
+    Some(Span::new(end - server.len(), end))
+}
+
+/// Where `text[within]` has `name` as a whole word with no prefix.
+pub fn whole_words<'t>(text: &'t str, within: Span, name: &'t str) -> impl Iterator<Item = Span> + 't {
+    let starts = within.of(text).match_indices(name).map(move |(start, _)| within.start + start);
+    starts
+        .map(|start| Span::new(start, start + name.len()))
+        .filter(|&span| whole_word(text, span) == Some(span))
+}
+
+/// The line that holds `word`, without its end. Of a very long line, only the part near the word.
+pub(super) fn line_around(text: &str, word: Span) -> Span {
+    let (left, right) = (before(text, word.start, 400), after(text, word.end, 400));
+    let start = word.start - left.len() + left.rfind('\n').map_or(0, |at| at + 1);
+    Span::new(start, word.end + right.find('\n').unwrap_or(right.len()))
+}
+
+/// What a dot or a colon joins to the front of a word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Qualifier {
+    /// Also a namespace that providers put tools in, as in `functions.refund`.
+    None,
+    /// One word, which may be a server or a module: `shop.refund`.
+    Word,
+    /// A path to code: `app.handlers:refund`.
+    Path,
+}
+
+pub(super) fn qualifier(text: &str, word: Span) -> Qualifier {
+    let Some(lead) = before(text, word.start, REACH).strip_suffix(['.', ':']) else { return Qualifier::None };
+    let token = &lead[lead.trim_end_matches(|c| is_name_char(c) || ".:/".contains(c)).len()..];
+    if !token.contains(is_word_char) || matches!(token, "functions" | "default_api" | "tool" | "Tool") {
+        Qualifier::None
+    } else if token.contains(['.', ':', '/']) {
+        Qualifier::Path
+    } else {
+        Qualifier::Word
+    }
 }

@@ -1,5 +1,9 @@
 //! `toolwatch references` and `toolwatch rename`.
 
+mod editor;
+mod reach;
+mod writing;
+
 use crate::support::repo::Repo;
 use crate::support::sorted;
 use crate::{PROMPT, TOOLS};

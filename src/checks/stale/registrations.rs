@@ -2,7 +2,7 @@
 //!
 //! Code that only has a tool's name, such as the handler of a tool that a data file declares, registers nothing.
 
-use crate::index::is_word_char;
+use crate::index::is_name_char;
 
 /// How far after the name the description is looked for, in bytes.
 const REACH: usize = 300;
@@ -36,7 +36,7 @@ pub(super) fn registers_tool(code: &str, name: &str) -> bool {
 /// The `NAME` of a text that ends in `NAME = `.
 fn assigned_variable(before: &str) -> Option<&str> {
     let left_side = before.trim_end().strip_suffix('=')?.trim_end_matches([' ', ':']);
-    left_side.rsplit(|c| !is_word_char(c)).next().filter(|variable| !variable.is_empty())
+    left_side.rsplit(|c| !is_name_char(c)).next().filter(|variable| !variable.is_empty())
 }
 
 /// Takes the code before and after a tool's name.

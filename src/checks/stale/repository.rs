@@ -1,253 +1,316 @@
-//! The search of the whole repository, for names that are gone and for recorded calls that now fail.
+//! The search of the whole repository for names that are gone.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copies::{self, InCode};
-use super::written::OldLines;
-use super::{Declared, Stale, namesakes, target};
-use crate::calls::{Call, Replay, is_cassette};
+use super::baseline_lines::BaselineLines;
+use super::copies_of_code::{self, NameInCode};
+use super::failing_calls::failing_calls;
+use super::{Gone, interim_names, namesakes, own_file};
+use crate::calls::is_cassette;
 use crate::checks::recorded_calls::{ChangedTools, may_break_calls};
 use crate::checks::{Context, FileAnalysis, Finding};
 use crate::dialects::ToolFile;
-use crate::diff::{Fact, Side, Step, Wording, dotted};
+use crate::diff::{Side, Step};
 use crate::error::Error;
 use crate::files::{Source, SourceKind};
 use crate::index::{
-    Mention, MentionKind, Searcher, Symbol, is_fixture, is_searched, scan, side_of, tools_in,
+    Certainty, DeclaredTools, Lookalikes, Mention, MentionKind, PrefixOwner, Searcher, Symbol, is_fixture,
+    is_searched, prefix_owner, scan, side_of, tools_in,
 };
 use crate::rules::Rule;
-use crate::text::{Span, clip, count};
+use crate::text::{clip, count};
 
-/// A file that names one of the tools.
-struct Naming {
-    source: Arc<Source>,
-    tools: Option<Arc<ToolFile>>,
+/// A name that is gone, with the position of its analysis.
+pub(super) type GoneIn = (usize, Gone);
+
+/// A finding, with the position of its analysis.
+pub(super) type FindingIn = (usize, Finding);
+
+/// A file that has the name of a searched tool.
+pub(super) struct SearchedFile {
+    pub source: Arc<Source>,
+    pub tools: Option<Arc<ToolFile>>,
+    /// Whether it has a recorded call of a searched tool.
+    pub has_calls: bool,
+    /// Each with its position among the names that are gone.
     mentions: Vec<(usize, Mention)>,
-    has_calls: bool,
-    /// The tools that it names in any way, if it is source code and no test.
-    in_code: Vec<usize>,
+    /// In source code that is no test: the positions of the tools that it names in any way.
+    tools_in_code: Vec<usize>,
 }
 
-/// Each finding, with the position of its analysis.
-type Found = Vec<(usize, Finding)>;
+fn is_switched_on(analysis: &FileAnalysis) -> bool {
+    analysis.settings.severity(Rule::StaleReference).is_some()
+}
 
+/// Adds the findings to `analyses`, and gives notes for the report.
 pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) -> Result<Vec<String>, Error> {
-    let is_on = |analysis: &FileAnalysis| analysis.settings.severity(Rule::StaleReference).is_some();
-    let of_analyses = analyses.iter().enumerate().filter(|(_, analysis)| is_on(analysis));
-    let gone =
-        Vec::from_iter(of_analyses.flat_map(|(index, own)| own.gone.iter().map(move |gone| (index, gone))));
-    let mut changed =
-        ChangedTools::of(analyses, &|analysis, finding| is_on(analysis) && may_break_calls(finding));
-    if gone.is_empty() && changed.names().next().is_none() {
+    let mut gone: Vec<GoneIn> = Vec::new();
+    for (position, analysis) in analyses.iter().enumerate().filter(|(_, analysis)| is_switched_on(analysis)) {
+        gone.extend(analysis.gone.iter().map(|name| (position, name.clone())));
+    }
+    gone.extend(interim_names::find(&gone, context));
+    let mut changed_tools =
+        ChangedTools::of(analyses, &|analysis, finding| is_switched_on(analysis) && may_break_calls(finding));
+    if gone.is_empty() && changed_tools.names().next().is_none() {
         return Ok(Vec::new());
     }
 
-    // A symbol with a path and no parameter finds a tool's calls, and no mention.
-    let called =
-        changed.names().map(|name| Symbol { path: vec![Step::Rest, Step::Items], ..Symbol::tool(name) });
-    let searcher = Searcher::new(gone.iter().map(|(_, gone)| gone.symbol.clone()).chain(called).collect());
-    let settings = &context.policy.settings;
-    let wanted = |path: &str| {
-        (!gone.is_empty() || SourceKind::of(path).may_hold_calls()) && is_searched(path, settings)
-    };
-    let compared = FxHashMap::from_iter(analyses.iter().map(|own| (own.pair.file, &own.pair.new)));
-    let (files, unread) = scan(context.new, &searcher, &wanted, &|source| {
-        // A file that was compared is parsed already.
-        let own = compared.get(&source.file).filter(|own| own.tree.text() == source.text());
-        let source = &own.map_or_else(|| source.clone(), |own| Arc::new(Source::of_tree(&own.tree)));
-        let known = own.filter(|own| !is_cassette(&own.tree)).map(|&own| own.clone());
-        let (tools, mut has_calls) = (known.or_else(|| tools_in(source, settings)), false);
-        let mut mentions = searcher.mentions(source, tools.as_deref(), &mut |_, _| has_calls = true);
-        mentions.retain(|(symbol, _)| *symbol < gone.len());
-        let is_code = SourceKind::of(source.path()).is_code() && !is_fixture(source.path());
-        let in_code = if is_code { searcher.tools_named(source.text()) } else { Vec::new() };
-        (tools.is_some() || has_calls || !mentions.is_empty() || !in_code.is_empty()).then(|| Naming {
-            source: source.clone(),
-            tools,
-            mentions,
-            has_calls,
-            in_code,
-        })
-    })?;
-    let mut notes = Vec::from_iter(unread.first().map(|first| {
-        format!("{} could not be searched for stale names (first: {first})", count(unread.len(), "file"))
-    }));
+    // A path that ends in no name matches no parameter, so these symbols find only the calls of their tools.
+    let calls_only = changed_tools
+        .names()
+        .map(|name| Symbol { path: vec![Step::Rest, Step::Items], ..Symbol::tool(name) });
+    let searcher =
+        Searcher::new(gone.iter().map(|(_, gone)| gone.stale_symbol()).chain(calls_only).collect());
+    let (files, unread) = search(analyses, &searcher, gone.len(), context)?;
 
-    let live = files.iter().filter(|file| !is_fixture(file.source.path()));
-    let sides = Vec::from_iter(live.filter_map(|file| Some(side_of(file.tools.as_ref()?, context.new))));
-    let mut living = Living::new(&sides, context);
-    let in_code = files.iter().flat_map(|file| {
-        let strings = file.mentions.iter().filter(|(_, mention)| mention.kind == MentionKind::Code);
-        let strings = FxHashSet::from_iter(strings.map(|(symbol, _)| symbol));
-        let gone = &gone;
-        file.in_code.iter().map(move |symbol| {
-            let (analysis, gone) = gone[*symbol];
-            InCode { code: &file.source, analysis, gone, is_string: strings.contains(symbol) }
-        })
-    });
-    let copied = copies::living(&Vec::from_iter(in_code), analyses);
-    living.in_code.extend(copied.into_iter().map(|(name, path)| (name, Some(path))));
-    let mut found = failing_calls(analyses, &files, &searcher, &mut changed, &sides, context);
-    let mut seen = FxHashSet::default();
-    for (index, analysis) in analyses.iter().enumerate() {
-        seen.extend(
-            analysis
-                .findings
-                .iter()
-                .filter(|own| own.mention().is_some())
-                .map(|own| (index, own.target.clone(), own.range)),
-        );
+    let in_use = files.iter().filter(|file| !is_fixture(file.source.path()));
+    let sides: Vec<Side> =
+        in_use.filter_map(|file| Some(side_of(file.tools.as_ref()?, context.new))).collect();
+    let tools = DeclaredTools::new(&sides);
+    let mut findings = failing_calls(analyses, &files, &searcher, &mut changed_tools, &tools, context);
+
+    let mut judge = MentionJudge {
+        context,
+        tools: &tools,
+        lookalikes: Lookalikes::new(&searcher, &tools, files.iter().map(|file| &*file.source)),
+        baseline_lines: BaselineLines::new(context),
+        code_with_tool: tools_that_code_keeps(&files, &gone, analyses),
+    };
+    findings.extend(judge.findings(analyses, &files, &gone, &searcher));
+    for analysis in analyses.iter_mut() {
+        judge.review_own_file(analysis);
     }
-    for file in &files {
-        let declared =
-            file.mentions.iter().filter(|(_, own)| namesakes::is_declared_by_test(&file.source, own));
-        let declared = FxHashSet::from_iter(declared.map(|(symbol, _)| symbol));
-        let mut is_outside = FxHashMap::default();
-        for &(symbol, mention) in file.mentions.iter().filter(|(symbol, _)| !declared.contains(symbol)) {
-            let (index, gone) = gone[symbol];
-            let analysis = &analyses[index];
-            let is_namesakes = file.tools.as_ref().is_some_and(|own| own.has_tool(&gone.symbol.tool));
-            if file.source.file != analysis.pair.file
-                && !is_namesakes
-                && !namesakes::is_text_of_saved_run(file.source.path(), &mention)
-                && !*is_outside.entry(index).or_insert_with(|| {
-                    namesakes::is_outside_example(analysis.pair.old_file.path(), &file.source)
-                })
-                && !living.has(&gone.symbol, mention.kind)
-                && !living.old_lines.wrote(gone, &mention, file.source.text(), None)
-            {
-                found.extend(
-                    analysis.finding_for(gone, mention, true, context).map(|finding| (index, finding)),
-                );
+    add_findings(analyses, findings);
+
+    let mut notes = Vec::new();
+    if let Some(first) = unread.first() {
+        let files = count(unread.len(), "file");
+        notes.push(format!("{files} could not be searched for stale names (first: {first})"));
+    }
+    for (name, path) in judge.code_with_tool {
+        if let Some(path) = path {
+            let name = clip(&name, 200);
+            notes.push(format!(
+                "`{name}` may live on in {path}, so the places that name it are not called stale"
+            ));
+        }
+    }
+    Ok(notes)
+}
+
+/// The first `gone_count` symbols of the searcher are names that are gone. Also gives the unreadable paths.
+fn search(
+    analyses: &[FileAnalysis],
+    searcher: &Searcher,
+    gone_count: usize,
+    context: &Context<'_>,
+) -> Result<(Vec<SearchedFile>, Vec<String>), Error> {
+    let settings = &context.policy.settings;
+    let is_wanted =
+        |path: &str| (gone_count > 0 || SourceKind::of(path).may_hold_calls()) && is_searched(path, settings);
+    let compared =
+        FxHashMap::from_iter(analyses.iter().map(|analysis| (analysis.pair.file, &analysis.pair.new)));
+    scan(context.new, &|bytes| searcher.may_match(bytes), &is_wanted, &|source| {
+        let (source, tools) = match compared.get(&source.file) {
+            // A file that was compared is parsed already.
+            Some(&file) if file.tree.text() == source.text() && !is_cassette(&file.tree) => {
+                (Arc::new(Source::of_tree(&file.tree)), Some(file.clone()))
+            }
+            _ => (source.clone(), tools_in(source, settings)),
+        };
+        let mut has_calls = false;
+        let mut mentions =
+            searcher.mentions_and_calls(&source, tools.as_deref(), &mut |_, _| has_calls = true);
+        mentions.retain(|(position, _)| *position < gone_count);
+        let is_code = SourceKind::of(source.path()).is_code() && !is_fixture(source.path());
+        let tools_in_code = if is_code { searcher.tools_named(source.text()) } else { Vec::new() };
+        // With only calls to look for, no other file matters.
+        if gone_count == 0 && tools.is_none() && !has_calls {
+            return None;
+        }
+        Some(SearchedFile { source, tools, has_calls, mentions, tools_in_code })
+    })
+}
+
+/// The tools that went from a test's copy or a generated list, each with the source file that still has it.
+fn tools_that_code_keeps(
+    files: &[SearchedFile],
+    gone: &[GoneIn],
+    analyses: &[FileAnalysis],
+) -> BTreeMap<String, Option<&'static str>> {
+    let mut names = Vec::new();
+    for file in files.iter().filter(|file| !file.tools_in_code.is_empty()) {
+        let strings = file.mentions.iter().filter(|(_, mention)| mention.kind == MentionKind::Code);
+        let strings: FxHashSet<usize> = strings.map(|(position, _)| *position).collect();
+        for position in &file.tools_in_code {
+            let (analysis, gone) = &gone[*position];
+            if gone.interim_name.is_none() {
+                let is_string = strings.contains(position);
+                names.push(NameInCode { code: &file.source, analysis: *analysis, gone, is_string });
             }
         }
     }
-    found.retain(|(index, finding)| seen.insert((*index, finding.target.clone(), finding.range)));
+    copies_of_code::tools_still_in_code(&names, analyses)
+        .into_iter()
+        .map(|(name, path)| (name, Some(path)))
+        .collect()
+}
 
-    for analysis in analyses.iter_mut() {
-        analysis.findings.retain(|finding| {
-            let kind =
-                finding.mention().filter(|_| finding.target.param.is_none()).map(|stale| stale.mention.kind);
-            kind.is_none_or(|kind| !living.has(&Symbol::tool(&finding.target.tool), kind))
-        });
+/// Leaves out a finding that its analysis has already.
+fn add_findings(analyses: &mut [FileAnalysis], findings: Vec<FindingIn>) {
+    let mut seen = FxHashSet::default();
+    for (position, analysis) in analyses.iter().enumerate() {
+        let stale = analysis.findings.iter().filter(|finding| finding.mention().is_some());
+        seen.extend(stale.map(|finding| (position, finding.target.clone(), finding.range)));
     }
-    found.into_iter().for_each(|(index, finding)| analyses[index].findings.push(finding));
+    for (position, finding) in findings {
+        if seen.insert((position, finding.target.clone(), finding.range)) {
+            analyses[position].findings.push(finding);
+        }
+    }
     for analysis in analyses {
         analysis.sort();
         analysis.relate_mentions();
     }
-    let mut in_code =
-        Vec::from_iter(living.in_code.into_iter().filter_map(|(name, path)| Some((name, path?))));
-    in_code.sort();
-    notes.extend(in_code.into_iter().map(|(name, path)| {
-        format!(
-            "`{}` may live on in {path}, so the places that name it are not called stale",
-            clip(&name, 200)
-        )
-    }));
-    Ok(notes)
 }
 
-/// The names that are still in use somewhere.
-struct Living<'s> {
-    declared: Vec<Declared<'s>>,
-    /// Which of those have a tool of each name.
-    declaring: FxHashMap<&'s str, Vec<usize>>,
-    old_lines: OldLines<'s>,
-    in_code: FxHashMap<String, Option<&'s str>>,
+/// Decides which mentions of a name that is gone are stale.
+struct MentionJudge<'s> {
+    context: &'s Context<'s>,
+    /// The tools that are in use now.
+    tools: &'s DeclaredTools<'s>,
+    lookalikes: Lookalikes<'s>,
+    baseline_lines: BaselineLines<'s>,
+    /// For each tool that was asked about, the source file in which it may live on.
+    code_with_tool: BTreeMap<String, Option<&'s str>>,
 }
 
-impl<'s> Living<'s> {
-    fn new(sides: &'s [Side], context: &'s Context<'s>) -> Self {
-        let (declared, mut declaring) =
-            (Vec::from_iter(sides.iter().map(Declared::new)), FxHashMap::<_, Vec<_>>::default());
-        for (index, own) in declared.iter().enumerate() {
-            own.tools.keys().for_each(|&name| declaring.entry(name).or_default().push(index));
-        }
-        Self { declared, declaring, old_lines: OldLines::new(context), in_code: FxHashMap::default() }
-    }
+impl MentionJudge<'_> {
+    fn findings(
+        &mut self,
+        analyses: &[FileAnalysis],
+        files: &[SearchedFile],
+        gone: &[GoneIn],
+        searcher: &Searcher,
+    ) -> Vec<FindingIn> {
+        // A name that an unchanged file uses was there before the work began, so it is no interim name.
+        let unchanged = files.iter().filter(|file| !self.context.paths.contains(file.source.path()));
+        let in_unchanged: FxHashSet<usize> =
+            unchanged.flat_map(|file| &file.mentions).map(|(position, _)| *position).collect();
+        let is_real =
+            |position: usize| gone[position].1.interim_name.is_none() || !in_unchanged.contains(&position);
 
-    fn has(&mut self, symbol: &Symbol, kind: MentionKind) -> bool {
-        let names = std::iter::once(&symbol.tool).chain(&symbol.new_tool);
-        let mut files = names.filter_map(|name| self.declaring.get(name.as_str())).flatten();
-        files.any(|&index| self.declared[index].has(symbol, kind))
-            || (symbol.path.is_empty()
-                && self
-                    .in_code
-                    .entry(symbol.tool.clone())
-                    .or_insert_with(|| self.old_lines.code_that_gains(&symbol.tool))
-                    .is_some())
-    }
-}
-
-/// The calls that fail for another reason than a name, and that no other tool of that name takes.
-fn failing_calls(
-    analyses: &[FileAnalysis],
-    files: &[Naming],
-    searcher: &Searcher,
-    changed: &mut ChangedTools<'_>,
-    sides: &[Side],
-    context: &Context<'_>,
-) -> Found {
-    let (mut found, mut current) = (Found::new(), FxHashMap::<String, Vec<Replay>>::default());
-    let mut replay = |call: &Call<'_>, mention_at: &dyn Fn(Span) -> Mention| {
-        let Some((name, arguments)) = searcher.tool_of(call).zip(call.arguments()) else { return };
-        for tool in changed.named(name) {
-            let Some(verdict) = tool.judge(call, &arguments) else { continue };
-            let causes = verdict.broken_by.iter().filter_map(|&position| tool.difference(position));
-            let causes = causes.filter(|own| {
-                !matches!(
-                    own.fact.rule,
-                    Rule::ToolRemoved | Rule::ToolRenamed | Rule::ParamRemoved | Rule::ParamRenamed
-                )
-            });
-            let mut faults =
-                Vec::from_iter(causes.map(|own| (own.steps().cloned().collect(), own.summary())));
-            faults.extend(verdict.unexplained.into_iter().map(|path| {
-                let cause = format!("the new schema refuses `{}`", clip(&dotted(path.iter()), 200));
-                (path, cause)
-            }));
-            let namesakes = || {
-                let tools =
-                    sides.iter().flat_map(|side| side.file.tools.iter().map(move |tool| (side, tool)));
-                tools
-                    .filter(|(side, tool)| side.name_of(tool) == name)
-                    .map(|(side, tool)| Replay::unchanged(side, tool))
-                    .collect()
-            };
-            if faults.is_empty()
-                || current
-                    .entry(name.to_owned())
-                    .or_insert_with(namesakes)
-                    .iter()
-                    .any(|other| other.judge(call, &arguments).is_some())
-            {
+        let mut findings = Vec::new();
+        for file in files.iter().filter(|file| !file.mentions.is_empty()) {
+            if self.context.new.is_binary(file.source.path()) {
                 continue;
             }
-            for (path, cause) in faults {
-                let place = call
-                    .places_of(&path)
-                    .first()
-                    .copied()
-                    .filter(|_| !path.is_empty())
-                    .unwrap_or(call.place());
-                let fact = Fact::new(
-                    Rule::StaleReference,
-                    Wording::Whole(format!("a recorded call now fails: {cause}")),
-                );
-                let stale =
-                    Stale { mention: mention_at(place.span), fact: Arc::new(fact), is_from_search: true };
-                let finding = analyses[tool.analysis].stale_finding(target(name, &path), stale, context);
-                found.extend(finding.map(|finding| {
-                    (tool.analysis, Finding { old_tool: Some(tool.old), new_tool: tool.new, ..finding })
-                }));
+            let test_tools = file
+                .mentions
+                .iter()
+                .filter(|(_, mention)| namesakes::is_declared_by_test(&file.source, mention));
+            let test_tools: FxHashSet<usize> = test_tools.map(|(position, _)| *position).collect();
+            let mut is_outside_example = FxHashMap::default();
+            for &(position, mention) in &file.mentions {
+                let (analysis_position, gone) = &gone[position];
+                let analysis = &analyses[*analysis_position];
+                let is_outside = *is_outside_example.entry(analysis_position).or_insert_with(|| {
+                    namesakes::is_outside_example(analysis.pair.old_file.path(), &file.source)
+                });
+                if is_outside || test_tools.contains(&position) || !is_real(position) {
+                    continue;
+                }
+                if let Some(mention) =
+                    self.stale_mention(analysis, gone, searcher.symbol(position), file, mention)
+                    && let Some(finding) = analysis.finding_for_mention(gone, mention, true, self.context)
+                {
+                    findings.push((*analysis_position, finding));
+                }
             }
         }
-    };
-    for file in files.iter().filter(|file| file.has_calls) {
-        searcher.mentions(&file.source, file.tools.as_deref(), &mut replay);
+        for (position, (analysis_position, gone)) in gone.iter().enumerate() {
+            if gone.interim_name.is_none() || !is_real(position) {
+                continue;
+            }
+            let analysis = &analyses[*analysis_position];
+            for (gone, mention) in own_file::in_own_tools(analysis, &[gone]) {
+                let finding = analysis.finding_for_mention(gone, mention, true, self.context);
+                findings.extend(finding.map(|finding| (*analysis_position, finding)));
+            }
+        }
+        findings
     }
-    found
+
+    /// The mention with its final certainty, if it is stale. `symbol` has the stale name of `gone`.
+    fn stale_mention(
+        &mut self,
+        analysis: &FileAnalysis,
+        gone: &Gone,
+        symbol: &Symbol,
+        file: &SearchedFile,
+        mention: Mention,
+    ) -> Option<Mention> {
+        let (text, is_interim) = (file.source.text(), gone.interim_name.is_some());
+        if file.source.file == analysis.pair.file {
+            // `check_own_file` has seen to every other name.
+            if !is_interim {
+                return None;
+            }
+        } else if file.tools.as_ref().is_some_and(|tools| tools.has_tool(&symbol.tool)) {
+            // What a namesake's file says is about that namesake.
+            return None;
+        }
+        let mention = self.lookalikes.weigh(symbol, mention, text, &[&analysis.pair.old])?;
+        if mention.certainty == Certainty::Possible
+            || self.is_declared(symbol, &mention, text, &analysis.pair.old)
+        {
+            return None;
+        }
+        // The change wrote every mention of an interim name, in code too.
+        if is_interim {
+            return Some(mention);
+        }
+        if self.lives_in_code(symbol) || self.baseline_lines.change_wrote(gone, &mention, text, None) {
+            return None;
+        }
+        Some(mention)
+    }
+
+    /// Whether some tool file still has the symbol, and the mention does not name the server of `lost_by`.
+    fn is_declared(&self, symbol: &Symbol, mention: &Mention, text: &str, lost_by: &ToolFile) -> bool {
+        let declaring = self.tools.files_with(symbol, mention.kind);
+        if declaring.is_empty() {
+            return false;
+        }
+        mention
+            .server
+            .is_none_or(|server| prefix_owner(server.of(text), &[lost_by], &declaring) != PrefixOwner::Ours)
+    }
+
+    fn lives_in_code(&mut self, symbol: &Symbol) -> bool {
+        if !symbol.path.is_empty() {
+            return false;
+        }
+        let known = self.code_with_tool.entry(symbol.tool.clone());
+        known.or_insert_with(|| self.baseline_lines.code_that_gains(&symbol.tool)).is_some()
+    }
+
+    /// Drops the findings of `check_own_file` about a tool whose name, as the search has shown, is still in use.
+    fn review_own_file(&mut self, analysis: &mut FileAnalysis) {
+        let pair = &analysis.pair;
+        analysis.findings.retain(|finding| {
+            let Some(stale) = finding.mention() else { return true };
+            if finding.target.param.is_some() {
+                return true;
+            }
+            let (symbol, text) = (Symbol::tool(&finding.target.tool), pair.new.tree.text());
+            let weighed = self.lookalikes.weigh(&symbol, stale.mention, text, &[&pair.old]);
+            weighed.is_some_and(|mention| mention.certainty != Certainty::Possible)
+                && !self.is_declared(&symbol, &stale.mention, text, &pair.old)
+                && !self.lives_in_code(&symbol)
+        });
+    }
 }

@@ -59,8 +59,12 @@ impl Request {
     }
 
     /// The places that still have the old name of this rename, or of this stale name.
-    pub(super) fn updatable(&self, file: &FileFindings, finding: &Finding) -> Vec<Mention> {
-        fixes::updatable(&file.findings, finding, self.session.capabilities().confirms_edits)
+    pub(super) fn updatable(&self, _file: &FileFindings, finding: &Finding) -> Vec<Mention> {
+        fixes::updatable(
+            self.results.complete().findings(),
+            finding,
+            self.session.capabilities().confirms_edits,
+        )
     }
 
     /// The title and the edit.
@@ -70,7 +74,14 @@ impl Request {
         about: Option<(&FileFindings, &Finding)>,
         reason: Option<&str>,
     ) -> Option<(String, WorkspaceEdit)> {
-        let Fix { title, change } = self.fix(action, about, reason)?;
+        let Fix { title, mut change } = self.fix(action, about, reason)?;
+        if matches!(action, Action::Revert | Action::RevertTool | Action::RevertAll) {
+            change = fixes::take_back_mentions(
+                &self.results.workspace,
+                self.results.complete().findings(),
+                change,
+            );
+        }
         let mentions = about
             .filter(|_| action == Action::UpdateReferences)
             .map(|(file, finding)| self.updatable(file, finding));

@@ -5,6 +5,7 @@ mod calls;
 mod files;
 mod judged;
 mod prefilter;
+mod renames;
 mod repositories;
 mod respell;
 mod schemas;
