@@ -1,4 +1,4 @@
-"""@modelcontextprotocol/server-everything, which lists some tools only to a client with certain capabilities."""
+"""@modelcontextprotocol/server-everything, whose list of tools depends on the client's capabilities."""
 
 import os
 import re

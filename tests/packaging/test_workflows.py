@@ -52,4 +52,7 @@ def test_the_example_fills_the_cache_on_the_default_branch() -> None:
     assert triggers["push"] == {"branches": ["main"]}
     steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
     # Version 4 runs on Node 20, which GitHub has deprecated.
-    assert {step["uses"] for step in steps if "uses" in step} == {"actions/cache/restore@v5", "actions/cache/save@v5"}
+    assert {step["uses"] for step in steps if "uses" in step} == {
+        "actions/cache/restore@v5",
+        "actions/cache/save@v5",
+    }
