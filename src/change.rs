@@ -50,7 +50,7 @@ pub struct Change {
     pub accepted: Option<String>,
     /// What to call the old and the new version, where that is not what the report calls them.
     pub labels: Option<(String, String)>,
-    /// For a new tool.
+    /// What the model is shown of a new tool.
     pub(crate) preview: Option<Arc<ToolPreview>>,
     /// Whether it is in the output schema.
     pub(crate) in_output: bool,
@@ -196,13 +196,17 @@ impl Change {
             && self.after.is_string()
     }
 
-    /// What it costs, unless that goes without saying.
-    pub(crate) fn cost(&self) -> Option<String> {
-        let is_in_doubt = self.severity >= Severity::Risky && self.rule.entry().effect != Effect::None;
-        self.calls.as_ref().filter(|calls| calls.failed > 0 || is_in_doubt).map(CallCount::to_string)
+    /// "breaks 3 of 200 recorded calls". A count of zero is shown only for a change that could have broken a call.
+    pub(crate) fn recorded_calls_label(&self) -> Option<String> {
+        let calls = self.calls.as_ref()?;
+        let could_break_calls = self.severity >= Severity::Risky && self.rule.entry().effect != Effect::None;
+        if calls.failed == 0 && !could_break_calls {
+            return None;
+        }
+        Some(calls.to_string())
     }
 
-    /// The witness as a call.
+    /// The witness written as a call: `refund({"order":"a"})`.
     pub(crate) fn failing_call(&self) -> Option<String> {
         self.witness.as_ref().map(|arguments| format!("{}({arguments})", self.tool))
     }

@@ -16,7 +16,7 @@ use crate::rules::{Rule, Severity};
 use crate::settings::FILE_NAME;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum FormatName {
+enum NotesFormat {
     #[default]
     Markdown,
     Json,
@@ -32,14 +32,14 @@ pub(super) struct Args {
 
     /// How to write the notes
     #[arg(short, long, value_enum, default_value_t, ignore_case = true)]
-    format: FormatName,
+    format: NotesFormat,
 
     /// Take the settings from this file, in place of .toolwatch.yaml
     #[arg(long, value_name = "FILE")]
     config: Option<std::path::PathBuf>,
 }
 
-/// An acceptance as a comment, or as an item of the settings.
+/// The acceptance on this line, whether it is a comment or an item of the settings.
 fn acceptance_in(line: &str) -> Option<Acceptance> {
     if let Some((_, words)) = line.split_once("# toolwatch: accept ") {
         return Acceptance::parse(words).ok();
@@ -50,11 +50,12 @@ fn acceptance_in(line: &str) -> Option<Acceptance> {
 
 /// An acceptance may have been pruned since it was committed, and its reason is then only in the history.
 fn add_pruned_reasons(repo: &Repo, range: &Baseline, changes: &mut [Change]) {
-    let mut open = Vec::from_iter(
+    let unexplained = Vec::from_iter(
         changes.iter_mut().filter(|change| change.severity >= Severity::Risky && change.accepted.is_none()),
     );
-    let mut paths =
-        Vec::from_iter(open.iter().flat_map(|change| [&change.file, &change.tool_file]).flatten().cloned());
+    let mut paths = Vec::from_iter(
+        unexplained.iter().flat_map(|change| [&change.file, &change.tool_file]).flatten().cloned(),
+    );
     if paths.is_empty() {
         return;
     }
@@ -62,15 +63,22 @@ fn add_pruned_reasons(repo: &Repo, range: &Baseline, changes: &mut [Change]) {
     paths.sort_unstable();
     paths.dedup();
     let lines = repo.lines_added(range, &paths).unwrap_or_default();
-    let reasons = FxHashMap::from_iter(
-        lines.iter().rev().filter_map(|line| acceptance_in(line)).map(|one| (one.target, one.reason)),
-    );
-    open.iter_mut().for_each(|change| change.accepted = reasons.get(&change.acceptance().target).cloned());
+    // The latest line comes first, and its reason wins.
+    let mut reasons = FxHashMap::default();
+    for acceptance in lines.iter().filter_map(|line| acceptance_in(line)) {
+        reasons.entry(acceptance.target).or_insert(acceptance.reason);
+    }
+    for change in unexplained {
+        change.accepted = reasons.get(&change.acceptance().target).cloned();
+    }
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let (from, to) = args.range.split_once("..").unwrap_or((&args.range, ""));
-    let to = Some(to.trim_start_matches('.')).filter(|to| !to.is_empty()).unwrap_or("HEAD");
+    let to = match to.trim_start_matches('.') {
+        "" => "HEAD",
+        revision => revision,
+    };
     if from.is_empty() {
         return Err(Error::new(ErrorKind::Usage, "name the last release too, as in `v1.0.0..HEAD`"));
     }
@@ -86,13 +94,16 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let (mut report, repo, range) = (sides.report(), sides.repo.clone(), sides.baseline.clone());
     let workspace = sides.workspace();
     report.add(&workspace, &workspace.check(Witnesses::Found));
-    // Those are the repository's own business, and no change to what it releases.
+    // A stale name in a prompt or a test is no change to the tools that are released.
     report.changes.retain(|change| change.rule != Rule::StaleReference);
     add_pruned_reasons(&repo, &range, &mut report.changes);
     output::print(&match args.format {
-        FormatName::Markdown => report.changelog_markdown(),
-        FormatName::Json => report.changelog_json(),
+        NotesFormat::Markdown => report.changelog_markdown(),
+        NotesFormat::Json => report.changelog_json(),
     })?;
-    report.errors.iter().filter(|_| !output::is_terminal()).for_each(output::complain);
+    // The notes list the errors too, but nobody sees those if they go into a file.
+    if !output::is_terminal() {
+        report.errors.iter().for_each(output::complain);
+    }
     Ok(if report.errors.is_empty() { Status::Passed } else { Status::NotCompared })
 }

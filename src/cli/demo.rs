@@ -30,6 +30,7 @@ pub(super) struct Args {
     dir: Option<PathBuf>,
 }
 
+/// Commits the tools and the prompt to a new repository, then edits the tools on disk.
 fn create(folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let repo = git2::Repository::init(folder)?;
     let mut index = repo.index()?;
@@ -59,7 +60,8 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
         None => tempfile::Builder::new().prefix("toolwatch-demo-").tempdir().map_err(|e| failure(&e))?.keep(),
     };
     if folder.exists() && !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
-        return Err(failure(&format!("{} is not an empty folder", folder.display())));
+        let message = format!("cannot make the demo: {} is not an empty folder", folder.display());
+        return Err(Error::new(ErrorKind::Usage, message));
     }
     create(&folder).map_err(|error| failure(&error))?;
 

@@ -41,23 +41,32 @@ fn settings_root() -> PathBuf {
     root_of(&here).map_or(here.clone(), Path::to_owned)
 }
 
-/// The name that the settings have for `file`, and the files that it may refer to: those under `root`, or for a
-/// file outside it, those in its own folder.
+/// The name that the settings have for `file`, and the files that it may refer to. Those are all under `root`, or
+/// for a file outside `root`, the ones in its folder.
 fn locate(file: &Path, root: &Path) -> (String, Arc<dyn FileTree>) {
-    let (real, name) = (real_path(file), |path: &Path| path.to_string_lossy().replace('\\', "/"));
-    match (real.strip_prefix(root), real.parent(), file.parent()) {
-        (Err(_), Some(folder), Some(given)) => (name(file), Arc::new(DiskTree::new(folder, &name(given)))),
-        (inside, ..) => (name(inside.unwrap_or(file)), Arc::new(DiskTree::new(root, ""))),
+    let real = real_path(file);
+    if let Ok(inside) = real.strip_prefix(root) {
+        return (with_slashes(inside), Arc::new(DiskTree::new(root, "")));
     }
+    let files = match (real.parent(), file.parent()) {
+        (Some(folder), Some(as_given)) => DiskTree::new(folder, &with_slashes(as_given)),
+        _ => DiskTree::new(root, ""),
+    };
+    (with_slashes(file), Arc::new(files))
 }
 
-/// Pipes count as files here, for `<(git show …)`.
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+/// Reads a file, standard input, or a pipe such as `<(git show …)`.
 fn read(path: &Path, name: &str) -> Source {
-    let read = match is_stdin(path) {
-        true => read_from(std::io::stdin().lock(), name),
-        false => std::fs::File::open(path).and_then(|file| read_from(file, name)),
+    let source = if is_stdin(path) {
+        read_from(std::io::stdin().lock(), name)
+    } else {
+        std::fs::File::open(path).and_then(|file| read_from(file, name))
     };
-    read.unwrap_or_else(|error| Source::unreadable(cannot_read(&error), name))
+    source.unwrap_or_else(|error| Source::unreadable(cannot_read(&error), name))
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
@@ -65,20 +74,9 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
         return Err(Error::new(ErrorKind::Usage, "only one side can be standard input"));
     }
     let root = settings_root();
-    let input = |path: &Path, other: &Path| {
-        let (own_name, _) = locate(path, &root);
-        // A pipe has no folder, so its references are taken to stand beside the other file.
-        let (name, files) = match !path.is_file() && other.is_file() {
-            true => {
-                let (name, files) = locate(other, &root);
-                (beside(&name, file_name(&own_name)).unwrap_or(own_name), files)
-            }
-            false => locate(path, &root),
-        };
-        Input { source: Arc::new(read(path, &name)), files, shown: name_of(path) }
-    };
-    let (report, outcome) =
-        compare_inputs(&args.gate, &input(&args.old, &args.new), &input(&args.new, &args.old));
+    let old = Input::read(&args.old, &args.new, &root);
+    let new = Input::read(&args.new, &args.old, &root);
+    let (report, outcome) = compare_inputs(&args.gate, &old, &new);
     args.gate.finish(report, outcome)
 }
 
@@ -91,6 +89,18 @@ struct Input {
 }
 
 impl Input {
+    /// `other` is the path of the other side.
+    fn read(path: &Path, other: &Path, root: &Path) -> Self {
+        let (mut name, mut files) = locate(path, root);
+        // A pipe has no folder, so it is taken to stand beside the other file, for its references.
+        if !path.is_file() && other.is_file() {
+            let (other_name, other_files) = locate(other, root);
+            name = beside(&other_name, file_name(&name)).unwrap_or(name);
+            files = other_files;
+        }
+        Self { source: Arc::new(read(path, &name)), files, shown: name_of(path) }
+    }
+
     fn parse(&self, policy: &Policy) -> Result<Arc<ToolFile>, Error> {
         let parsed = ToolFile::read_named(&self.source, policy.settings.includes(self.source.path()));
         parsed.map(Arc::new).map_err(|error| error.in_file(&self.shown))
@@ -119,32 +129,40 @@ pub(super) fn compare(
     compare_inputs(gate, &old, &new)
 }
 
+/// The report has its labels even if the comparison fails.
 fn compare_inputs(gate: &Gate, old: &Input, new: &Input) -> (Report, Result<(), Error>) {
-    let short = |input: &Input| file_name(&input.shown.replace('\\', "/")).to_owned();
-    let labels = Some((short(old), short(new))).filter(|(old, new)| old != new);
-    let labels = labels.unwrap_or((old.shown.clone(), new.shown.clone()));
+    let [old_name, new_name] = [old, new].map(|input| file_name(&input.shown.replace('\\', "/")).to_owned());
+    let labels =
+        if old_name == new_name { (old.shown.clone(), new.shown.clone()) } else { (old_name, new_name) };
     let mut report = Report { baseline: old.shown.clone(), labels, ..Report::default() };
-    let path = new.source.path();
-    let mut fill = || {
-        let policy = Arc::new(gate.local_policy(&settings_root(), path)?);
-        let (old_file, new_file) = (old.parse(&policy)?, new.parse(&policy)?);
-        let pair = FilePair::new([old.source.file, new.source.file], Some(Ok(old_file)), Some(new_file));
-        let workspace = Workspace::of_pair(old.tree(), new.tree(), pair, policy)
-            .map_err(|error| error.in_file(&new.shown))?;
-        let mut checked = workspace.check(Witnesses::Found);
-        if let Some(error) = checked.errors.pop() {
-            return Err(Error { file: error.file.filter(|file| file != path), ..error }.in_file(&new.shown));
-        }
-        if gate.tool.as_ref().is_some_and(|name| !checked.has_tool(name)) {
-            return Err(gate.unknown_tool());
-        }
-        report.add(&workspace, &checked);
-        for change in &mut report.changes {
-            change.settings_path = change.tool_file.replace(new.shown.clone());
-            change.file.iter_mut().filter(|file| *file == path).for_each(|file| file.clone_from(&new.shown));
-        }
-        Ok(())
-    };
-    let outcome = fill();
+    let outcome = add_changes(&mut report, gate, old, new);
     (report, outcome)
+}
+
+fn add_changes(report: &mut Report, gate: &Gate, old: &Input, new: &Input) -> Result<(), Error> {
+    // The workspace knows the new file by `path`. The report calls it what the user did.
+    let path = new.source.path();
+    let policy = Arc::new(gate.local_policy(&settings_root(), path)?);
+    let (old_file, new_file) = (old.parse(&policy)?, new.parse(&policy)?);
+    let pair = FilePair::new([old.source.file, new.source.file], Some(Ok(old_file)), Some(new_file));
+    let workspace = Workspace::of_pair(old.tree(), new.tree(), pair, policy)
+        .map_err(|error| error.in_file(&new.shown))?;
+    let mut checked = workspace.check(Witnesses::Found);
+    if let Some(mut error) = checked.errors.pop() {
+        if error.file.as_deref() == Some(path) {
+            error.file = None;
+        }
+        return Err(error.in_file(&new.shown));
+    }
+    if gate.tool.as_ref().is_some_and(|name| !checked.has_tool(name)) {
+        return Err(gate.unknown_tool());
+    }
+    report.add(&workspace, &checked);
+    for change in &mut report.changes {
+        change.settings_path = change.tool_file.replace(new.shown.clone());
+        if change.file.as_deref() == Some(path) {
+            change.file = Some(new.shown.clone());
+        }
+    }
+    Ok(())
 }

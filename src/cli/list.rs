@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::text::{count, printable};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum ListFormat {
     Terminal,
     Json,
 }
@@ -27,13 +27,14 @@ pub(super) struct Args {
     paths: Vec<PathBuf>,
     /// How to write the list
     #[arg(short, long, value_enum, default_value = "terminal")]
-    format: Format,
+    format: ListFormat,
 }
 
-struct Listed {
+struct ListedFile {
     file: String,
     is_excluded: bool,
     tools: Vec<ListedTool>,
+    /// Why it has no tools.
     why_empty: Option<String>,
     /// Whether it seems to hold tools, and they are not judged.
     is_unread: bool,
@@ -43,22 +44,39 @@ struct ListedTool {
     name: String,
     dialect: &'static str,
     scope: Option<String>,
-    /// Each name, type and whether it is required.
-    parameters: Vec<(String, String, bool)>,
+    parameters: Vec<ListedParameter>,
     /// Whether there are, or may be, parameters that the file does not state.
     is_partial: bool,
 }
 
-fn list_tool(side: &Side, tool: &Tool, repeats: bool) -> ListedTool {
+#[derive(serde::Serialize)]
+struct ListedParameter {
+    name: String,
+    #[serde(rename = "type")]
+    types: String,
+    required: bool,
+}
+
+fn list_tools(side: &Side) -> Vec<ListedTool> {
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    for tool in &side.file.tools {
+        *counts.entry(side.file.name_of(tool)).or_default() += 1;
+    }
+    side.file.tools.iter().map(|tool| list_tool(side, tool, counts[side.file.name_of(tool)] > 1)).collect()
+}
+
+fn list_tool(side: &Side, tool: &Tool, has_namesake: bool) -> ListedTool {
     let input = side.schemas.get(side.contract(tool).input);
-    let parameters = input.parameters().into_iter();
+    let parameters = input.parameters().into_iter().map(|parameter| ListedParameter {
+        name: parameter.name.clone(),
+        types: side.schemas.get(parameter.schema).type_label(),
+        required: parameter.required,
+    });
     ListedTool {
         name: side.file.name_of(tool).to_owned(),
         dialect: tool.dialect.name(),
-        scope: repeats.then(|| scope_of(side.node(tool.via))),
-        parameters: parameters
-            .map(|p| (p.name.clone(), side.schemas.get(p.schema).type_label(), p.required))
-            .collect(),
+        scope: has_namesake.then(|| scope_of(side.node(tool.via))),
+        parameters: parameters.collect(),
         is_partial: input.shapes.iter().any(|shape| shape.is_partly_elsewhere()),
     }
 }
@@ -77,11 +95,15 @@ fn selection(path: &Path, known: &mut SettingsByRoot) -> Result<(bool, bool), Er
     Ok((known[root].includes(&name), known[root].excludes(&name)))
 }
 
-/// A file that was not named is left out unless it holds tools, or seems to.
-fn list_file(path: &Path, is_named: bool, settings: &mut SettingsByRoot) -> Result<Option<Listed>, Error> {
+/// `is_named` is whether the command line names the file itself. Any other is left out unless it may hold tools.
+fn list_file(
+    path: &Path,
+    is_named: bool,
+    settings: &mut SettingsByRoot,
+) -> Result<Option<ListedFile>, Error> {
     let (is_included, is_excluded) = selection(path, settings)?;
     let source = read_file(path, &shown(path))?.ok_or(Error::new(ErrorKind::Io, "no such file or folder"))?;
-    let empty = |why: String, is_unread| Listed {
+    let empty = |why: String, is_unread| ListedFile {
         file: shown(path),
         is_excluded,
         tools: Vec::new(),
@@ -102,25 +124,15 @@ fn list_file(path: &Path, is_named: bool, settings: &mut SettingsByRoot) -> Resu
     if file.tools.is_empty() {
         return Ok(Some(empty(file.why_no_tools(), false)));
     }
-    let side = Side::alone(file);
-    let mut counts: FxHashMap<&str, usize> = Default::default();
-    side.file.tools.iter().for_each(|tool| *counts.entry(side.file.name_of(tool)).or_default() += 1);
-    let tools =
-        side.file.tools.iter().map(|tool| list_tool(&side, tool, counts[side.file.name_of(tool)] > 1));
-    Ok(Some(Listed {
-        file: shown(path),
-        is_excluded,
-        tools: tools.collect(),
-        why_empty: None,
-        is_unread: false,
-    }))
+    let tools = list_tools(&Side::alone(file));
+    Ok(Some(ListedFile { file: shown(path), is_excluded, tools, why_empty: None, is_unread: false }))
 }
 
 fn shown(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned()
 }
 
-fn as_text(listed: &Listed) -> String {
+fn as_text(listed: &ListedFile) -> String {
     let dialects: std::collections::BTreeSet<&str> = listed.tools.iter().map(|tool| tool.dialect).collect();
     let about = match &listed.why_empty {
         Some(why) if listed.is_unread => format!("not read: {}", printable(why)),
@@ -128,48 +140,65 @@ fn as_text(listed: &Listed) -> String {
         None => format!("{}, {}", Vec::from_iter(dialects).join(" and "), count(listed.tools.len(), "tool")),
     };
     let excluded = if listed.is_excluded { ", excluded by the settings" } else { "" };
-    let line = |tool: &ListedTool| {
-        let stated = tool
-            .parameters
-            .iter()
-            .map(|(name, types, required)| format!("{name}{}: {types}", if *required { "" } else { "?" }));
-        let all: Vec<_> =
-            stated.chain(tool.is_partial.then(|| "… not stated in the file".to_owned())).collect();
-        let scope = tool.scope.as_ref().map_or(String::new(), |scope| format!("  in {scope}"));
-        format!("  {}\n", printable(&format!("{}({}){scope}", tool.name, all.join(", "))))
-    };
-    format!(
-        "{}  {about}{excluded}\n{}",
-        printable(&listed.file),
-        listed.tools.iter().map(line).collect::<String>()
-    )
+    let mut text = format!("{}  {about}{excluded}\n", printable(&listed.file));
+    for tool in &listed.tools {
+        text += &format!("  {}\n", printable(&signature(tool)));
+    }
+    text
 }
 
-fn as_json(listed: &Listed) -> Value {
-    let tool = |tool: &ListedTool| {
-        let parameters = tool.parameters.iter();
-        let parameters = parameters
-            .map(|(name, types, required)| json!({"name": name, "type": types, "required": required}));
-        json!({
+/// `refund(order: string, reason?: string)`.
+fn signature(tool: &ListedTool) -> String {
+    let mut parameters = Vec::new();
+    for ListedParameter { name, types, required } in &tool.parameters {
+        parameters.push(format!("{name}{}: {types}", if *required { "" } else { "?" }));
+    }
+    if tool.is_partial {
+        parameters.push("… not stated in the file".to_owned());
+    }
+    let scope = tool.scope.as_ref().map_or(String::new(), |scope| format!("  in {scope}"));
+    format!("{}({}){scope}", tool.name, parameters.join(", "))
+}
+
+fn as_json(listed: &ListedFile) -> Value {
+    let mut tools = Vec::new();
+    for tool in &listed.tools {
+        tools.push(json!({
             "name": tool.name,
             "dialect": tool.dialect,
             "scope": tool.scope,
-            "parameters": Vec::from_iter(parameters),
+            "parameters": tool.parameters,
             "partial": tool.is_partial,
-        })
-    };
-    json!({"file": listed.file, "excluded": listed.is_excluded, "reason": listed.why_empty, "tools": Vec::from_iter(listed.tools.iter().map(tool))})
+        }));
+    }
+    json!({"file": listed.file, "excluded": listed.is_excluded, "reason": listed.why_empty, "tools": tools})
+}
+
+/// An unread file is also among the `files` if it is one of the `named` paths.
+fn json_document(files: &[ListedFile], errors: &[Error], named: &[PathBuf]) -> String {
+    let (mut listed, mut unread) = (Vec::new(), Vec::new());
+    for file in files {
+        if file.is_unread {
+            unread.push(json!({"file": file.file, "message": file.why_empty}));
+        }
+        if !file.is_unread || named.contains(&PathBuf::from(&file.file)) {
+            listed.push(as_json(file));
+        }
+    }
+    let errors: Vec<Value> = errors.iter().map(crate::report::error_json).collect();
+    inert(&json!({"files": listed, "unread": unread, "errors": errors}))
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let (mut files, mut errors, mut settings) = (Vec::new(), Vec::new(), SettingsByRoot::default());
     let here = [PathBuf::from(".")];
     for path in if args.paths.is_empty() { &here[..] } else { &args.paths } {
-        for file in if path.is_dir() {
+        let candidates = if path.is_dir() {
             files_under(path, |name| !SourceKind::of(name).is_prose()).collect()
         } else {
             vec![path.clone()]
-        } {
+        };
+        for file in candidates {
             match list_file(&file, !path.is_dir(), &mut settings) {
                 Ok(listed) => files.extend(listed),
                 Err(error) if error.kind == ErrorKind::Settings => return Err(error),
@@ -178,20 +207,9 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
         }
     }
     output::print(&match args.format {
-        Format::Json => {
-            let errors = Vec::from_iter(errors.iter().map(crate::report::error_json));
-            let unread = files
-                .iter()
-                .filter(|one| one.is_unread)
-                .map(|one| json!({"file": one.file, "message": one.why_empty}));
-            let read = files
-                .iter()
-                .filter(|one| !one.is_unread || args.paths.contains(&PathBuf::from(&one.file)))
-                .map(as_json);
-            inert(&json!({"files": Vec::from_iter(read), "unread": Vec::from_iter(unread), "errors": errors}))
-        }
-        Format::Terminal if files.is_empty() && errors.is_empty() => "No tool files found.\n".to_owned(),
-        Format::Terminal => files.iter().map(as_text).collect(),
+        ListFormat::Json => json_document(&files, &errors, &args.paths),
+        ListFormat::Terminal if files.is_empty() && errors.is_empty() => "No tool files found.\n".to_owned(),
+        ListFormat::Terminal => files.iter().map(as_text).collect(),
     })?;
     errors.iter().for_each(output::complain);
     Ok(if errors.is_empty() { Status::Passed } else { Status::NotCompared })

@@ -5,9 +5,9 @@ use std::io::{IsTerminal, Write};
 use crate::error::{Error, ErrorKind};
 use crate::text::printable;
 
-/// A reader that has gone, as `head` does, is no failure.
+/// Writes to standard output. A closed pipe, as in `toolwatch list | head`, is no error.
 pub(super) fn print(text: &str) -> Result<(), Error> {
-    // Whether to colour is settled before; this only gets old Windows consoles to show it.
+    // The text already has its colours, or none. `AutoStream` only translates them for old Windows consoles.
     let mut stdout = anstream::AutoStream::always(std::io::stdout().lock());
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
@@ -17,6 +17,7 @@ pub(super) fn print(text: &str) -> Result<(), Error> {
     }
 }
 
+/// Writes an error to standard error.
 pub(super) fn complain(error: &Error) {
     let _ = writeln!(std::io::stderr(), "toolwatch: {}", printable(&error.to_string()));
 }

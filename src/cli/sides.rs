@@ -40,7 +40,7 @@ pub(super) struct Sides {
 /// The repository that holds `start`.
 pub(super) fn open_repo(start: &Path) -> Result<Arc<Repo>, Error> {
     let outside = "not inside a git repository; to compare two files, use `toolwatch diff OLD NEW`";
-    Repo::around(&real_path(start)).unwrap_or(Err(Error::new(ErrorKind::Io, outside)))
+    Repo::around(&real_path(start)).unwrap_or(Err(Error::new(ErrorKind::Usage, outside)))
 }
 
 /// The settings that `--config` names.

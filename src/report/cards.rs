@@ -85,7 +85,7 @@ impl<'a> SameEdit<'a> {
 
 /// A stale name has a place that the reader must go to, and a count of calls is true of one tool only.
 fn may_be_grouped(change: &Change) -> bool {
-    change.rule != Rule::StaleReference && change.cost().is_none()
+    change.rule != Rule::StaleReference && change.recorded_calls_label().is_none()
 }
 
 fn count_tools(changes: &[&Change]) -> usize {

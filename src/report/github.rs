@@ -11,16 +11,18 @@ use crate::text::{clip, count, printable};
 /// How many annotations of each level GitHub shows for one step.
 const SHOWN: usize = 10;
 
-fn data(lines: &[String]) -> String {
+/// The lines as the escaped text of one workflow command.
+fn escaped(lines: &[String]) -> String {
     lines.iter().map(|line| printable(line).replace('%', "%25")).collect::<Vec<_>>().join("%0A")
 }
 
+/// `::level key=value,…::text`. A property with no value is left out.
 fn command(level: &str, properties: &[(&str, Option<String>)], lines: &[String]) -> String {
     let stated = properties.iter().filter_map(|(key, value)| {
-        let value = data(std::slice::from_ref(value.as_ref()?)).replace(':', "%3A").replace(',', "%2C");
+        let value = escaped(std::slice::from_ref(value.as_ref()?)).replace(':', "%3A").replace(',', "%2C");
         Some(format!("{key}={value}"))
     });
-    format!("::{level} {}::{}\n", stated.collect::<Vec<_>>().join(","), data(lines))
+    format!("::{level} {}::{}\n", stated.collect::<Vec<_>>().join(","), escaped(lines))
 }
 
 fn level(change: &Change) -> &'static str {
@@ -32,12 +34,14 @@ fn level(change: &Change) -> &'static str {
 }
 
 /// Says how many annotations GitHub will not show.
-fn overflow(report: &Report, changes: &[&Change]) -> Option<String> {
+fn overflow_note(report: &Report, changes: &[&Change]) -> Option<String> {
     let levels =
         [("error", report.errors.len()), ("warning", report.unread.len()), ("notice", report.notes.len())];
     let totals = levels
         .map(|(name, others)| (name, others + changes.iter().filter(|change| level(change) == name).count()));
-    totals.iter().any(|(_, total)| *total > SHOWN).then_some(())?;
+    if totals.iter().all(|&(_, total)| total <= SHOWN) {
+        return None;
+    }
     let hidden = totals.into_iter().filter_map(|(name, total)| {
         // This note is one of the notices.
         let hidden = (total + usize::from(name == "notice")).saturating_sub(SHOWN);
@@ -53,7 +57,7 @@ fn annotation(report: &Report, change: &Change) -> String {
     let mut lines = vec![format!("{}: {}", change.subject(), change.summary)];
     lines.extend(change.note.clone());
     lines.extend(change.failing_call().map(|call| format!("{} now fails", clip(&call, 400))));
-    lines.extend(change.cost());
+    lines.extend(change.recorded_calls_label());
     match &change.accepted {
         Some(reason) => lines.push(format!("Accepted: {reason}")),
         None if report.is_failure(change) => {
@@ -62,7 +66,7 @@ fn annotation(report: &Report, change: &Change) -> String {
         }
         None => {}
     }
-    let at = change.location.filter(|_| change.file.is_some());
+    let at = if change.file.is_some() { change.location } else { None };
     let properties = [
         ("file", change.file.clone()),
         ("line", at.map(|at| at.line.to_string())),
@@ -90,7 +94,8 @@ pub(super) fn render(report: &Report) -> String {
         text += &command("warning", &properties, &lines);
     }
     let mut changes = report.in_order();
-    // A name that is left behind follows from another change.
+    // GitHub shows only the first few, so removed tools come first. Stale names come last: each follows from
+    // another change.
     changes.sort_by_key(|change| {
         Reverse((
             weight(change),
@@ -99,7 +104,7 @@ pub(super) fn render(report: &Report) -> String {
             change.severity,
         ))
     });
-    for note in overflow(report, &changes).iter().chain(&report.notes) {
+    for note in overflow_note(report, &changes).iter().chain(&report.notes) {
         text += &command("notice", &[("title", Some("toolwatch".to_owned()))], std::slice::from_ref(note));
     }
     text.extend(changes.into_iter().map(|change| annotation(report, change)));

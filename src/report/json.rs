@@ -1,7 +1,6 @@
 //! The JSON report: a superset of `shadow schema-watch --format json`.
 
 use std::cmp::Reverse;
-use std::fmt::Write;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -13,7 +12,7 @@ use crate::rules::Severity;
 use crate::text::{chars_with_hidden, is_unprintable};
 
 #[derive(Serialize)]
-struct Document<'r> {
+struct JsonReport<'r> {
     tools_old: usize,
     tools_new: usize,
     breaking: usize,
@@ -23,13 +22,13 @@ struct Document<'r> {
     baseline: &'r str,
     files_compared: usize,
     notes: &'r [String],
-    changes: Vec<Entry<'r>>,
+    changes: Vec<JsonChange<'r>>,
     errors: Value,
     unread: Value,
 }
 
 #[derive(Serialize)]
-struct Entry<'r> {
+struct JsonChange<'r> {
     tool: &'r str,
     param: Option<&'r str>,
     rule: &'r str,
@@ -55,9 +54,9 @@ struct Entry<'r> {
     reason: Option<&'r str>,
 }
 
-fn entry<'r>(report: &'r Report, change: &'r Change) -> Entry<'r> {
+fn entry<'r>(report: &'r Report, change: &'r Change) -> JsonChange<'r> {
     let (before_label, after_label) = report.labels_of(change);
-    Entry {
+    JsonChange {
         tool: &change.tool,
         param: change.param.as_deref(),
         rule: change.rule.id(),
@@ -95,7 +94,7 @@ pub(crate) fn unread_json(unread: &Unread) -> Value {
 pub(super) fn render(report: &Report) -> String {
     let mut changes: Vec<&Change> = report.listed().collect();
     changes.sort_by_key(|change| (Reverse(change.severity), &change.tool, &change.path));
-    inert(&Document {
+    inert(&JsonReport {
         tools_old: report.tools_old,
         tools_new: report.tools_new,
         breaking: report.count(Severity::Breaking),
@@ -111,26 +110,26 @@ pub(super) fn render(report: &Report) -> String {
     })
 }
 
-/// Indented JSON that does nothing to a terminal or a CI log that it is printed in.
+/// Indented JSON that is safe to print on a terminal or in a CI log. Hidden and control characters, and the `##`
+/// that opens a CI command, are written as `\u` escapes. They occur only in strings, so the data stays the same.
 pub(crate) fn inert(document: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(document).unwrap_or_default();
-    // The bytes before `copied` are in `safe`. Most reports need no escape, and so no copy.
-    let (mut safe, mut copied, mut at) = (String::new(), 0, 0);
+    let mut safe = String::with_capacity(text.len() + 1);
     for line in text.split_inclusive('\n') {
-        if line.is_ascii() && memchr::memchr2(b'#', 0x7f, line.as_bytes()).is_none() {
-            at += line.len();
+        let is_plain = line.is_ascii() && memchr::memchr2(b'#', 0x7f, line.as_bytes()).is_none();
+        if is_plain {
+            safe.push_str(line);
             continue;
         }
         for (c, is_hidden) in chars_with_hidden(line) {
-            // These stand only inside strings, where an escape means the same.
-            if is_hidden || (c != '\n' && is_unprintable(c)) || (c == '#' && text[copied..at].ends_with('#'))
-            {
-                safe.push_str(&text[copied..at]);
-                c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(safe, "\\u{unit:04x}"));
-                copied = at + c.len_utf8();
+            if is_hidden || (c != '\n' && is_unprintable(c)) || (c == '#' && safe.ends_with('#')) {
+                for unit in c.encode_utf16(&mut [0; 2]) {
+                    safe += &format!("\\u{unit:04x}");
+                }
+            } else {
+                safe.push(c);
             }
-            at += c.len_utf8();
         }
     }
-    (if copied == 0 { text } else { safe + &text[copied..] }) + "\n"
+    safe + "\n"
 }

@@ -20,7 +20,7 @@ pub fn literal(text: &str) -> String {
             '>' => escaped += "&gt;",
             '&' => escaped += "&amp;",
             '_' if inside_word => escaped.push(c),
-            // GitHub makes these into links after it has read the Markdown, so no escape helps.
+            // GitHub turns these into links after it has read the Markdown, so only a zero-width space prevents it.
             '@' | '#' if after.is_alphanumeric() => escaped.extend([c, '\u{200b}']),
             ':' if after == '/' => escaped += ":\u{200b}",
             '.' if before.ends_with(&['w'; 3]) => escaped += "\u{200b}.",
@@ -38,7 +38,7 @@ pub fn code(text: &str) -> String {
     if is_safe { format!("`{text}`") } else { literal(&text) }
 }
 
-/// A summary, whose names stand in backticks.
+/// Text such as a summary: what stands in backticks becomes code, and the rest is escaped.
 pub fn sentence(text: &str) -> String {
     if !text.matches('`').count().is_multiple_of(2) || text.contains("``") {
         return literal(text);
@@ -57,6 +57,7 @@ pub fn block(language: &str, lines: &[String]) -> String {
     format!("{fence}{language}\n{body}\n{fence}\n")
 }
 
+/// An old or a new value, for a table cell.
 pub fn value(value: &serde_json::Value) -> String {
     match clip(&value_text(value), 300) {
         text if text == "—" => text,
@@ -89,7 +90,7 @@ fn row(change: &Change, repeat: Option<&Repeat<'_>>) -> String {
     lines.extend(change.preview.iter().flat_map(|preview| preview.lines()).map(|line| sentence(&line)));
     lines.extend(change.note.as_deref().map(sentence));
     lines.extend(change.failing_call().map(|call| format!("{} now fails", code(&clip(&call, 400)))));
-    lines.extend(change.cost().as_deref().map(literal));
+    lines.extend(change.recorded_calls_label().as_deref().map(literal));
     lines.extend(change.accepted.iter().map(|reason| format!("Accepted: {}", literal(reason))));
     let why = format!(
         "<details><summary>{}</summary>{} {}</details>",
@@ -98,68 +99,85 @@ fn row(change: &Change, repeat: Option<&Repeat<'_>>) -> String {
         sentence(change.rule.advice())
     );
     let place = change.place().map_or(String::new(), |place| code(&place));
-    let [before, after] = [&change.before, &change.after].map(|own| {
-        if repeat.is_none_or(Repeat::has_same_values) { value(own) } else { "various".to_owned() }
+    let [before, after] = [&change.before, &change.after].map(|side| {
+        if repeat.is_none_or(Repeat::has_same_values) { value(side) } else { "various".to_owned() }
     });
     format!("| {} | {}{why} | {before} | {after} | {place} |\n", badge(change), lines.join("<br>"))
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let totals = match tally_text(report.changes.iter().map(standing)) {
-        totals if totals.is_empty() => report.when_empty().to_owned(),
-        totals => format!("**{totals}.**"),
+    let totals = if report.changes.is_empty() {
+        report.when_empty().to_owned()
+    } else {
+        format!("**{}.**", tally_text(report.changes.iter().map(standing)))
     };
     let mut text = format!("## Tool contract changes\n\n{totals} {}\n", literal(&report.coverage()));
-    let errors =
-        report.errors.iter().map(|error| format!("**Not compared:** {}", sentence(&error.to_string())));
-    let unread = report
-        .unread
-        .iter()
-        .map(|unread| format!("**Not read:** {}: {}", code(&unread.file), sentence(&unread.message)));
-    let mut remarks =
-        errors.chain(unread).chain(report.notes.iter().map(|note| format!("**Note:** {}", sentence(note))));
-    while let Some(remark) = remarks.next() {
-        if text.len() + remark.len() > MAX_BYTES / 2 {
-            text +=
-                &format!("\n> And {} more such lines, which `--format json` lists.\n", remarks.count() + 1);
-            break;
-        }
-        text += &format!("\n> {remark}\n");
+    write_remarks(&mut text, report);
+    let shown = write_tables(&mut text, report);
+    let left_out = report.listed().count() - shown;
+    if left_out > 0 {
+        let rest = count(left_out, "more change");
+        return format!("{text}\n**Too long to show in full.** `--format json` lists the {rest}.\n");
     }
+    let mut acceptances = String::new();
+    for (place, lines) in report.acceptance_lines() {
+        acceptances +=
+            &format!("\nIf these are intended, add to {}:\n\n{}", sentence(&place), block("yaml", &lines));
+    }
+    if text.len() + acceptances.len() > MAX_BYTES {
+        return text + "\nIf these are intended, run `toolwatch accept --reason TEXT`.\n";
+    }
+    text + &acceptances
+}
+
+/// Writes the errors, unread files and notes, in up to half of the room.
+fn write_remarks(text: &mut String, report: &Report) {
+    let mut remarks = Vec::new();
+    for error in &report.errors {
+        remarks.push(format!("**Not compared:** {}", sentence(&error.to_string())));
+    }
+    for unread in &report.unread {
+        remarks.push(format!("**Not read:** {}: {}", code(&unread.file), sentence(&unread.message)));
+    }
+    for note in &report.notes {
+        remarks.push(format!("**Note:** {}", sentence(note)));
+    }
+    for (written, remark) in remarks.iter().enumerate() {
+        if text.len() + remark.len() > MAX_BYTES / 2 {
+            *text += &format!(
+                "\n> And {} more such lines, which `--format json` lists.\n",
+                remarks.len() - written
+            );
+            return;
+        }
+        *text += &format!("\n> {remark}\n");
+    }
+}
+
+/// Writes a table for each card until the room is used up. Returns how many changes the tables show.
+fn write_tables(text: &mut String, report: &Report) -> usize {
     let mut shown = 0;
     for card in report.cards() {
         let changes = card.changes();
-        let rows: Box<dyn Iterator<Item = (String, usize)>> = match &card {
-            Card::Tool(_) => Box::new(changes.iter().map(|change| (row(change, None), 1))),
-            Card::Repeat(repeat) => Box::new([(row(changes[0], Some(repeat)), changes.len())].into_iter()),
-        };
-        let title = match &card {
-            Card::Tool(_) => heading(changes, report.labels_of(changes[0])),
+        // A repeated change is one row, which stands for all.
+        let (title, repeat, changes_per_row) = match &card {
+            Card::Tool(_) => (heading(changes, report.labels_of(changes[0])), None, 1),
             Card::Repeat(repeat) => {
-                format!(
-                    "{} · {}",
-                    literal(&repeat.subject()),
-                    tally_text(changes.iter().copied().map(standing))
-                )
+                let counts = tally_text(changes.iter().copied().map(standing));
+                (format!("{} · {counts}", literal(&repeat.subject())), Some(repeat), changes.len())
             }
         };
         let mut head = format!(
             "\n### {title}\n\n| Severity | Change | Before | After | Where |\n|---|---|---|---|---|\n"
         );
-        for (row, changes) in rows {
-            if text.len() + head.len() + row.len() > MAX_BYTES {
-                let rest = count(report.listed().count() - shown, "more change");
-                return format!("{text}\n**Too long to show in full.** `--format json` lists the {rest}.\n");
+        for change in changes.iter().step_by(changes_per_row) {
+            let addition = std::mem::take(&mut head) + &row(change, repeat);
+            if text.len() + addition.len() > MAX_BYTES {
+                return shown;
             }
-            text.extend([std::mem::take(&mut head), row]);
-            shown += changes;
+            *text += &addition;
+            shown += changes_per_row;
         }
     }
-    let acceptances = report.acceptance_lines().into_iter().map(|(place, lines)| {
-        format!("\nIf these are intended, add to {}:\n\n{}", sentence(&place), block("yaml", &lines))
-    });
-    match acceptances.collect::<String>() {
-        all if text.len() + all.len() <= MAX_BYTES => text + &all,
-        _ => text + "\nIf these are intended, run `toolwatch accept --reason TEXT`.\n",
-    }
+    shown
 }

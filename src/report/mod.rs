@@ -157,6 +157,7 @@ impl Report {
         terminal::render(self, width, color)
     }
 
+    /// Adds all that a check of the workspace found.
     pub(crate) fn add(&mut self, workspace: &Workspace, checked: &WorkspaceFindings) {
         self.errors.extend_from_slice(&checked.errors);
         self.unread.extend_from_slice(&checked.unread);
@@ -213,6 +214,7 @@ impl Report {
         }
     }
 
+    /// The last line of a report: `3 files compared with HEAD; 1 error.`
     fn coverage(&self) -> String {
         let mut parts =
             vec![format!("{} compared with {}", count(self.files_compared, "file"), self.baseline)];
@@ -264,21 +266,23 @@ fn settings_line(acceptance: &Acceptance, file: &str) -> (String, String) {
     (format!("`accept:` in {}", crate::settings::FILE_NAME), format!("- {}", acceptance.setting(file)))
 }
 
-/// `3 breaking`, `1 risky` and so on, for each kind that there is. Accepted changes have no severity.
+/// Texts such as `3 breaking`, worst first, each with its severity. The last counts the accepted changes, and has
+/// none. `changes` gives each change's severity and whether it is accepted.
 pub(crate) fn tally(
     changes: impl Iterator<Item = (Severity, bool)> + Clone,
 ) -> Vec<(Option<Severity>, String)> {
-    let kinds = Severity::ALL.iter().copied().map(Some).chain([None]);
-    let counted = kinds.map(|kind| {
-        (
-            kind,
-            changes.clone().filter(|&(severity, accepted)| (!accepted).then_some(severity) == kind).count(),
-        )
-    });
-    let present = counted.filter(|&(_, number)| number > 0);
-    present
-        .map(|(kind, number)| (kind, format!("{number} {}", kind.map_or("accepted", Severity::id))))
-        .collect()
+    let mut counts = Vec::new();
+    for &severity in Severity::ALL {
+        let number = changes.clone().filter(|&change| change == (severity, false)).count();
+        if number > 0 {
+            counts.push((Some(severity), format!("{number} {severity}")));
+        }
+    }
+    let accepted = changes.filter(|&(_, is_accepted)| is_accepted).count();
+    if accepted > 0 {
+        counts.push((None, format!("{accepted} accepted")));
+    }
+    counts
 }
 
 /// `3 breaking · 1 risky`.
@@ -286,6 +290,7 @@ pub(crate) fn tally_text(changes: impl Iterator<Item = (Severity, bool)> + Clone
     tally(changes).into_iter().map(|part| part.1).collect::<Vec<_>>().join(" · ")
 }
 
+/// What [`tally`] needs of a change.
 pub(crate) fn standing(change: &Change) -> (Severity, bool) {
     (change.severity, change.accepted.is_some())
 }

@@ -3,6 +3,7 @@
 use crate::checks::{ROWS, Row};
 use crate::rules::{Rule, Severity};
 
+/// The rule's example, as the lines of a diff.
 fn example(rule: Rule) -> Vec<String> {
     let (before, after) = rule.example();
     let [old, new] = [before, after].map(|text| Vec::from_iter(text.lines()));
@@ -11,12 +12,15 @@ fn example(rule: Rule) -> Vec<String> {
     changes.map(|line| format!("{} {}", line.tag(), line.value().trim_end())).collect()
 }
 
-fn filled(text: &str) -> String {
+/// The text wrapped to 80 columns, with each line indented by two.
+fn indented_paragraph(text: &str) -> String {
     let words = super::side_by_side::words(anstyle::Style::new(), text);
-    let lines = super::side_by_side::wrap(&words, 78).into_iter();
-    lines
-        .map(|line| line.into_iter().fold(" ".to_owned(), |text, word| text + " " + &word.1) + "\n")
-        .collect()
+    let mut paragraph = String::new();
+    for line in super::side_by_side::wrap(&words, 78) {
+        let line: Vec<String> = line.into_iter().map(|(_, word)| word).collect();
+        paragraph += &format!("  {}\n", line.join(" "));
+    }
+    paragraph
 }
 
 pub fn explanation(rule: Rule) -> String {
@@ -24,9 +28,9 @@ pub fn explanation(rule: Rule) -> String {
     format!(
         "{rule} ({})\n\nWhat\n{}\nWhy it matters\n{}\nExample\n{example}\nHow to do it safely\n{}",
         rule.default_severity(),
-        filled(rule.description()),
-        filled(rule.rationale()),
-        filled(rule.advice())
+        indented_paragraph(rule.description()),
+        indented_paragraph(rule.rationale()),
+        indented_paragraph(rule.advice())
     ) + &if rule == Rule::ProviderRejects { refusals() } else { String::new() }
 }
 
@@ -34,11 +38,12 @@ fn providers_of(row: &Row) -> String {
     Vec::from_iter(row.providers.iter().map(|provider| provider.name())).join(", ")
 }
 
+/// What each provider refuses, for `explain provider-rejects`.
 fn refusals() -> String {
     let rows = ROWS.chunk_by(|a, b| a.providers == b.providers).map(|rows| {
-        let lines = rows
-            .iter()
-            .map(|row| filled(&format!("{}: {} ({}; read on {}).", row.id, row.when, row.source, row.read)));
+        let lines = rows.iter().map(|row| {
+            indented_paragraph(&format!("{}: {} ({}; read on {}).", row.id, row.when, row.source, row.read))
+        });
         format!("\nRefused by {} when\n{}", providers_of(&rows[0]), String::from_iter(lines))
     });
     rows.collect()

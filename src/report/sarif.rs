@@ -19,7 +19,7 @@ fn level(severity: Severity) -> &'static str {
     }
 }
 
-/// In a message, square brackets make a link and braces a placeholder.
+/// Escapes square brackets, which would make a link, and braces, which would make a placeholder.
 fn message(text: &str) -> Value {
     let text = printable(text).replace('{', "{{").replace('}', "}}");
     let text = if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text };
@@ -30,7 +30,9 @@ fn location(file: &str, region: Option<Value>) -> Value {
     let path = utf8_percent_encode(&file.replace('\\', "/"), ESCAPED_IN_PATHS).to_string();
     let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
     let mut physical = json!({"artifactLocation": {"uri": uri}});
-    region.into_iter().for_each(|region| physical["region"] = region);
+    if let Some(region) = region {
+        physical["region"] = region;
+    }
     json!({"physicalLocation": physical})
 }
 
@@ -49,7 +51,7 @@ fn result(change: &Change) -> Value {
         json!({"startLine": at.line.max(1), "startColumn": at.column.max(1), "endColumn": at.end_column.max(1)})
     });
     let mut proof = change.failing_call().map_or(String::new(), |call| format!(". {call} now fails"));
-    proof.extend(change.cost().map(|cost| format!(". It {cost}")));
+    proof.extend(change.recorded_calls_label().map(|cost| format!(". It {cost}")));
     let identity = format!("{} {}", change.acceptance().target, change.scope.as_deref().unwrap_or(""));
     let accepted = change.accepted.iter();
     json!({

@@ -20,65 +20,88 @@ pub(super) fn words(style: Style, text: &str) -> Vec<Word> {
     text.split(' ').map(|word| (style, printable(word))).collect()
 }
 
-/// Without colour, changed words stand in `[-…-]` and `{+…+}`, as in `git diff --word-diff`.
+/// The old and the new text, with the changed words marked and long unchanged stretches cut. Without colour,
+/// changed words stand in `[-…-]` and `{+…+}`, as in `git diff --word-diff`.
 pub(super) fn marked(before: &str, after: &str, color: bool) -> [Vec<Word>; 2] {
-    let texts: [Vec<&str>; 2] = [before, after].map(|text| text.split_whitespace().collect());
-    let ops = diff(&texts[0], &texts[1], Duration::from_millis(100));
-    let marks = [(REMOVED.bold().strikethrough(), "[-", "-]"), (ADDED.bold().underline(), "{+", "+}")];
-    [0, 1].map(|side| {
-        let mut shown = Vec::new();
-        for (index, op) in ops.iter().enumerate() {
-            let run = &texts[side][if side == 0 { op.old_range() } else { op.new_range() }];
-            let (style, open, close) = marks[side];
-            let head = if index == 0 { 0 } else { CONTEXT };
-            let tail = if index + 1 == ops.len() { 0 } else { CONTEXT };
-            match op.tag() {
-                _ if run.is_empty() => {}
-                DiffTag::Equal if run.len() > head + tail + CONTEXT => {
-                    let kept = run[..head].iter().chain(&["…"]).chain(&run[run.len() - tail..]);
-                    shown.extend(kept.map(|word| (Style::new(), printable(word))));
-                }
-                DiffTag::Equal => shown.extend(words(Style::new(), &run.join(" "))),
-                _ if color => shown.extend(words(style, &run.join(" "))),
-                _ => shown.extend(words(style, &format!("{open}{}{close}", run.join(" ")))),
-            }
+    let [old_words, new_words]: [Vec<&str>; 2] =
+        [before, after].map(|text| text.split_whitespace().collect());
+    let ops = diff(&old_words, &new_words, Duration::from_millis(100));
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for (index, op) in ops.iter().enumerate() {
+        let (removed, added) = (&old_words[op.old_range()], &new_words[op.new_range()]);
+        if op.tag() == DiffTag::Equal {
+            let kept_at_start = if index == 0 { 0 } else { CONTEXT };
+            let kept_at_end = if index + 1 == ops.len() { 0 } else { CONTEXT };
+            let unchanged = shortened(removed, kept_at_start, kept_at_end);
+            old.extend_from_slice(&unchanged);
+            new.extend(unchanged);
+        } else {
+            old.extend(changed(removed, REMOVED.bold().strikethrough(), ["[-", "-]"], color));
+            new.extend(changed(added, ADDED.bold().underline(), ["{+", "+}"], color));
         }
-        if shown.is_empty() || shown.len() > MAX_WORDS {
-            shown.truncate(MAX_WORDS);
-            shown.push((Style::new(), if shown.is_empty() { "—" } else { "…" }.to_owned()));
+    }
+    for side in [&mut old, &mut new] {
+        if side.is_empty() {
+            side.push((Style::new(), "—".to_owned()));
+        } else if side.len() > MAX_WORDS {
+            side.truncate(MAX_WORDS);
+            side.push((Style::new(), "…".to_owned()));
         }
-        shown
-    })
+    }
+    [old, new]
+}
+
+/// Unchanged words, with `…` for their middle if that is long.
+fn shortened(run: &[&str], kept_at_start: usize, kept_at_end: usize) -> Vec<Word> {
+    let mut kept = run.to_vec();
+    if run.len() > kept_at_start + kept_at_end + CONTEXT {
+        kept.splice(kept_at_start..run.len() - kept_at_end, ["…"]);
+    }
+    kept.into_iter().map(|word| (Style::new(), printable(word))).collect()
+}
+
+fn changed(run: &[&str], style: Style, [open, close]: [&str; 2], color: bool) -> Vec<Word> {
+    if run.is_empty() {
+        return Vec::new();
+    }
+    let text = run.join(" ");
+    if color { words(style, &text) } else { words(style, &format!("{open}{text}{close}")) }
 }
 
 pub(super) fn width_of(line: &[Word]) -> usize {
     line.iter().map(|word| word.1.width() + 1).sum::<usize>().saturating_sub(1)
 }
 
-/// A word that is wider than a line is cut.
+/// Breaks the words into lines of at most `width` columns. A word that is wider than a line is cut.
 pub(super) fn wrap(words: &[Word], width: usize) -> Vec<Vec<Word>> {
-    let mut lines = vec![Vec::new()];
+    let (mut lines, mut line) = (Vec::new(), Vec::new());
     let mut used = 0;
     for (style, word) in words {
-        let mut rest = word.as_str();
-        loop {
-            let mut taken = 0;
-            let overflow = rest.char_indices().find(|&(at, c)| {
-                taken += c.width().unwrap_or(0);
-                taken > width && at > 0
-            });
-            let (piece, more) = rest.split_at(overflow.map_or(rest.len(), |(at, _)| at));
+        for piece in pieces(word, width) {
             if used > 0 && used + piece.width() > width {
-                lines.push(Vec::new());
+                lines.push(std::mem::take(&mut line));
                 used = 0;
             }
             used += piece.width() + 1;
-            lines.last_mut().into_iter().for_each(|line| line.push((*style, printable(piece))));
-            rest = more;
-            if rest.is_empty() {
-                break;
-            }
+            line.push((*style, printable(piece)));
         }
     }
+    lines.push(line);
     lines
+}
+
+/// Cuts a word into pieces of at most `width` columns, but of at least one character.
+fn pieces(word: &str, width: usize) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let (mut start, mut used) = (0, 0);
+    for (offset, c) in word.char_indices() {
+        let columns = c.width().unwrap_or(0);
+        if used + columns > width && offset > start {
+            pieces.push(&word[start..offset]);
+            (start, used) = (offset, 0);
+        }
+        used += columns;
+    }
+    pieces.push(&word[start..]);
+    pieces
 }

@@ -37,6 +37,7 @@ struct Screen {
 }
 
 impl Screen {
+    /// The words as one text, with escape sequences for their styles if colour is on.
     fn paint(&self, line: &[Word]) -> String {
         let runs = line.chunk_by(|a, b| a.0 == b.0).map(|run| {
             let (style, text) =
@@ -70,6 +71,7 @@ impl Screen {
         if self.is_narrow() { 2 } else { BADGE_WIDTH }
     }
 
+    /// A paragraph under a change's headline.
     fn detail(&mut self, all: &[Word]) {
         self.paragraph(self.indent(), self.indent(), all);
     }
@@ -93,7 +95,11 @@ impl Screen {
         let rule = "─".repeat(self.width.unwrap_or(NARROW).min(ASSUMED_WIDTH));
         self.line(0, &[(DIM, rule)]);
         match card {
-            Card::Tool(_) => changes.iter().for_each(|change| self.change(change, None)),
+            Card::Tool(_) => {
+                for change in changes {
+                    self.change(change, None);
+                }
+            }
             Card::Repeat(repeat) => self.change(changes[0], Some(repeat)),
         }
         self.line(0, &[]);
@@ -107,48 +113,52 @@ impl Screen {
                 (style_of(Some(change.severity)), format!("{} {name:<9}", change.severity.icon()))
             }
         };
-        let said = match repeat {
+        let headline = match repeat {
             Some(repeat) => format!("{}: {}", repeat.subject(), repeat.summary()),
             None => format!("{}: {}", change.subject(), change.summary),
         };
-        self.paragraph(0, self.indent(), &[vec![badge], words(PLAIN, &said)].concat());
-        repeat
-            .into_iter()
-            .for_each(|repeat| self.detail(&words(PLAIN, &format!("in {}", repeat.places().join(", ")))));
+        self.paragraph(0, self.indent(), &[vec![badge], words(PLAIN, &headline)].concat());
+        if let Some(repeat) = repeat {
+            self.detail(&words(PLAIN, &format!("in {}", repeat.places().join(", "))));
+        }
         let first = if repeat.is_some() { "first at " } else { "" };
         let place = change.place().map_or(String::new(), |place| format!("{first}{place}  "));
         self.detail(&words(DIM, &format!("{place}{}", change.rule)));
-        match &change.preview {
-            Some(preview) => preview
-                .lines()
-                .iter()
-                .for_each(|line| self.paragraph(self.indent(), self.indent() + 2, &words(PLAIN, line))),
-            None if repeat.is_none_or(Repeat::has_same_values) => self.values(change),
-            None => {}
+        if let Some(preview) = &change.preview {
+            for line in preview.lines() {
+                self.paragraph(self.indent(), self.indent() + 2, &words(PLAIN, &line));
+            }
+        } else if repeat.is_none_or(Repeat::has_same_values) {
+            self.values(change);
         }
         if let Some(call) = change.failing_call() {
             self.detail(
                 &[words(AnsiColor::Cyan.on_default(), &clip(&call, 400)), words(PLAIN, "now fails")].concat(),
             );
         }
-        change.cost().into_iter().for_each(|cost| self.detail(&words(BOLD, &cost)));
-        let reason =
-            change.accepted.iter().map(|reason| format!("accepted {} change: {reason}", change.severity));
-        for remark in change.note.clone().into_iter().chain(reason) {
-            self.detail(&words(DIM.italic(), &remark));
+        if let Some(label) = change.recorded_calls_label() {
+            self.detail(&words(BOLD, &label));
+        }
+        if let Some(note) = &change.note {
+            self.detail(&words(DIM.italic(), note));
+        }
+        if let Some(reason) = &change.accepted {
+            self.detail(&words(DIM.italic(), &format!("accepted {} change: {reason}", change.severity)));
         }
     }
 
+    /// The old and the new value: on one line if they fit, else in two columns, or in a narrow terminal one above
+    /// the other.
     fn values(&mut self, change: &Change) {
         let (before, after) = (value_text(&change.before), value_text(&change.after));
         let is_prose = matches!(change.rule.entry().path, JsonPath::Description);
-        let [old, new] = match is_prose {
-            _ if before == after => return,
-            true => {
-                let [before, after] = [&change.before, &change.after].map(|text| text.as_str().unwrap_or(""));
-                marked(before, after, self.color)
-            }
-            false => [words(REMOVED, &clip(&before, 400)), words(ADDED, &clip(&after, 400))],
+        if before == after {
+            return;
+        }
+        let [old, new] = if is_prose {
+            marked(change.before.as_str().unwrap_or(""), change.after.as_str().unwrap_or(""), self.color)
+        } else {
+            [words(REMOVED, &clip(&before, 400)), words(ADDED, &clip(&after, 400))]
         };
         let (indent, gap) = (self.indent(), vec![(DIM, if is_prose { " │ " } else { " → " }.to_owned())]);
         let room = self.width.unwrap_or(ASSUMED_WIDTH).min(160) - indent;
@@ -171,6 +181,7 @@ impl Screen {
         }
     }
 
+    /// What follows the cards: errors, notes, acceptances to copy, and the totals.
     fn ending(&mut self, report: &Report) {
         for error in &report.errors {
             self.paragraph(
@@ -192,7 +203,8 @@ impl Screen {
             for line in lines.iter().take(MAX_ACCEPTANCE_LINES) {
                 self.line(2, &[(DIM, printable(line))]);
             }
-            if let Some(more) = lines.len().checked_sub(MAX_ACCEPTANCE_LINES).filter(|&more| more > 0) {
+            if lines.len() > MAX_ACCEPTANCE_LINES {
+                let more = lines.len() - MAX_ACCEPTANCE_LINES;
                 self.line(
                     2,
                     &words(
@@ -203,9 +215,10 @@ impl Screen {
             }
             self.line(0, &[]);
         }
-        match report.changes.is_empty() {
-            true => self.paragraph(0, 0, &words(BOLD, report.when_empty())),
-            false => self.paragraph(0, 0, &Self::counts(report.changes.iter())),
+        if report.changes.is_empty() {
+            self.paragraph(0, 0, &words(BOLD, report.when_empty()));
+        } else {
+            self.paragraph(0, 0, &Self::counts(report.changes.iter()));
         }
         self.paragraph(0, 0, &words(DIM, &report.coverage()));
     }
@@ -213,7 +226,9 @@ impl Screen {
 
 pub(super) fn render(report: &Report, width: Option<usize>, color: bool) -> String {
     let mut screen = Screen { text: String::new(), width: width.map(|width| width.clamp(20, 10_000)), color };
-    report.cards().iter().for_each(|card| screen.card(report, card));
+    for card in report.cards() {
+        screen.card(report, &card);
+    }
     screen.ending(report);
     screen.text
 }

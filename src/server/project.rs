@@ -116,7 +116,7 @@ impl Project {
             |_| {
                 *analyser = Analyser::default();
                 let error = Error::new(
-                    ErrorKind::Io,
+                    ErrorKind::Internal,
                     "toolwatch failed on these files; that is a bug, and its log has more",
                 );
                 let documents = session.documents_of(self).into_iter().map(|(document, file)| {

@@ -29,7 +29,7 @@ fn item(change: &Change) -> String {
     }
     lines.extend(change.note.as_deref().map(sentence));
     lines.extend(change.failing_call().map(|call| format!("{} now fails", code(&clip(&call, 400)))));
-    lines.extend(change.cost().as_deref().map(literal));
+    lines.extend(change.recorded_calls_label().as_deref().map(literal));
     lines.extend(change.accepted.iter().map(|reason| format!("Accepted: {}", literal(reason))));
     format!("- {}\n", lines.join("  \n  "))
 }
@@ -51,7 +51,7 @@ fn explanation(change: &Change) -> String {
     text.extend(
         change.failing_call().map(|call| block("text", &[format!("{} now fails", clip(&call, 400))]) + "\n"),
     );
-    text.extend(change.cost().map(|cost| format!("It {}.\n\n", literal(&cost))));
+    text.extend(change.recorded_calls_label().map(|cost| format!("It {}.\n\n", literal(&cost))));
     text + &format!("**The safe way:** {}\n", sentence(change.rule.advice()))
 }
 
@@ -108,7 +108,7 @@ pub(super) fn hover(request: &Request, position: Position) -> Option<Hover> {
         parts.extend((!report.changes.is_empty()).then(|| report.render(Format::Terminal)));
         parts.extend(explained.iter().map(|change| {
             let call = change.failing_call().map_or(String::new(), |call| format!("{call} now fails\n"));
-            let cost = change.cost().map_or(String::new(), |cost| format!("It {cost}.\n"));
+            let cost = change.recorded_calls_label().map_or(String::new(), |cost| format!("It {cost}.\n"));
             format!(
                 "{change}\n{}\n{call}{cost}The safe way: {}\n",
                 change.rule.rationale(),
