@@ -102,7 +102,7 @@ impl Schemas {
         } else if !node.is_map() {
             return false;
         }
-        entries.retain(|&(key, value)| !is_structural(key) && !(is_outermost && is_annotation(key, value)));
+        entries.retain(|&(key, value)| !(is_structural(key) || (is_outermost && is_annotation(key, value))));
         if entries.len() > MAX_DEMANDS || entries.iter().any(|&(key, value)| is_annotation(key, value)) {
             return false;
         }

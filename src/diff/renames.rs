@@ -44,7 +44,6 @@ pub(super) struct Rename<'a> {
 }
 
 /// What a parameter can be recognised by after a rename.
-
 struct ParamTraits<'a> {
     candidate: Candidate<'a>,
     schema: Arc<Schema>,
