@@ -86,7 +86,7 @@ pub(super) fn select(paths: &[PathBuf], sides: &mut Sides, errors: &mut Vec<Erro
     }
     let changed = sides.current.changed_paths();
     for path in paths {
-        let refusal = |cause: &str| Error::new(ErrorKind::Io, cause).in_file(&path.to_string_lossy());
+        let refusal = |cause: &str| Error::new(ErrorKind::Usage, cause).in_file(&path.to_string_lossy());
         let names = names_in_repo(path, &sides.repo);
         let Some(name) = names.first() else {
             errors.push(refusal("it is not in the same repository as the first path"));

@@ -66,7 +66,7 @@ impl SymbolArgs {
         let mut file = None;
         if let Some(path) = &self.file {
             let outside =
-                Error::new(ErrorKind::Io, "it is not in this repository").in_file(&path.to_string_lossy());
+                Error::new(ErrorKind::Usage, "it is not in this repository").in_file(&path.to_string_lossy());
             file = Some(repo.relative(&real_path(path)).ok_or(outside)?);
         }
         let query =
