@@ -44,9 +44,9 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
     let imports = analysis.take_imports(&mut pairing, context);
     analysis.take_moves(&mut pairing, context)?;
     pairing.find_renames(analysis.own());
-    let unseen = imports.unseen_differences(analysis.own(), &mut pairing);
+    let replaced = imports.take_replaced_tools(analysis.own(), &mut pairing);
     let mut differences = analysis.own().differences(&pairing)?;
-    differences.extend(unseen);
+    differences.extend(replaced);
     registry::doubt_removals(pair, &mut differences, context);
     schema_key::check(analysis.own(), &pairing.pairs, &mut differences);
     half_typed::check(analysis.own(), &differences)?;

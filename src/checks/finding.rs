@@ -64,7 +64,7 @@ impl std::fmt::Display for OtherTools {
     }
 }
 
-/// What a finding rests on. Fixes go by this.
+/// What a check saw. It decides which fixes the finding has.
 #[derive(Clone)]
 pub enum Cause {
     Difference(Difference),
@@ -118,7 +118,7 @@ impl Finding {
         self.site().is_some_and(|site| site.in_output)
     }
 
-    /// Whether no fix may bring it about.
+    /// Whether a fix that causes it must not be offered.
     pub fn is_harm(&self) -> bool {
         self.severity >= Severity::Risky || self.violation().is_some()
     }
@@ -160,7 +160,7 @@ impl Finding {
         subject(&self.target.tool, self.scope.as_deref())
     }
 
-    /// Stands alone: tool, parameter, old and new.
+    /// The summary after the tool's name, for where nothing else names the tool.
     pub fn message(&self) -> String {
         format!("{}: {}", self.subject(), self.summary())
     }
@@ -180,8 +180,10 @@ impl Finding {
         let difference = self.site()?;
         let fact = &difference.fact;
         let in_contract = fact.origin.is_some() || (fact.at.is_some() && !difference.path.is_empty());
-        in_contract
-            .then(|| (self.comparison, fact.origin, fact.at, fact.before.to_string(), fact.after.to_string()))
+        if !in_contract {
+            return None;
+        }
+        Some((self.comparison, fact.origin, fact.at, fact.before.to_string(), fact.after.to_string()))
     }
 }
 

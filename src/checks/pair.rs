@@ -65,13 +65,14 @@ impl FilePair {
 
     /// Whether an acceptance can stand in the file itself.
     pub fn takes_comments(&self) -> bool {
+        // A blank file has no format, so its old version decides.
         let shown_by = if self.new.tree.is_blank() { &self.old } else { &self.new };
         shown_by.keeps_comments() && !self.is_deleted
     }
 
     /// The files' own versions, where they differ.
     pub fn labels(&self) -> Option<(String, String)> {
-        let (old, new) = self.old.version().zip(self.new.version()).filter(|(old, new)| old != new)?;
-        Some((old.to_owned(), new.to_owned()))
+        let (old, new) = (self.old.version()?, self.new.version()?);
+        if old == new { None } else { Some((old.to_owned(), new.to_owned())) }
     }
 }

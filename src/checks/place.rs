@@ -10,13 +10,9 @@ pub(super) fn of(
     comparison: &Comparison,
     is_edited: &dyn Fn(FileId) -> bool,
 ) -> FileRange {
-    let stated =
-        || difference.path.iter().rev().find_map(|segment| comparison.new.schemas.get(segment.new).node);
-    let nearest = || stated().map(|id| comparison.new.node(id).label_range());
-    let name = || difference.new_tool.map(|tool| comparison.new.node(tool.name).range());
-    let start = comparison.new.file.tree.file().range(Default::default());
-    let range = difference.fact.at.or_else(nearest).or_else(name).unwrap_or(start);
-    if comparison.new.links().sources().next().is_none() {
+    let range = difference.fact.at.unwrap_or_else(|| nearest_stated_place(difference, comparison));
+    let refers_to_other_files = comparison.new.links().sources().next().is_some();
+    if !refers_to_other_files {
         return range;
     }
     let schemas = schemas_on_path(difference, comparison);
@@ -25,7 +21,7 @@ pub(super) fn of(
         None => schemas.iter().rev().find_map(|&pair| edited_mapping(pair, comparison)).unwrap_or(range),
     };
     let mut repointed = schemas.iter().filter_map(|&pair| repointed_reference(pair, comparison));
-    // Within one file, the definition that a reference now names shows the change better.
+    // Within one file, the definition that a reference now names shows the change better than the reference.
     if let Some(reference) = repointed.find(|reference| reference.file() != range.file) {
         return reference.range();
     }
@@ -33,12 +29,29 @@ pub(super) fn of(
         return range;
     }
     // The edit was made further out, by a reference that now leads here.
-    let mappings =
-        schemas.iter().rev().flat_map(|&[_, new]| mappings(new, &comparison.new).into_iter().rev());
-    let mut edited = mappings.filter(|mapping| is_edited(mapping.file()));
-    edited.next().map_or(range, |mapping| reference_in(mapping).map_or(mapping.label_range(), Node::range))
+    for &[_, schema] in schemas.iter().rev() {
+        if let Some(mapping) =
+            mappings(schema, &comparison.new).into_iter().rfind(|one| is_edited(one.file()))
+        {
+            return reference_in(mapping).map_or(mapping.label_range(), Node::range);
+        }
+    }
+    range
 }
 
+/// The innermost schema on the way to the difference that the new text states, else the tool's name.
+fn nearest_stated_place(difference: &Difference, comparison: &Comparison) -> FileRange {
+    let new = &comparison.new;
+    if let Some(id) = difference.path.iter().rev().find_map(|segment| new.schemas.get(segment.new).node) {
+        return new.node(id).label_range();
+    }
+    match difference.new_tool {
+        Some(tool) => new.node(tool.name).range(),
+        None => new.file.tree.file().range(Default::default()),
+    }
+}
+
+/// The whole entry of a tool or a parameter that the difference adds.
 pub(super) fn new_entry(difference: &Difference, comparison: &Comparison) -> Option<FileRange> {
     let entry = match difference.fact.undo.first()? {
         Undo::ToolNew => difference.new_tool?.entry,
@@ -74,17 +87,21 @@ fn reference_in(node: Node<'_>) -> Option<Node<'_>> {
 
 /// For something that is gone from a schema: the innermost of its mappings that the old one did not have.
 fn edited_mapping([old, new]: [SchemaId; 2], comparison: &Comparison) -> Option<FileRange> {
-    let was = mappings(old, &comparison.old);
-    let mut edited =
-        mappings(new, &comparison.new).into_iter().filter(|is| !was.iter().any(|was| was.same_data(*is)));
-    edited.next_back().map(Node::label_range)
+    let old_mappings = mappings(old, &comparison.old);
+    let is_edited = |mapping: &Node<'_>| !old_mappings.iter().any(|old| old.same_data(*mapping));
+    mappings(new, &comparison.new).into_iter().rfind(is_edited).map(Node::label_range)
+}
+
+fn references_of(id: SchemaId, side: &Side) -> Vec<Node<'_>> {
+    mappings(id, side).into_iter().filter_map(reference_in).collect()
 }
 
 /// A reference of the new schema that stands in place of another.
 fn repointed_reference([old, new]: [SchemaId; 2], comparison: &Comparison) -> Option<Node<'_>> {
-    let references = |id, side| mappings(id, side).into_iter().filter_map(reference_in).collect::<Vec<_>>();
-    let (was, is) = (references(old, &comparison.old), references(new, &comparison.new));
-    let lacks = |all: &[Node<'_>], one: Node<'_>| all.iter().all(|other| other.text() != one.text());
-    let has_lost_one = was.iter().any(|&reference| lacks(&is, reference));
-    is.iter().copied().find(|&reference| has_lost_one && lacks(&was, reference))
+    let (old, new) = (references_of(old, &comparison.old), references_of(new, &comparison.new));
+    let is_among = |all: &[Node<'_>], one: Node<'_>| all.iter().any(|other| other.text() == one.text());
+    if old.iter().all(|&reference| is_among(&new, reference)) {
+        return None;
+    }
+    new.into_iter().find(|&reference| !is_among(&old, reference))
 }

@@ -18,6 +18,7 @@ pub struct ToolFile {
     pub tree: Arc<Tree>,
     /// Those that the model is offered.
     pub tools: Vec<Tool>,
+    /// Those that the file has and the model is not offered, such as one with `enabled: false`.
     pub withheld: Vec<Withheld>,
     /// Each `file://` and each value of a `$ref` that stands for tools in another file.
     pub references: Vec<NodeId>,
@@ -33,6 +34,13 @@ pub struct Prose<'t> {
     /// The mapping that holds the text, or would hold it.
     pub holder: Node<'t>,
     pub text: Option<Node<'t>>,
+}
+
+/// Whether a tool may use the node through an alias or a `$ref`.
+fn may_be_shared(node: Node<'_>) -> bool {
+    let mut outwards = std::iter::once(node).chain(node.ancestors());
+    outwards
+        .any(|outer| outer.is_anchored() || matches!(outer.key_text(), "$defs" | "definitions" | "schemas"))
 }
 
 impl ToolFile {
@@ -89,16 +97,17 @@ impl ToolFile {
         let around_tools = self.tools.iter().filter_map(|tool| self.node(tool.entry).ancestors().nth(1));
         let mut seen = FxHashSet::default();
         let holders = self.tree.stream().items().chain(around_tools).filter(|holder| seen.insert(holder.id));
-        let texts = holders.flat_map(|holder| {
-            let keys = DIALECTS
-                .into_iter()
-                .flat_map(|dialect| dialect.prose.iter().map(move |prose| (dialect, prose)));
-            keys.filter_map(move |(dialect, prose)| {
-                let text = holder.get(prose.key).filter(|text| text.is_scalar());
-                Some(Prose { dialect, name: (prose.owner)(holder)?, holder, text })
-            })
-        });
-        texts.collect()
+        let mut found = Vec::new();
+        for holder in holders {
+            for dialect in DIALECTS {
+                for prose in dialect.prose {
+                    let Some(name) = (prose.owner)(holder) else { continue };
+                    let text = holder.get(prose.key).filter(|text| text.is_scalar());
+                    found.push(Prose { dialect, name, holder, text });
+                }
+            }
+        }
+        found
     }
 
     /// The file's own version, where it states one.
@@ -147,36 +156,34 @@ impl ToolFile {
             .map(|node| node.id)
             .collect();
         for (first, second) in self.tree.duplicates() {
-            let path = || std::iter::once(second).chain(second.ancestors());
-            let matters = match second.ancestors().find_map(|outer| Some((outer, *owners.get(&outer.id)?))) {
-                Some((entry, tool)) => {
-                    let in_schema =
-                        |node: Node<'_>| node.ancestors().any(|outer| outer.key_text() == "properties");
-                    !path()
-                        .take_while(|&node| node != entry)
-                        .any(|node| tool.dialect.ignores(node.key_text()) && !in_schema(node))
-                }
+            let owner = second.ancestors().find_map(|outer| owners.get(&outer.id));
+            let matters = match owner {
+                Some(tool) => !self.is_ignored_part(second, tool),
                 None => {
                     let holds_tools =
                         |value: Node<'_>| around_tools.contains(&value.id) || owners.contains_key(&value.id);
-                    let shared = path().any(|node| {
-                        node.is_anchored() || matches!(node.key_text(), "$defs" | "definitions" | "schemas")
-                    });
                     holds_tools(first)
                         || holds_tools(second)
-                        || (shared && !self.tools.is_empty())
+                        || (may_be_shared(second) && !self.tools.is_empty())
                         || self.hides_tools(first)
                 }
             };
-            if let (true, Some(first), Some(second)) = (matters, first.key(), second.key()) {
-                return Err(self.ambiguous(
-                    format!("duplicate key `{}`", clip(second.text(), 60)),
-                    first,
-                    second,
-                ));
+            if matters && let (Some(first), Some(second)) = (first.key(), second.key()) {
+                let what = format!("duplicate key `{}`", clip(second.text(), 60));
+                return Err(self.ambiguous(what, first, second));
             }
         }
         Ok(())
+    }
+
+    /// Whether `node`, which is inside `tool`, stands under a key that its dialect leaves out of the contract.
+    fn is_ignored_part(&self, node: Node<'_>, tool: &Tool) -> bool {
+        let entry = self.node(tool.entry).target();
+        // A parameter may have the name of an ignored key.
+        let is_in_schema = |node: Node<'_>| node.ancestors().any(|outer| outer.key_text() == "properties");
+        let mut outwards =
+            std::iter::once(node).chain(node.ancestors()).take_while(|outer| outer.id != entry.id);
+        outwards.any(|outer| tool.dialect.ignores(outer.key_text()) && !is_in_schema(outer))
     }
 
     /// Whether a dialect's list of tools is shadowed by a later key of the same name.
@@ -192,8 +199,9 @@ impl ToolFile {
             let Some(list) = self.node(tool.entry).parent().filter(|list| list.kind() == Kind::List) else {
                 continue;
             };
-            let copy = (tool.via != tool.entry).then_some(tool.via);
-            if let Some(first) = seen.insert((list.id, copy, self.name_of(tool)), tool) {
+            // A list that is aliased twice gives each tool twice, which is no duplicate.
+            let alias = if tool.via == tool.entry { None } else { Some(tool.via) };
+            if let Some(first) = seen.insert((list.id, alias, self.name_of(tool)), tool) {
                 let what = format!(
                     "duplicate tool name: two tools are named `{}` in one list",
                     clip(self.name_of(tool), 60)

@@ -113,22 +113,20 @@ impl Settings {
         self.include.matches(path)
     }
 
+    /// Those for one file, by its new or its old path.
     pub(crate) fn acceptances<'a>(&'a self, paths: [&'a str; 2]) -> impl Iterator<Item = &'a Acceptance> {
         self.accept.iter().filter(move |(path, _)| paths.contains(&path.as_str())).map(|entry| &entry.1)
     }
 
-    /// The defaults, with those of these acceptances that stand in a text which is not valid as settings.
+    /// For a baseline whose settings, `text`, are not valid: the defaults, with those of these acceptances whose
+    /// words stand in it. They then still count as old.
     pub(crate) fn acceptances_in(&self, text: &str) -> Self {
-        let words = |text: &str| -> String {
-            let words = text
-                .split(|c: char| c.is_whitespace() || "\"',\\[]".contains(c))
-                .filter(|word| !word.is_empty());
-            words.flat_map(|word| [" ", word]).chain([" "]).collect()
-        };
-        let text = words(text);
-        let stands =
-            |(path, one): &&(String, Acceptance)| text.contains(&words(&format!("{path} {}", one.target)));
-        Self { accept: self.accept.iter().filter(stands).cloned().collect(), ..Self::default() }
+        let text = bare_words(text);
+        let mut accept = self.accept.clone();
+        accept.retain(|(path, acceptance)| {
+            text.contains(&bare_words(&format!("{path} {}", acceptance.target)))
+        });
+        Self { accept, ..Self::default() }
     }
 
     /// Takes from `baseline` all that could switch a gate off, and names the keys that differed.
@@ -147,6 +145,12 @@ impl Settings {
         *self = Self { accept: own.accept, servers: own.servers, ..baseline.clone() };
         differences.into_iter().filter(|(_, differs)| *differs).map(|(key, _)| key).collect()
     }
+}
+
+/// The words without YAML's quotes and brackets, with one space before and after each.
+fn bare_words(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || "\"',\\[]".contains(c));
+    format!(" {} ", Vec::from_iter(words.filter(|word| !word.is_empty())).join(" "))
 }
 
 /// The settings in force, and the baseline's, which tell a new acceptance from an old one.

@@ -39,13 +39,16 @@ impl FileSettings {
 
     /// The higher severity of each rule, and the providers of both.
     fn strictest(&self, other: &Self) -> Self {
-        let rules = self.rules.keys().chain(other.rules.keys()).filter_map(|&rule| {
+        let mut rules = Severities::new();
+        for &rule in self.rules.keys().chain(other.rules.keys()) {
             let severity = self.severity(rule).max(other.severity(rule));
-            let is_set = self.sets(rule) && other.sets(rule) || severity > Some(rule.default_severity());
-            is_set.then_some((rule, severity))
-        });
+            // Where the default is the stricter, the rule stays unset.
+            if (self.sets(rule) && other.sets(rule)) || severity > Some(rule.default_severity()) {
+                rules.insert(rule, severity);
+            }
+        }
         Self {
-            rules: rules.collect(),
+            rules,
             providers: &self.providers | &other.providers,
             infers_providers: self.infers_providers || other.infers_providers,
         }
@@ -70,10 +73,10 @@ impl Settings {
     /// What holds for a file or a tool that went from `old` to `new`: the stricter of the two, so that
     /// a rename escapes no override.
     pub(crate) fn for_renamed(&self, old: &str, new: &str) -> FileSettings {
-        match old == new {
-            true => self.for_file(new),
-            false => self.for_file(old).strictest(&self.for_file(new)),
+        if old == new {
+            return self.for_file(new);
         }
+        self.for_file(old).strictest(&self.for_file(new))
     }
 }
 

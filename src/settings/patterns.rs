@@ -1,3 +1,5 @@
+//! The lists of paths in the settings, such as `exclude`.
+
 use globset::{Glob, GlobSet};
 
 /// Path patterns in the style of `.gitignore`, from the repository's root.

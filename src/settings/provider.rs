@@ -1,3 +1,5 @@
+//! Who is sent the tools.
+
 use std::fmt;
 use std::str::FromStr;
 

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::rules::{Rule, Severity};
 use crate::text::{clip, nearest};
 
+/// Has serde read a `T` through [`Scalar::read`].
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Checked<T>(pub T);
 
@@ -43,10 +44,10 @@ impl Scalar for InnerPath {
     fn read(text: &str) -> Result<Self, String> {
         let parts = Vec::from_iter(text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")));
         let leaves = |part: &&str| *part == ".." || part.eq_ignore_ascii_case(".git");
-        match text.starts_with(['/', '\\', '~']) || text.contains(':') || parts.iter().any(leaves) {
-            true => Err(format!("`{}` is not {}", clip(text, 60), Self::EXPECTED)),
-            false => Ok(Self(parts.join("/"))),
+        if text.starts_with(['/', '\\', '~']) || text.contains(':') || parts.iter().any(leaves) {
+            return Err(format!("`{}` is not {}", clip(text, 60), Self::EXPECTED));
         }
+        Ok(Self(parts.join("/")))
     }
 }
 
@@ -77,9 +78,10 @@ impl Scalar for Glob {
     /// As in `.gitignore`, a pattern without a `/` matches at any depth.
     fn read(text: &str) -> Result<Self, String> {
         let pattern = text.trim_end_matches('/');
-        let pattern = match pattern.contains('/') {
-            true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
-            false => format!("**/{pattern}"),
+        let pattern = if pattern.contains('/') {
+            pattern.trim_start_matches("./").trim_start_matches('/').to_owned()
+        } else {
+            format!("**/{pattern}")
         };
         let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
         glob.map_err(|error| format!("`{}` is no path pattern: {}", clip(text, 60), error.kind()))
@@ -113,6 +115,7 @@ impl<'de, T: Scalar> Deserialize<'de> for Checked<T> {
     }
 }
 
+/// The message for a misspelt name, with the nearest of the right `names`.
 pub(super) fn unknown<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     format!(
         "unknown {what} `{}`; did you mean `{}`?",

@@ -64,6 +64,7 @@ struct StoredOverride {
 #[serde(transparent)]
 pub(super) struct StoredRules(BTreeMap<Checked<Rule>, Checked<Option<Severity>>>);
 
+/// serde's error in the words of the manual. serde gives the unknown key and the known ones only in its message.
 fn explain(text: &str, error: &serde_yaml::Error) -> Error {
     let message = error.to_string();
     let message = message.split(" at line ").next().unwrap_or_default();
