@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::literals::LexedCode;
+use super::literals::{LexedCode, span_at};
 use super::searcher::{Hit, Searcher, SymbolMentions};
 use super::words::{after, before, could_be_a_word, is_in_path, is_word_char, line_around, whole_words};
 use super::{Certainty, Mention, MentionKind, lists, prose};
@@ -23,16 +23,22 @@ pub(super) fn add_mentions(
     hits: &[Hit<'_>],
     found: &mut SymbolMentions,
 ) {
-    if hits.is_empty() {
+    let text = source.text();
+    let handlers = handler_functions(searcher, text);
+    if hits.is_empty() && handlers.is_empty() {
         return;
     }
-    let text = source.text();
     let code = LexedCode::new(text, source.path());
+    for handler in &handlers {
+        add_arguments(searcher, source, &code, handler, found);
+    }
+    // A long prompt is often written as several strings.
+    let joined_strings = code.joined_strings(text);
     let speaks_of_tools = LazyCell::new(|| text.contains("tool") || text.contains("Tool"));
     let mut is_prompt_by_string = FxHashMap::default();
     let ordered = hits.iter().filter(|hit| hit.is_distinctive(text) && prose::follows_order(text, hit.word));
     let strings_with_orders: FxHashSet<Span> =
-        ordered.filter_map(|hit| code.string_around(hit.word)).collect();
+        ordered.filter_map(|hit| span_at(&joined_strings, hit.word.start)).collect();
 
     for hit in hits.iter().filter(|hit| !code.is_in_comment(hit.word.start)) {
         let in_code = hit.mention(source, MentionKind::Code).at_most(Certainty::Likely);
@@ -48,7 +54,7 @@ pub(super) fn add_mentions(
             add_arguments(searcher, source, &code, hit, found);
         } else if lists::follows_tools_flag(text, hit.word) {
             searcher.add_tool_mention(hit.tool, hit.mention(source, MentionKind::List), found);
-        } else if let Some(string) = string
+        } else if let Some(string) = span_at(&joined_strings, hit.word.start)
             && *is_prompt_by_string
                 .entry(string)
                 .or_insert_with(|| strings_with_orders.contains(&string) || is_prompt(text, string))
@@ -93,6 +99,20 @@ fn is_used_as_tool_name(
             .is_some_and(|line| holds_tool_name(&last_identifier(line.trim_end_matches([':', '{']))));
     }
     false
+}
+
+/// The definitions of functions named `handle_TOOL`, where a parameter of that tool is looked for.
+fn handler_functions<'t>(searcher: &Searcher, text: &'t str) -> Vec<Hit<'t>> {
+    let mut handlers = Vec::new();
+    for (start, prefix) in text.match_indices("handle_") {
+        let rest = after(text, start + prefix.len(), 200);
+        let tool = rest.split(|c| !is_word_char(c)).next().unwrap_or("");
+        let word = Span::new(start, start + prefix.len() + tool.len());
+        if is_function_name(text, word) && searcher.parameters_of(tool).next().is_some() {
+            handlers.push(Hit { tool, name: word, word });
+        }
+    }
+    handlers
 }
 
 fn is_function_name(text: &str, word: Span) -> bool {

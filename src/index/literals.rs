@@ -83,6 +83,21 @@ impl LexedCode {
         span_at(&self.strings, word.start)
     }
 
+    /// The strings, with each run of them that is joined by `+` or by nothing as one span. In order.
+    pub fn joined_strings(&self, text: &str) -> Vec<Span> {
+        let is_joining = |c: char| c.is_whitespace() || "\"'`+\\f".contains(c);
+        let mut joined: Vec<Span> = Vec::new();
+        for &string in &self.strings {
+            match joined.last_mut() {
+                Some(last) if Span::new(last.end, string.start).of(text).chars().all(is_joining) => {
+                    last.end = string.end;
+                }
+                _ => joined.push(string),
+            }
+        }
+        joined
+    }
+
     pub fn is_in_comment(&self, offset: usize) -> bool {
         span_at(&self.comments, offset).is_some()
     }
@@ -94,7 +109,7 @@ impl LexedCode {
 }
 
 /// `spans` are in order.
-fn span_at(spans: &[Span], offset: usize) -> Option<Span> {
+pub(super) fn span_at(spans: &[Span], offset: usize) -> Option<Span> {
     let next = *spans.get(spans.partition_point(|span| span.end <= offset))?;
     next.contains(offset).then_some(next)
 }

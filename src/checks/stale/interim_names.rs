@@ -11,15 +11,21 @@ use similar::DiffTag;
 use super::Gone;
 use super::repository::GoneIn;
 use crate::calls::without_prefix;
-use crate::checks::Context;
+use crate::checks::{Context, FileAnalysis};
 use crate::files::Source;
 use crate::index::{Searcher, Symbol, is_name_char, is_searched, whole_words};
 use crate::text::{Span, diff};
 
 /// For each rename in `gone`, a copy for each other name that the change put in the old name's place.
-pub(super) fn find(gone: &[GoneIn], context: &Context<'_>) -> Vec<GoneIn> {
+pub(super) fn find(gone: &[GoneIn], analyses: &[FileAnalysis], context: &Context<'_>) -> Vec<GoneIn> {
     let mut renames: FxHashMap<&str, Vec<&GoneIn>> = FxHashMap::default();
-    for entry in gone.iter().filter(|(_, gone)| gone.new_name.is_some()) {
+    // A rename that is not recognised shows as one removed and one added tool.
+    let has_added_tool: Vec<bool> =
+        analyses.iter().map(|analysis| !analysis.pairing.added.is_empty()).collect();
+    let may_be_renamed = |(analysis, gone): &&GoneIn| {
+        gone.new_name.is_some() || (gone.symbol.path.is_empty() && has_added_tool[*analysis])
+    };
+    for entry in gone.iter().filter(may_be_renamed) {
         renames.entry(entry.1.symbol.name()).or_default().push(entry);
     }
     if renames.is_empty() {

@@ -51,7 +51,7 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
     for (position, analysis) in analyses.iter().enumerate().filter(|(_, analysis)| is_switched_on(analysis)) {
         gone.extend(analysis.gone.iter().map(|name| (position, name.clone())));
     }
-    gone.extend(interim_names::find(&gone, context));
+    gone.extend(interim_names::find(&gone, analyses, context));
     let mut changed_tools =
         ChangedTools::of(analyses, &|analysis, finding| is_switched_on(analysis) && may_break_calls(finding));
     if gone.is_empty() && changed_tools.names().next().is_none() {

@@ -212,6 +212,7 @@ fn code_is_listed_and_marked_and_its_prompts_and_flags_are_edited() {
             "if name == \"escalate\":\n    page()\nif name == \"lookup_order\":\n    find(args[\"order_id\"])\n",
         ),
         ("agent.py", "TEXT = \"\"\"Call «lookup_order first.\nIf «lookup_order fails, stop.\"\"\"\n"),
+        ("joined.py", "TEXT = (\n  'Call «lookup_order first. '\n  'If «lookup_order fails, stop.'\n)\n"),
         ("run.sh", "claude -p hi --allowedTools mcp__shop__«lookup_order\n"),
     ];
     let repo = assert_renames("lookup_order", "lookup_order", &files);
@@ -259,6 +260,24 @@ toolsets: {desk: [lookup_order]}
             assert_eq!(repo.read(path), text.replace(first_name, third_name));
         }
     }
+}
+
+#[test]
+fn a_second_name_is_stale_even_if_the_rename_is_not_recognised() {
+    let tools = "tools:\n  - {name: find_user, inputSchema: {}}\n";
+    let repo = committed(&[("tools.yaml", tools), ("a.md", "Call find_user.\n")]);
+    repo.run("rename find_user --to get_user");
+    assert_eq!(stale_places(&repo), [""; 0]);
+    edit(&repo, "tools.yaml", "get_user", "load_user");
+    assert_eq!(stale_places(&repo), ["a.md:1"]);
+}
+
+#[test]
+fn a_function_named_for_the_tool_is_its_handler() {
+    let tools = "tools:\n  - {name: find_user, inputSchema: {properties: {id: {type: string}}}}\n";
+    let repo = committed(&[("tools.yaml", tools), ("a.py", "def handle_find_user(args):\n    args['id']\n")]);
+    repo.run("rename find_user id --to key");
+    assert_eq!(stale_places(&repo), ["a.py:2"]);
 }
 
 #[test]
