@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use encoding_rs::Encoding;
+
 use crate::error::{Error, ErrorKind};
 use crate::limits;
 use crate::syntax::{self, Tree};
@@ -17,13 +19,15 @@ pub struct Source {
     text: Arc<String>,
     /// Why `text` is not the file's whole content.
     defect: Option<Error>,
+    /// The encoding that the file's BOM names, if it has one. `text` is without the BOM.
+    bom: Option<&'static Encoding>,
     tree: OnceLock<Result<Arc<Tree>, Error>>,
 }
 
 impl Source {
     pub fn new(text: String, path: &str) -> Self {
         let defect = (text.len() > limits::MAX_FILE_BYTES).then(limits::too_large);
-        Self { file: FileId::new(path), text: Arc::new(text), defect, tree: OnceLock::new() }
+        Self { file: FileId::new(path), text: Arc::new(text), defect, bom: None, tree: OnceLock::new() }
     }
 
     /// UTF-8, or UTF-16 with a BOM.
@@ -38,6 +42,7 @@ impl Source {
             memchr::memchr(0, text.as_bytes())
         };
         let mut source = Self::new(text.into_owned(), path);
+        source.bom = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         if let (None, Some(offset)) = (&source.defect, first_bad_byte) {
             let cause = "the file is not UTF-8 text, or UTF-16 with a BOM; save it as UTF-8";
             source.defect = Some(Error::new(ErrorKind::Syntax, cause).at(&source.text, offset));
@@ -47,7 +52,13 @@ impl Source {
 
     /// A file that is already parsed.
     pub fn of_tree(tree: &Arc<Tree>) -> Self {
-        Self { file: tree.file(), text: tree.shared_text(), defect: None, tree: Ok(tree.clone()).into() }
+        Self {
+            file: tree.file(),
+            text: tree.shared_text(),
+            defect: None,
+            bom: None,
+            tree: Ok(tree.clone()).into(),
+        }
     }
 
     pub fn unreadable(error: Error, path: &str) -> Self {
@@ -70,6 +81,10 @@ impl Source {
 
     pub fn defect(&self) -> Option<&Error> {
         self.defect.as_ref()
+    }
+
+    pub fn bom(&self) -> Option<&'static Encoding> {
+        self.bom
     }
 
     pub fn tree(&self) -> Result<Arc<Tree>, Error> {

@@ -1,5 +1,4 @@
-//! Marks as deprecated what a compatible fix has kept. A value with a tag is not prose, and a
-//! shared one is not this entry's alone, so those stay as they are.
+//! Adds a notice of deprecation to the description of what a compatible fix has kept.
 
 use crate::syntax::edit::{Content, Script};
 use crate::syntax::{Node, Style};
@@ -10,28 +9,39 @@ pub(super) fn is_word(text: &str) -> bool {
     text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
 }
 
-pub(super) fn is_own_prose(text: Node<'_>) -> bool {
-    text.as_str().is_some() && text.tag().is_none() && !text.is_alias() && !text.is_anchored()
+/// A value with a tag is not prose, and an anchored or aliased one is shared with other entries.
+pub(super) fn is_unshared_prose(description: Node<'_>) -> bool {
+    description.as_str().is_some()
+        && description.tag().is_none()
+        && !description.is_alias()
+        && !description.is_anchored()
 }
 
-/// Puts a notice before a description, in the description's own style.
-pub(super) fn notice<'t>(script: &mut Script<'t>, text: Node<'t>, successor: Option<&str>) {
+/// Puts a notice at the start of a description, which keeps its style. `successor` is the name to use instead.
+pub(super) fn prepend_notice<'t>(script: &mut Script<'t>, description: Node<'t>, successor: Option<&str>) {
     let notice = notice_text(successor);
-    let (source, start) = (text.source(), text.span().start);
-    if text.is_alias() && text.tag().is_none() {
-        script.replacements.insert(text.id, Content::made(None, format!("{notice} {}", text.text())));
-    } else if is_own_prose(text) && !text.text().trim().is_empty() {
-        let at = match text.style() {
-            Style::Block => source.len() - source[line_end(source, 0)..].trim_start().len(),
-            style => usize::from(style == Style::Quoted),
-        };
-        script.splices.push(Edit::new(start + at, start + at, notice + " "));
+    if description.is_alias() && description.tag().is_none() {
+        script
+            .replacements
+            .insert(description.id, Content::made(None, format!("{notice} {}", description.text())));
+        return;
     }
+    if !is_unshared_prose(description) || description.text().trim().is_empty() {
+        return;
+    }
+    let source = description.source();
+    let opening_length = match description.style() {
+        Style::Block => source.len() - source[line_end(source, 0)..].trim_start().len(),
+        Style::Quoted => 1,
+        _ => 0,
+    };
+    let first_word = description.span().start + opening_length;
+    script.splices.push(Edit::new(first_word, first_word, notice + " "));
 }
 
 pub(super) fn notice_text(successor: Option<&str>) -> String {
-    match successor.filter(|name| is_word(name)) {
-        Some(name) => format!("Deprecated in favour of {name}."),
-        None => "Deprecated.".to_owned(),
+    match successor {
+        Some(name) if is_word(name) => format!("Deprecated in favour of {name}."),
+        _ => "Deprecated.".to_owned(),
     }
 }

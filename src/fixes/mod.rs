@@ -1,10 +1,14 @@
-//! A finding to edits: revert it, soften it, or accept it. Every edit is checked by reading its
-//! result, and one that does not hold is not offered.
+//! Edits for a finding: revert it, make it compatible, or accept it.
+//!
+//! A revert or a compatible fix goes through three steps. A [`plan::Plan`] says which nodes come back, go or
+//! change. A [`patch::Patch`] is that plan as text edits, read back to see that they mean what was planned.
+//! Last, [`verify`] analyses the patched files. A fix that fails a step is not offered.
 
 mod accept;
-mod block_text;
+mod cleanup;
 mod compatible;
 mod context;
+mod definitions;
 mod deprecate;
 mod lists;
 mod mentions;
@@ -14,11 +18,13 @@ mod patch;
 mod plan;
 mod prune;
 mod reach;
-mod remains;
+mod remnants;
 mod repair;
 mod retype;
 mod revert;
 mod revert_many;
+mod scalar_edit;
+mod side_effects;
 mod sync;
 mod take_back;
 mod template;
@@ -51,42 +57,48 @@ impl Fix {
     }
 }
 
+/// A name from the user's file, as a title shows it.
 fn name(text: &str) -> String {
     format!("`{}`", printable(&clip(text, 60)))
 }
 
-/// The change, to follow "Revert" or "Accept".
-fn subject(finding: &Finding) -> String {
-    let what = finding.rule().entry().noun;
-    let output = if finding.in_output() || finding.rule() == Rule::OutputRemoved { "output " } else { "" };
+/// The words after "Revert" or "Accept" in a title, such as "removal of `limit`".
+pub fn subject(finding: &Finding) -> String {
+    let noun = finding.rule().entry().noun;
+    let is_output = finding.in_output() || finding.rule() == Rule::OutputRemoved;
     match &finding.target.param {
-        Some(param) => format!("{what} {output}{}", name(param)),
-        None if output.is_empty() => format!("{what} {}", name(&finding.target.tool)),
-        None => format!("{what} the output of {}", name(&finding.target.tool)),
+        Some(param) if is_output => format!("{noun} output {}", name(param)),
+        Some(param) => format!("{noun} {}", name(param)),
+        None if is_output => format!("{noun} the output of {}", name(&finding.target.tool)),
+        None => format!("{noun} {}", name(&finding.target.tool)),
     }
 }
 
 pub fn revert_title(finding: &Finding) -> String {
-    if let Some(violation) = finding.violation().filter(|violation| violation.is_in_addition()) {
-        return match (&violation.causes[..], violation.causes[0].param()) {
-            ([_], Some(param)) => format!("Revert addition of {}", name(&param)),
-            ([only], None) => format!("Revert addition of {}", name(only.fact.after.as_str().unwrap_or(""))),
-            (all, _) => format!("Revert {} additions to this list", all.len()),
+    if let Some(violation) = finding.violation()
+        && violation.is_in_addition()
+    {
+        let [addition] = &violation.causes[..] else {
+            return format!("Revert {} additions to this list", violation.causes.len());
         };
+        let added = addition.param().unwrap_or_else(|| addition.fact.after.as_str().unwrap_or("").to_owned());
+        return format!("Revert addition of {}", name(&added));
     }
     let fact = finding.fact();
-    match fact.before.as_str().zip(fact.after.as_str()).filter(|_| finding.mention().is_some()) {
-        Some((old, new)) => format!("Replace {} with {}", name(old), name(new)),
-        None => format!("Revert {}", subject(finding)),
+    if finding.mention().is_some()
+        && let (Some(old), Some(new)) = (fact.before.as_str(), fact.after.as_str())
+    {
+        return format!("Replace {} with {}", name(old), name(new));
     }
+    format!("Revert {}", subject(finding))
 }
 
-/// Undoes this change alone. For a stale name, puts in the new one. `finding` is one of `analysis`.
+/// Undoes this change alone. For a stale mention, puts in the new name. `finding` is one of `analysis`.
 pub fn revert(analysis: &FixInput, finding: &Finding) -> Option<Fix> {
     if finding.mention().is_some() {
         return replace_in_file(&analysis.workspace, &analysis.findings, finding);
     }
-    let whole_file = revert_many::restore_file(analysis, &[finding]).map(|(patch, _)| patch);
-    let patch = whole_file.or_else(|| Some(revert::revert_one(analysis, finding)?.patch))?;
-    Some(Fix::new(revert_title(finding), patch))
+    let reverted =
+        revert_many::restore_file(analysis, &[finding]).or_else(|| revert::revert_one(analysis, finding))?;
+    Some(Fix::new(revert_title(finding), cleanup::after_revert(analysis, reverted).patch))
 }

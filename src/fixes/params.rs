@@ -1,4 +1,6 @@
-//! Parameters that came, went, were renamed or changed their status, undone.
+//! Plans the undoing of a parameter that came, went, was renamed, or became required or optional.
+//!
+//! `shapes` is always the old and the new object that the parameter belongs to.
 
 use std::sync::Arc;
 
@@ -9,12 +11,27 @@ use crate::syntax::edit::Content;
 use crate::syntax::{Node, NodeId};
 use crate::text::Edit;
 
-fn is_listed(property: &Property) -> bool {
+/// Whether it is required by being in its object's `required` list, and not by a flag in its entry.
+fn uses_required_list(property: &Property) -> bool {
     matches!(property.declaration, Declaration::Schema | Declaration::Leftover)
 }
 
-fn has_sorted_keys(map: Option<Node<'_>>) -> bool {
-    map.is_some_and(|map| map.entries().len() > 1 && map.entries().map(|(key, _)| key).is_sorted())
+/// The entry of a parameter that is declared, but that the model is not shown.
+fn hidden_entry(shape: &Shape, name: &str) -> Option<NodeId> {
+    shape.hidden.iter().find(|hidden| hidden.0 == name).map(|hidden| hidden.1)
+}
+
+/// Whether a generator that sorts keys has moved the entry, as part of its rename.
+fn was_moved_by_sorting(old: Node<'_>, new: Node<'_>) -> bool {
+    let (Some(old_map), Some(new_map)) = (old.parent(), new.parent()) else { return false };
+    has_sorted_keys(old_map)
+        && has_sorted_keys(new_map)
+        && old_map.children().position(|entry| entry == old)
+            != new_map.children().position(|entry| entry == new)
+}
+
+fn has_sorted_keys(map: Node<'_>) -> bool {
+    map.entries().len() > 1 && map.entries().map(|(key, _)| key).is_sorted()
 }
 
 impl<'t> Plan<'_, 't> {
@@ -22,78 +39,95 @@ impl<'t> Plan<'_, 't> {
         &mut self,
         difference: &Difference,
         edit: ParamEdit,
-        [old, new]: [Option<&Property>; 2],
+        old: Option<&Property>,
+        new: Option<&Property>,
         shapes: &[Arc<Shape>; 2],
     ) {
-        let spelling = difference.new_tool.map(|tool| tool.dialect.spelling());
-        let hidden = |shape: &Shape, name: &str| {
-            shape.hidden.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
-        };
-        let visibility = spelling.map_or(&[][..], |spelling| spelling.visibility);
+        let [old_shape, new_shape] = shapes;
         match (edit, old, new) {
-            (ParamEdit::Removed, Some(old), _) => match hidden(&shapes[1], &old.name) {
-                Some(entry) => self.sync_hidden(old.node, entry, visibility),
-                None => self.bring_param(difference, old, shapes),
+            (ParamEdit::Removed, Some(old), _) => match hidden_entry(new_shape, &old.name) {
+                Some(entry) => self.restore_visibility(difference, old.node, entry),
+                None => self.restore_param(difference, old, shapes),
             },
-            (ParamEdit::Added, _, Some(new)) => match hidden(&shapes[0], &new.name) {
-                Some(entry) => self.sync_hidden(entry, new.node, visibility),
-                None => self.remove_param(difference, new, &shapes[0]),
+            (ParamEdit::Added, _, Some(new)) => match hidden_entry(old_shape, &new.name) {
+                Some(entry) => self.restore_visibility(difference, entry, new.node),
+                None => self.remove_param(difference, new, old_shape),
             },
-            (ParamEdit::Renamed, Some(old), Some(new)) => self.rename_param(old, new, shapes),
-            (ParamEdit::Required, Some(old), Some(new)) => self.restore_status(old, new, shapes),
+            (ParamEdit::Renamed, Some(old), Some(new)) => self.restore_param_name(old, new, new_shape),
+            (ParamEdit::Required, Some(old), Some(new)) => self.restore_requiredness(old, new, shapes),
             _ => {}
         }
     }
 
-    /// What else changed in an entry while it was hidden gave no finding, and stays.
-    fn sync_hidden(&mut self, old: NodeId, new: NodeId, visibility: &[&str]) {
-        let (old, new) = (self.old().node(old), self.new_side().node(new));
-        match self.scope {
-            Scope::Generous => {
-                self.uncovers = true;
-                visibility.iter().for_each(|key| self.sync_key(old, new, key));
-            }
-            _ => self.sync_in_steps(old, new, &|_| false),
+    /// For a parameter that was hidden from the model, or shown to it. Other edits to it gave no finding, and stay.
+    fn restore_visibility(&mut self, difference: &Difference, old: NodeId, new: NodeId) {
+        let (old, new) = (self.old_side().node(old), self.new_side().node(new));
+        if self.scope != Scope::WithRelated {
+            self.sync_in_steps(old, new, &|_| false);
+            return;
+        }
+        self.reveals_edits = true;
+        let Some(tool) = difference.new_tool else { return };
+        for key in tool.dialect.spelling().visibility {
+            self.sync_key(old, new, key);
         }
     }
 
-    /// Brings an entry of `properties` or `required` to the one that the new shape has, if it has one.
-    fn bring_to_site(&mut self, old: Node<'t>, group: KeywordGroup, shapes: &[Arc<Shape>; 2]) {
-        let Some(home) = old.parent() else { return };
-        let sites: Vec<Node<'t>> =
-            shapes[1].sites_of(group).map(|id| self.new_side().node(id).target()).collect();
-        let own = self.now(home).map(Node::target).filter(|own| sites.contains(own) || home.is_anchored());
-        // Each site that is left stands for another member of an `allOf`, which may be a shared one.
-        let is_anothers = |site: &Node<'t>| {
-            self.then(*site).is_some_and(|was| shapes[0].sites_of(group).any(|id| id == was.id))
-        };
-        if own.is_none()
-            && !sites.is_empty()
-            && sites.iter().all(is_anothers)
-            && self.scope != Scope::Unaliased
+    /// Restores an entry of `properties`, or an item of `required`, into the one that the new object has.
+    /// With `allOf`, an object can have several.
+    fn restore_to_keyword(&mut self, old: Node<'t>, keyword: KeywordGroup, shapes: &[Arc<Shape>; 2]) {
+        let [old_shape, new_shape] = shapes;
+        let Some(old_holder) = old.parent() else { return };
+        let new_holders: Vec<Node<'t>> =
+            new_shape.sites_of(keyword).map(|id| self.new_side().node(id).target()).collect();
+
+        if let Some(holder) = self.new_counterpart(old_holder).map(Node::target)
+            && (new_holders.contains(&holder) || old_holder.is_anchored())
         {
-            return self.bring(old);
+            self.pair_up(old_holder, holder);
+            self.restore(old);
+            return;
         }
-        let same_layout = shapes[0].sources.len() == shapes[1].sources.len();
-        match own.or(sites.into_iter().find(|site| {
-            site.key_text() == home.key_text() && (!same_layout || shapes[0].sources.len() == 1)
-        })) {
-            Some(site) => {
-                self.know(home, site);
-                self.bring(old);
+        // If all that are left belong to other members of an `allOf`, which may be shared, the old one comes back.
+        let all_belong_to_others = !new_holders.is_empty()
+            && new_holders.iter().all(|&holder| {
+                self.old_counterpart(holder)
+                    .is_some_and(|old| old_shape.sites_of(keyword).any(|id| id == old.id))
+            });
+        if all_belong_to_others && self.scope != Scope::AliasesExpanded {
+            self.restore(old);
+            return;
+        }
+        let has_same_members =
+            old_shape.sources.len() > 1 && old_shape.sources.len() == new_shape.sources.len();
+        match new_holders.into_iter().find(|holder| holder.key_text() == old_holder.key_text()) {
+            Some(holder) if !has_same_members => {
+                self.pair_up(old_holder, holder);
+                self.restore(old);
             }
-            None => self.bring_to(old, &Holders::of(&shapes[0], &shapes[1])),
+            _ => self.restore_to_holder(old, &Holders::of(old_shape, new_shape)),
         }
     }
 
-    fn bring_param(&mut self, difference: &Difference, old: &Property, shapes: &[Arc<Shape>; 2]) {
-        if old.declaration != Declaration::Placeholder {
-            self.bring_to_site(self.old().node(old.node), KeywordGroup::Properties, shapes);
+    fn restore_required_items(&mut self, old: &Property, shapes: &[Arc<Shape>; 2]) {
+        for &item in &old.required_sites {
+            self.restore_to_keyword(self.old_side().node(item), KeywordGroup::Required, shapes);
         }
-        if is_listed(old) && self.context.property(&shapes[1], &old.name).is_none() {
-            old.required_sites
-                .iter()
-                .for_each(|&item| self.bring_to_site(self.old().node(item), KeywordGroup::Required, shapes));
+    }
+
+    fn remove_required_items(&mut self, new: &Property) {
+        for &item in &new.required_sites {
+            self.remove(self.new_side().node(item));
+        }
+    }
+
+    fn restore_param(&mut self, difference: &Difference, old: &Property, shapes: &[Arc<Shape>; 2]) {
+        if old.declaration != Declaration::Placeholder {
+            self.restore_to_keyword(self.old_side().node(old.node), KeywordGroup::Properties, shapes);
+        }
+        // The name may have been left in `required`.
+        if uses_required_list(old) && self.context.property(&shapes[1], &old.name).is_none() {
+            self.restore_required_items(old, shapes);
         }
         if old.template.is_some() {
             self.undo_in_template(difference, &old.name);
@@ -104,112 +138,109 @@ impl<'t> Plan<'_, 't> {
         if new.declaration != Declaration::Placeholder {
             self.remove(self.new_side().node(new.node));
         }
-        if is_listed(new) && self.context.property(old_shape, &new.name).is_none() {
-            new.required_sites.iter().for_each(|&item| self.remove(self.new_side().node(item)));
+        if uses_required_list(new) && self.context.property(old_shape, &new.name).is_none() {
+            self.remove_required_items(new);
         }
         if new.template.is_some() {
             self.undo_in_template(difference, &new.name);
         }
     }
 
-    fn rename_param(&mut self, old: &Property, new: &Property, shapes: &[Arc<Shape>; 2]) {
-        let (was, is) = (self.old().node(old.node), self.new_side().node(new.node));
-        let old_name = self.old().node(old.name_node);
-        match (old.declaration, new.declaration) {
-            (_, Declaration::Placeholder) => {}
-            (Declaration::Placeholder, _) => {
-                let name = self.new_side().node(new.name_node);
-                self.splice(name, Edit::new(new.name_span.start, new.name_span.end, &old.name));
+    fn restore_param_name(&mut self, old: &Property, new: &Property, new_shape: &Arc<Shape>) {
+        let (old_side, new_side) = (self.old_side(), self.new_side());
+        let (old_entry, new_entry) = (old_side.node(old.node), new_side.node(new.node));
+        let (old_name, new_name) = (old_side.node(old.name_node), new_side.node(new.name_node));
+        let with_related = self.scope == Scope::WithRelated;
+        if new.declaration == Declaration::Placeholder {
+            // The name stands only in the command, which is edited below.
+        } else if old.declaration == Declaration::Placeholder {
+            self.splice(new_name, Edit::new(new.name_span.start, new.name_span.end, &old.name));
+        } else if with_related && old_entry.same_data(new_entry) && was_moved_by_sorting(old_entry, new_entry)
+        {
+            if let Some(properties) = new_entry.parent() {
+                self.restore_into(old_entry, properties);
             }
-            // A generator that sorts keys moved it as part of the rename.
-            _ if self.scope == Scope::Generous && was.same_data(is) && has_moved_in_order(was, is) => {
-                is.parent().into_iter().for_each(|into| self.bring_into(was, into));
-                self.remove(is);
+            self.remove(new_entry);
+        } else {
+            self.replace(old_name, new_name);
+            if with_related {
+                self.sync_key(old_entry, new_entry, "title");
             }
-            _ => {
-                self.replace(old_name, self.new_side().node(new.name_node));
-                if self.scope == Scope::Generous {
-                    self.sync_key(was, is, "title");
+        }
+
+        if uses_required_list(new) {
+            let is_old_name_still_listed = self.context.property(new_shape, &old.name).is_some();
+            let old_item = match old.required_sites.first() {
+                Some(&item) if uses_required_list(old) => old_side.node(item),
+                _ => old_name,
+            };
+            for item in new.required_sites.iter().map(|&id| new_side.node(id)) {
+                if is_old_name_still_listed {
+                    self.remove(item);
+                } else {
+                    self.replace(old_item, item);
                 }
             }
         }
-        let is_still_listed = self.context.property(&shapes[1], &old.name).is_some();
-        let old_item = old
-            .required_sites
-            .first()
-            .filter(|_| is_listed(old))
-            .map_or(old_name, |&item| self.old().node(item));
-        for &item in new.required_sites.iter().filter(|_| is_listed(new)) {
-            let item = self.new_side().node(item);
-            if is_still_listed { self.remove(item) } else { self.replace(old_item, item) }
-        }
-        if let Some(template) = new.template.map(|id| self.new_side().node(id).target()) {
-            self.rename_in_template(template, &new.name, &old.name);
+        if let Some(template) = new.template {
+            self.rename_in_template(new_side.node(template).target(), &new.name, &old.name);
         }
     }
 
-    fn restore_status(&mut self, old: &Property, new: &Property, shapes: &[Arc<Shape>; 2]) {
-        let (was, is) = (self.old().node(old.node), self.new_side().node(new.node));
-        self.know(was, is);
+    fn restore_requiredness(&mut self, old: &Property, new: &Property, shapes: &[Arc<Shape>; 2]) {
+        let (old_entry, new_entry) = (self.old_side().node(old.node), self.new_side().node(new.node));
+        self.pair_up(old_entry, new_entry);
         match (old.declaration, new.declaration) {
+            // A placeholder with no entry is required, so the entry itself is the change.
             (Declaration::Entry, Declaration::Placeholder) => {
-                return self.bring_to_site(was, KeywordGroup::Properties, shapes);
+                self.restore_to_keyword(old_entry, KeywordGroup::Properties, shapes);
+                return;
             }
-            (Declaration::Placeholder, Declaration::Entry) if self.scope == Scope::Generous => {
-                return self.remove(is);
+            (Declaration::Placeholder, Declaration::Entry) if self.scope == Scope::WithRelated => {
+                self.remove(new_entry);
+                return;
             }
             (_, Declaration::Entry) => {
-                let holders = Holders { old: vec![was.target().id], new: vec![is.target().id] };
-                self.undo_entries(
-                    if is_listed(old) { &[] } else { &old.required_sites },
-                    &new.required_sites,
-                    &holders,
-                );
+                let holders = Holders { old: vec![old_entry.target().id], new: vec![new_entry.target().id] };
+                let old_flags: &[NodeId] = if uses_required_list(old) { &[] } else { &old.required_sites };
+                self.undo_entries(old_flags, &new.required_sites, &holders);
             }
             _ if !old.required => {
-                let leftover =
-                    self.context.property(&shapes[1], &old.name).filter(|other| !other.is_declared());
-                let items = new
-                    .required_sites
-                    .iter()
-                    .chain(leftover.into_iter().flat_map(|other| &other.required_sites));
-                items.for_each(|&item| self.remove(self.new_side().node(item)));
+                self.remove_required_items(new);
+                // After a rename, the old name may have been left in `required`.
+                if let Some(leftover) = self.context.property(&shapes[1], &old.name)
+                    && !leftover.is_declared()
+                {
+                    self.remove_required_items(leftover);
+                }
             }
-            _ if old.name == new.name && is_listed(old) => {
-                old.required_sites.iter().for_each(|&item| {
-                    self.bring_to_site(self.old().node(item), KeywordGroup::Required, shapes)
-                });
-            }
-            _ => match shapes[1].sites_of(KeywordGroup::Required).next() {
-                Some(list) => self.insert(self.new_side().node(list), Content::made(None, new.name.as_str())),
-                None => is
-                    .ancestors()
-                    .nth(1)
-                    .into_iter()
-                    .for_each(|object| self.script.put(object, "required", vec![new.name.as_str()])),
-            },
+            _ if old.name == new.name && uses_required_list(old) => self.restore_required_items(old, shapes),
+            _ => self.add_to_required(new, &shapes[1]),
         }
-        // A default that came or went with the status is part of the same change.
-        let [old_default, new_default] = [(self.old(), old), (self.new_side(), new)]
-            .map(|(side, p)| side.schemas.get(p.schema).notes.default);
-        if let (Some(default), None, false) = (
-            old_default,
-            new_default,
-            old.required || old.required_sites.iter().any(|&id| Some(id) == old_default),
-        ) {
-            let sources = |side: &crate::diff::Side, property: &Property| {
-                side.schemas.get(property.schema).sources.clone()
-            };
-            self.bring_to(
-                self.old().node(default),
-                &Holders { old: sources(self.old(), old), new: sources(self.new_side(), new) },
-            );
+        if !old.required {
+            self.restore_default(old, new);
         }
     }
-}
 
-fn has_moved_in_order(old: Node<'_>, new: Node<'_>) -> bool {
-    let position =
-        |entry: Node<'_>| entry.parent().and_then(|map| map.children().position(|other| other == entry));
-    has_sorted_keys(old.parent()) && has_sorted_keys(new.parent()) && position(old) != position(new)
+    fn add_to_required(&mut self, new: &Property, shape: &Shape) {
+        let name = new.name.as_str();
+        if let Some(list) = shape.sites_of(KeywordGroup::Required).next() {
+            self.insert(self.new_side().node(list), Content::made(None, name));
+        } else if let Some(object) = self.new_side().node(new.node).ancestors().nth(1) {
+            self.script.put(object, "required", vec![name]);
+        }
+    }
+
+    /// A default that went when the parameter became required is part of the same change.
+    fn restore_default(&mut self, old: &Property, new: &Property) {
+        let (old_schema, new_schema) =
+            (self.old_side().schemas.get(old.schema), self.new_side().schemas.get(new.schema));
+        let Some(default) = old_schema.notes.default else { return };
+        // In some dialects the default is what makes a parameter optional, and it is restored already.
+        if new_schema.notes.default.is_some() || old.required_sites.contains(&default) {
+            return;
+        }
+        let holders = Holders { old: old_schema.sources.clone(), new: new_schema.sources.clone() };
+        self.restore_to_holder(self.old_side().node(default), &holders);
+    }
 }

@@ -1,86 +1,95 @@
-//! Builds a script from "make this as it was": finds each node's place on the other side, brings
-//! the parents and definitions that it needs, and clears away those that only it needed.
+//! A plan says which old nodes come back, and which new ones go or change. It works on trees, and writes no text.
+//!
+//! This file has the basic steps: restore, remove, replace and insert. The files beside it add methods that
+//! plan one kind of fix from those steps.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::context::FixContext;
-use super::sync::Steps;
-use crate::contract::refs_in;
-use crate::diff::{Difference, Side};
+use super::context::{FixContext, NodePair};
+use super::sync::OptionalSteps;
+use crate::diff::{Difference, PathSegment, Side};
 use crate::syntax::edit::{Content, Script};
 use crate::syntax::{Node, NodeId};
 use crate::text::Edit;
 
-/// How much goes along with a change.
+/// How much a plan changes beyond the nodes that the finding names.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scope {
     /// Also what looks like part of the same edit: all of a deleted parent, a title made from the name.
-    Generous,
-    Exact,
-    /// Exact, with aliases written out.
-    Unaliased,
+    WithRelated,
+    /// Nothing more.
+    Minimal,
+    /// Nothing more, and restored aliases are written out, in case their anchors have changed.
+    AliasesExpanded,
 }
 
 pub(super) struct Plan<'b, 't> {
     pub context: &'b FixContext<'t>,
     pub scope: Scope,
-    /// For the nodes of every file. Its splices are kept apart, with the scalars that they are in.
+    /// For the nodes of every file.
     pub script: Script<'t>,
+    /// Edits inside scalars, each with its scalar. They join the script once it is split by file.
     pub splices: Vec<(Node<'t>, Edit)>,
-    pub steps: Steps,
-    /// Whether it leaves edits in place that the change kept from being reported.
-    pub uncovers: bool,
-    /// The current entries of the tools that it is for.
+    /// The strings whose value a splice has set. A second value for one of them has to wait for another plan.
+    pub rewritten_strings: FxHashSet<NodeId>,
+    pub steps: OptionalSteps,
+    /// Whether the result may show other edits that the reverted change had hidden, such as those inside a
+    /// parameter whose type had changed.
+    pub reveals_edits: bool,
+    /// The new entries of the tools that the plan is for.
     pub tools: FxHashSet<NodeId>,
-    /// Whether a new use of an old anchor may change with that anchor.
-    pub reaches_new_uses: bool,
-    /// Entries under a misspelled key, which are repaired and so not removed.
+    /// Whether an edit to an old anchor may reach a new tool that has an alias of it.
+    pub may_reach_new_aliases: bool,
+    /// New entries that get their old key back, and so must not be removed.
     pub respelled: FxHashSet<NodeId>,
-    /// For an old and a new command: the placeholders whose coming or going is undone.
+    /// For an old and a new shell command: the placeholders whose coming or going is undone.
     pub templates: BTreeMap<(NodeId, NodeId), BTreeSet<String>>,
-    /// For a new command: each placeholder's name and offset, sorted.
+    /// For a new shell command: each placeholder's name and offset, sorted.
     pub placeholders: FxHashMap<NodeId, Vec<(&'t str, usize)>>,
-    /// Old nodes with their new counterparts, for the difference at hand. Later pairs win.
-    pub known: Vec<(NodeId, NodeId)>,
-    /// The roots that the tool's `$ref`s start from, old and new.
-    roots: [Option<Node<'t>>; 2],
-    /// The mappings that hold the tool's description and parameters, old and new.
-    bodies: Option<[NodeId; 2]>,
-    /// For an old entry and the collection that it goes into: the nodes inside it that are wanted.
-    pub grafts: BTreeMap<(NodeId, NodeId), Vec<Node<'t>>>,
-    /// New collections that may be left with nothing to say, and whether the old side has them.
-    pub thinned: FxHashMap<NodeId, bool>,
-    /// Definitions that only the new side has, and the `$ref`s to them that go.
-    released: FxHashMap<NodeId, FxHashSet<NodeId>>,
+    /// The counterparts on the way to the difference that is being planned. Later pairs win.
+    pub known_pairs: Vec<NodePair>,
+    /// The schemas that a `#` in the tool's `$ref`s stands for.
+    pub old_root: Option<Node<'t>>,
+    pub new_root: Option<Node<'t>>,
+    /// The mappings that hold the tool's description and parameters.
+    bodies: Option<NodePair>,
+    /// For an old entry and the new collection that it returns to: the nodes inside it that are wanted.
+    pub restorations: BTreeMap<(NodeId, NodeId), Vec<Node<'t>>>,
+    /// New collections that lose something, each with whether the old side has it. One that the old side
+    /// lacks goes too if it is left empty.
+    pub shrunk: FxHashMap<NodeId, bool>,
+    /// For a definition that only the new side has: the `$ref`s to it that go.
+    pub removed_references: FxHashMap<NodeId, FxHashSet<NodeId>>,
 }
 
 impl<'b, 't> Plan<'b, 't> {
     pub fn new(context: &'b FixContext<'t>, scope: Scope) -> Self {
-        let script = Script { expands_aliases: scope == Scope::Unaliased, ..Script::default() };
         Self {
             context,
             scope,
-            script,
+            script: Script { expands_aliases: scope == Scope::AliasesExpanded, ..Script::default() },
             splices: Vec::new(),
-            steps: Steps::default(),
-            uncovers: false,
+            rewritten_strings: Default::default(),
+            steps: OptionalSteps::default(),
+            reveals_edits: false,
             tools: Default::default(),
-            reaches_new_uses: true,
+            may_reach_new_aliases: true,
             respelled: Default::default(),
             templates: Default::default(),
             placeholders: Default::default(),
-            known: Default::default(),
-            roots: Default::default(),
+            known_pairs: Vec::new(),
+            old_root: None,
+            new_root: None,
             bodies: None,
-            grafts: Default::default(),
-            thinned: Default::default(),
-            released: Default::default(),
+            restorations: Default::default(),
+            shrunk: Default::default(),
+            removed_references: Default::default(),
         }
     }
 
-    pub fn old(&self) -> &'t Side {
+    pub fn old_side(&self) -> &'t Side {
         &self.context.comparison.old
     }
 
@@ -88,127 +97,113 @@ impl<'b, 't> Plan<'b, 't> {
         &self.context.comparison.new
     }
 
-    /// Takes the pairs of nodes that the comparison found on its way to this difference.
+    /// The nodes that state the old and the new schema at one step of a difference's path.
+    pub fn schema_nodes(&self, segment: &PathSegment) -> [Option<Node<'t>>; 2] {
+        let sides = [(self.old_side(), segment.old), (self.new_side(), segment.new)];
+        sides.map(|(side, schema)| side.schemas.get(schema).node.map(|id| side.node(id)))
+    }
+
+    /// Starts on a difference: takes over the counterparts that the comparison found on its way there.
     pub fn focus(&mut self, difference: &Difference) {
-        let (old, new) = (self.old(), self.new_side());
-        let stated = |segment: &crate::diff::PathSegment| {
-            [(old, segment.old), (new, segment.new)]
-                .map(|(side, id)| side.schemas.get(id).node.map(|node| side.node(node)))
-        };
-        self.known.clear();
+        self.known_pairs.clear();
         self.tools.extend(difference.new_tool.map(|tool| tool.entry));
-        self.roots = difference.path.first().map_or([None; 2], stated);
-        self.bodies = difference.old_tool.zip(difference.new_tool).map(|(was, is)| [was.body, is.body]);
-        if let Some((was, is)) = difference.old_tool.zip(difference.new_tool) {
-            self.know(old.node(was.entry), new.node(is.entry));
-            self.know(old.node(was.body), new.node(is.body));
+        [self.old_root, self.new_root] =
+            difference.path.first().map_or([None; 2], |root| self.schema_nodes(root));
+        self.bodies = None;
+        if let (Some(old), Some(new)) = (difference.old_tool, difference.new_tool) {
+            self.bodies = Some(NodePair { old: old.body, new: new.body });
+            self.pair_up(self.old_side().node(old.entry), self.new_side().node(new.entry));
+            self.pair_up(self.old_side().node(old.body), self.new_side().node(new.body));
         }
-        for [was, is] in difference.path.iter().map(stated) {
-            was.zip(is).into_iter().for_each(|(was, is)| self.know(was, is));
+        for segment in &difference.path {
+            if let [Some(old), Some(new)] = self.schema_nodes(segment) {
+                self.pair_up(old, new);
+            }
         }
     }
 
-    pub fn know(&mut self, old: Node<'t>, new: Node<'t>) {
-        // A tool that has lost its schema is read from its body, which does not stand for that schema.
-        let is_emptied = |[was, is]: [NodeId; 2]| {
-            new.id == is && old.ancestors().any(|outer| outer.id == was) && !new.has("properties")
-        };
-        if !self.bodies.is_some_and(is_emptied) {
-            self.known.push((old.id, new.id));
+    /// Notes that two nodes are counterparts.
+    pub fn pair_up(&mut self, old: Node<'t>, new: Node<'t>) {
+        // A tool that has lost its schema is read from its body, which is no counterpart of that schema.
+        if let Some(bodies) = self.bodies
+            && new.id == bodies.new
+            && old.ancestors().any(|outer| outer.id == bodies.old)
+            && !new.has("properties")
+        {
+            return;
         }
+        self.known_pairs.push(NodePair { old: old.id, new: new.id });
     }
 
     /// What stands now where this old node stood.
-    pub fn now(&self, old: Node<'_>) -> Option<Node<'t>> {
-        self.context.now(old, &self.known)
+    pub fn new_counterpart(&self, old: Node<'_>) -> Option<Node<'t>> {
+        self.context.new_counterpart(old, &self.known_pairs)
     }
 
     /// What stood where this new node stands.
-    pub fn then(&self, new: Node<'_>) -> Option<Node<'t>> {
-        self.context.then(new, &self.known)
+    pub fn old_counterpart(&self, new: Node<'_>) -> Option<Node<'t>> {
+        self.context.old_counterpart(new, &self.known_pairs)
     }
 
     /// Brings an old entry back to its place, with any parents that are gone.
-    pub fn bring(&mut self, old: Node<'t>) {
-        let mut top = old;
-        while let Some(parent) = top.parent() {
-            if let Some(into) = self.now(parent) {
-                return self.graft(old, top, into.target());
+    pub fn restore(&mut self, old: Node<'t>) {
+        let mut outermost = old;
+        while let Some(parent) = outermost.parent() {
+            if let Some(into) = self.new_counterpart(parent) {
+                self.restore_within(old, outermost, into.target());
+                return;
             }
-            top = parent;
+            outermost = parent;
         }
     }
 
-    pub fn bring_into(&mut self, old: Node<'t>, into: Node<'t>) {
-        self.graft(old, old, into.target());
+    /// Brings an old entry back, into this new collection.
+    pub fn restore_into(&mut self, old: Node<'t>, into: Node<'t>) {
+        self.restore_within(old, old, into.target());
     }
 
-    fn graft(&mut self, wanted: Node<'t>, top: Node<'t>, into: Node<'t>) {
-        if self.scope == Scope::Generous && self.repair_in_place(wanted, top, into) {
+    /// Puts `outermost` into `into` for the sake of `wanted`, which is that entry or lies inside it.
+    fn restore_within(&mut self, wanted: Node<'t>, outermost: Node<'t>, into: Node<'t>) {
+        if self.scope == Scope::WithRelated && self.repair_remnant(wanted, outermost, into) {
             return;
         }
-        let all = self.grafts.entry((top.id, into.id)).or_default();
-        if all.last() != Some(&wanted) && all.first() != Some(&wanted) {
-            all.push(wanted);
-            self.bring_definitions(if self.scope == Scope::Generous { top } else { wanted });
+        let planned = self.restorations.entry((outermost.id, into.id)).or_default();
+        // A repeat in the middle does no harm, and looking for it would take quadratic time.
+        if planned.first() == Some(&wanted) || planned.last() == Some(&wanted) {
+            return;
         }
-    }
-
-    fn bring_definitions(&mut self, old: Node<'t>) {
-        let mut missing = Vec::new();
-        refs_in(old, &mut |reference| {
-            let root = self.roots[0].unwrap_or(reference);
-            let target =
-                self.old().schemas.refs.resolve(reference, root.target()).map(|to| self.old().node(to.node));
-            missing.extend(target.filter(|&target| !target.is_inside(old) && self.now(target).is_none()));
-        });
-        for target in missing {
-            if !self.grafts.values().flatten().any(|&brought| target.is_inside(brought)) {
-                self.bring(target);
-            }
-        }
+        planned.push(wanted);
+        self.restore_definitions(if self.scope == Scope::WithRelated { outermost } else { wanted });
     }
 
     pub fn remove(&mut self, new: Node<'t>) {
         if self.respelled.contains(&new.id) || !self.script.removals.insert(new.id) {
             return;
         }
-        self.release_definitions(new);
+        self.remove_unused_definitions(new);
         for outer in new.ancestors() {
-            let was = self.then(outer);
-            self.thinned.insert(outer.id, was.is_some());
-            if let Some(was) = was {
-                self.script.counterparts.insert(outer.id, was);
+            let counterpart = self.old_counterpart(outer);
+            self.shrunk.insert(outer.id, counterpart.is_some());
+            if let Some(old) = counterpart {
+                self.script.counterparts.insert(outer.id, old);
                 break;
             }
         }
     }
 
-    fn release_definitions(&mut self, new: Node<'t>) {
-        let Some(root) = self.roots[1].filter(|_| self.scope == Scope::Generous) else { return };
-        refs_in(new, &mut |reference| {
-            let side = self.new_side();
-            let target = side.schemas.refs.resolve(reference, root.target()).map(|to| side.node(to.node));
-            // Other tool files may use a definition in another file.
-            let is_own = |target: &Node<'_>| [target.file(), reference.file()] == [side.file.tree.file(); 2];
-            if let Some(target) = target.filter(is_own).filter(|&target| self.then(target).is_none()) {
-                let gone = self.released.entry(target.id).or_default();
-                gone.insert(reference.id);
-                let (gone, uses) = (gone.len(), reference.tree.text().matches(reference.text()).count());
-                if gone >= uses {
-                    self.remove(target);
-                }
-            }
-        });
-    }
-
+    /// Puts `old` in the place of `new`.
     pub fn replace(&mut self, old: Node<'t>, new: Node<'t>) {
         self.script.replacements.insert(new.id, Content::whole(old));
-        self.bring_definitions(old);
-        self.release_definitions(new);
+        self.restore_definitions(old);
+        self.remove_unused_definitions(new);
+        // A reference is found from the mapping that holds it.
         if old.key_text() == "$ref" {
-            old.parent().into_iter().for_each(|holder| self.bring_definitions(holder));
-            new.parent().into_iter().for_each(|holder| self.release_definitions(holder));
+            if let Some(holder) = old.parent() {
+                self.restore_definitions(holder);
+            }
+            if let Some(holder) = new.parent() {
+                self.remove_unused_definitions(holder);
+            }
         }
     }
 
@@ -222,11 +217,10 @@ impl<'b, 't> Plan<'b, 't> {
     }
 
     pub fn is_empty(&self) -> bool {
-        let script = &self.script;
-        script.insertions.is_empty()
-            && script.removals.is_empty()
-            && script.replacements.is_empty()
-            && self.grafts.is_empty()
+        self.script.insertions.is_empty()
+            && self.script.removals.is_empty()
+            && self.script.replacements.is_empty()
+            && self.restorations.is_empty()
             && self.splices.is_empty()
     }
 }

@@ -1,5 +1,6 @@
-//! How far a plan reaches: to the nodes that it edits, and through aliases to every use of them.
-//! A fix leaves alone whatever means what it meant in the baseline, and any new tool but its own.
+//! Checks what a plan reaches: the nodes that it edits and, through aliases, every use of them.
+//!
+//! A fix must not change anything that the user has not edited, nor any new tool but the one that it is for.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,53 +11,82 @@ fn with_ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::once(node).chain(node.ancestors())
 }
 
+fn anchors_around(node: Node<'_>) -> impl Iterator<Item = NodeId> {
+    with_ancestors(node).filter(|outer| outer.is_anchored()).map(|outer| outer.id)
+}
+
 impl<'t> Plan<'_, 't> {
-    pub(super) fn spares_the_rest(&self) -> bool {
-        let (script, side) = (&self.script, self.new_side());
-        let replaced = script.replacements.keys().map(|&id| side.node(id));
-        let edited: Vec<Node<'t>> = replaced
-            .filter_map(|node| if node.is_key() { node.parent() } else { Some(node) })
-            .chain(script.insertions.keys().map(|&id| side.node(id)))
-            .chain(script.removals.iter().filter_map(|&id| side.node(id).parent()))
-            .chain(self.splices.iter().map(|splice| splice.0))
-            .collect();
-        let uses = self.uses_of(&edited);
-
-        let mut verdicts: FxHashMap<NodeId, bool> = FxHashMap::default();
-        let mut is_unedited = |node: Node<'t>| {
-            let nearest = with_ancestors(node).find_map(|own| Some((self.context.then(own, &[])?, own)));
-            nearest.is_some_and(|(was, is)| *verdicts.entry(is.id).or_insert_with(|| was.same_meaning(is)))
-        };
-        let others =
-            side.file.tools.iter().map(|tool| tool.entry).filter(|entry| !self.tools.contains(entry));
-        let others: FxHashSet<NodeId> = others.collect();
-        let is_in_new_tool = |node: Node<'t>| {
-            with_ancestors(node).any(|own| others.contains(&own.id) && self.context.then(own, &[]).is_none())
-        };
-        let follows_old_anchor =
-            |alias: Node<'t>| self.reaches_new_uses && self.context.then(alias.target(), &[]).is_some();
-        edited.iter().all(|&node| !is_unedited(node) && !is_in_new_tool(node))
-            && uses
-                .iter()
-                .all(|&alias| !is_unedited(alias) && (follows_old_anchor(alias) || !is_in_new_tool(alias)))
-    }
-
-    /// The aliases that stay and that lead to one of `edited`, directly or through others.
-    fn uses_of(&self, edited: &[Node<'t>]) -> Vec<Node<'t>> {
-        let anchors_around = |node| with_ancestors(node).filter(|own| own.is_anchored()).map(|own| own.id);
-        let mut anchors: FxHashSet<NodeId> = edited.iter().copied().flat_map(anchors_around).collect();
-        let files: FxHashSet<_> = anchors.iter().map(|id| id.file).collect();
-        let is_dropped = |own: Node<'t>| {
-            self.script.removals.contains(&own.id) || self.script.replacements.contains_key(&own.id)
-        };
-        let trees = files.into_iter().filter_map(|file| self.new_side().links().tree(file));
-        let mut uses = Vec::new();
-        for alias in trees.flat_map(|tree| tree.nodes()).filter(|node| node.is_alias()) {
-            if anchors.contains(&alias.target().id) && !with_ancestors(alias).any(is_dropped) {
-                anchors.extend(anchors_around(alias));
-                uses.push(alias);
+    pub(super) fn reaches_only_edited_nodes(&self) -> bool {
+        let entries = self.new_side().file.tools.iter().map(|tool| tool.entry);
+        let other_tools: FxHashSet<NodeId> = entries.filter(|entry| !self.tools.contains(entry)).collect();
+        let mut cache = FxHashMap::default();
+        let changed = self.changed_nodes();
+        for &node in &changed {
+            if self.is_as_in_baseline(node, &mut cache) || self.is_in_new_tool(node, &other_tools) {
+                return false;
             }
         }
-        uses
+        for alias in self.aliases_of(&changed) {
+            if self.is_as_in_baseline(alias, &mut cache) {
+                return false;
+            }
+            let may_follow_anchor =
+                self.may_reach_new_aliases && self.context.old_counterpart(alias.target(), &[]).is_some();
+            if !may_follow_anchor && self.is_in_new_tool(alias, &other_tools) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The new values that the plan changes. For a key or a removed entry, that is the collection around it.
+    fn changed_nodes(&self) -> Vec<Node<'t>> {
+        let side = self.new_side();
+        let mut changed = Vec::new();
+        for replaced in self.script.replacements.keys().map(|&id| side.node(id)) {
+            changed.extend(if replaced.is_key() { replaced.parent() } else { Some(replaced) });
+        }
+        changed.extend(self.script.insertions.keys().map(|&id| side.node(id)));
+        changed.extend(self.script.removals.iter().filter_map(|&id| side.node(id).parent()));
+        changed.extend(self.splices.iter().map(|(scalar, _)| *scalar));
+        changed
+    }
+
+    /// Judges the node, or else the nearest one around it that has an old counterpart.
+    fn is_as_in_baseline(&self, node: Node<'t>, cache: &mut FxHashMap<NodeId, bool>) -> bool {
+        for new in with_ancestors(node) {
+            if let Some(old) = self.context.old_counterpart(new, &[]) {
+                return *cache.entry(new.id).or_insert_with(|| old.same_meaning(new));
+            }
+        }
+        false
+    }
+
+    /// Whether the node is inside one of `tools` that the baseline does not have.
+    fn is_in_new_tool(&self, node: Node<'t>, tools: &FxHashSet<NodeId>) -> bool {
+        with_ancestors(node)
+            .any(|outer| tools.contains(&outer.id) && self.context.old_counterpart(outer, &[]).is_none())
+    }
+
+    /// The aliases that the plan leaves in place and that lead to one of `changed`, directly or through others.
+    fn aliases_of(&self, changed: &[Node<'t>]) -> Vec<Node<'t>> {
+        let mut anchors: FxHashSet<NodeId> = changed.iter().copied().flat_map(anchors_around).collect();
+        let files: FxHashSet<_> = anchors.iter().map(|id| id.file).collect();
+        let trees = files.into_iter().filter_map(|file| self.new_side().links().tree(file));
+        let mut aliases = Vec::new();
+        // An anchor comes before its aliases in the text, so one pass finds chains of them.
+        for alias in trees.flat_map(|tree| tree.nodes()).filter(|node| node.is_alias()) {
+            if anchors.contains(&alias.target().id) && !self.is_taken_away(alias) {
+                anchors.extend(anchors_around(alias));
+                aliases.push(alias);
+            }
+        }
+        aliases
+    }
+
+    fn is_taken_away(&self, node: Node<'t>) -> bool {
+        with_ancestors(node).any(|outer| {
+            self.script.removals.contains(&outer.id) || self.script.replacements.contains_key(&outer.id)
+        })
     }
 }

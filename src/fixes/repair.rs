@@ -1,10 +1,10 @@
-//! Repairs of violations, where there is one right way.
+//! Repairs a violation, where the check that found it names one right way to do so.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::context::FixContext;
 use super::plan::{Plan, Scope};
-use super::verify::{Shift, outcome, spares_other_files};
+use super::verify::{FindingsDiff, Patched};
 use super::{Fix, name};
 use crate::analysis::FixInput;
 use crate::checks::{Finding, Repair, Site, Violation};
@@ -13,7 +13,7 @@ use crate::syntax::Node;
 use crate::syntax::edit::{Content, Fresh};
 
 impl<'t> Plan<'_, 't> {
-    fn respell_key(&mut self, entry: Node<'t>, key: &str) -> Option<()> {
+    fn rename_key(&mut self, entry: Node<'t>, key: &str) -> Option<()> {
         self.script.replacements.insert(entry.key()?.id, Content::made(None, key));
         Some(())
     }
@@ -30,8 +30,8 @@ impl<'t> Plan<'_, 't> {
     fn repair(&mut self, site: &Site) -> Option<String> {
         let side = self.new_side();
         let (holder, keyword) = (side.node(site.holder), site.keyword.as_str());
-        let (entry, word) = (holder.entry(keyword), name(keyword));
-        let shown = |value: &Value| name(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let entry = holder.entry(keyword);
+        let word = name(keyword);
         Some(match &site.repair {
             Repair::Set(value) => {
                 self.script.put(holder, keyword, value.clone());
@@ -45,12 +45,13 @@ impl<'t> Plan<'_, 't> {
                 format!("Remove {word}")
             }
             Repair::Respell(key) => {
-                self.respell_key(entry?, key)?;
+                self.rename_key(entry?, key)?;
                 format!("Change {word} to {}", name(key))
             }
             Repair::Replace(id, value) => {
                 self.script.replacements.insert(*id, Content::made(None, value.clone()));
-                format!("Change {} to {}", name(side.node(*id).text()), shown(value))
+                let new_text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                format!("Change {} to {}", name(side.node(*id).text()), name(&new_text))
             }
             Repair::Unlist(id) => {
                 self.edit_list(entry?, &[side.node(*id)], Vec::new());
@@ -72,14 +73,13 @@ impl<'t> Plan<'_, 't> {
                     value: Fresh::List(vec![Fresh::Copy(entry?)]),
                     after: entry,
                 };
-                self.script
-                    .removals
-                    .extend([entry?.id].into_iter().chain(holder.entry("enum").map(|old| old.id)));
+                self.script.removals.insert(entry?.id);
+                self.script.removals.extend(holder.entry("enum").map(|values| values.id));
                 self.insert(holder, values);
                 "Write `const` as `enum`".to_owned()
             }
             Repair::NullAsFlag => {
-                self.script.put(holder, keyword, entry?.items().find(|own| own.text() != "null")?.text());
+                self.script.put(holder, keyword, entry?.items().find(|item| item.text() != "null")?.text());
                 if entry?.items().len() > 1 {
                     self.script.put(holder, "nullable", true);
                 }
@@ -92,34 +92,46 @@ impl<'t> Plan<'_, 't> {
             Repair::ExclusiveAsNumber => {
                 let bound = holder.entry(&keyword.strip_prefix("exclusive")?.to_lowercase())?;
                 self.script.removals.insert(entry?.id);
-                self.respell_key(bound, keyword)?;
+                self.rename_key(bound, keyword)?;
                 format!("Write {word} as a number")
             }
         })
     }
 }
 
-pub(super) fn repair(analysis: &FixInput, finding: &Finding, violation: &Violation) -> Option<Fix> {
-    let context = FixContext::new(&analysis.comparisons[finding.comparison]);
-    let mut plan = Plan::new(&context, Scope::Exact);
-    // Several providers may ask for one repair.
-    let mut seen = rustc_hash::FxHashSet::default();
-    let sites =
-        violation.repairs.iter().filter(|site| seen.insert((site.holder, &site.keyword, &site.repair)));
-    let mut titles: Vec<String> = sites.map(|site| plan.repair(site)).collect::<Option<_>>()?;
+/// "Remove `a`, and set `b` to `1`". It names the first three repairs.
+fn joined_title(mut titles: Vec<String>) -> Option<String> {
     titles.dedup();
     let (first, others) = titles.split_first()?;
-    let title = others
-        .iter()
-        .take(2)
-        .fold(first.clone(), |all, next| format!("{all}, and {}{}", next[..1].to_lowercase(), &next[1..]));
+    let mut joined = first.clone();
+    for title in others.iter().take(2) {
+        joined += &format!(", and {}{}", title[..1].to_lowercase(), &title[1..]);
+    }
+    Some(joined)
+}
 
-    // What switching on `strict` made a fault is itself unedited, so a repair may reach further than a revert.
-    let patch = plan.write()?;
-    let result = outcome(analysis, &patch)?;
-    let shift = Shift::between(analysis, &result);
-    // A corrected slip shows the change that its author meant, which may well be breaking.
-    let is_meant = |other: &Finding| finding.rule() != Rule::ProviderRejects && other.violation().is_none();
-    let is_safe = shift.clears(finding) && shift.gained().all(|other| !other.is_harm() || is_meant(other));
-    (is_safe && spares_other_files(analysis, &result)).then(|| Fix::new(title, patch))
+pub(super) fn repair(analysis: &FixInput, finding: &Finding, violation: &Violation) -> Option<Fix> {
+    let context = FixContext::new(&analysis.comparisons[finding.comparison]);
+    let mut plan = Plan::new(&context, Scope::Minimal);
+    let mut planned = rustc_hash::FxHashSet::default();
+    let mut titles = Vec::new();
+    for site in &violation.repairs {
+        // Several providers may ask for one repair.
+        if planned.insert((site.holder, &site.keyword, &site.repair)) {
+            titles.push(plan.repair(site)?);
+        }
+    }
+    let title = joined_title(titles)?;
+
+    // Switching on `strict` makes faults of nodes that are unedited, so unlike a revert a repair may change those.
+    let patched = Patched::analyse(analysis, plan.write_script()?)?;
+    let diff = FindingsDiff::between(analysis, &patched.analysis);
+    // Correcting a typo shows the change that its author meant, which may well be breaking.
+    let corrects_typo = finding.rule() != Rule::ProviderRejects;
+    let does_harm =
+        diff.gained().any(|gained| gained.violation().is_some() || (gained.is_harm() && !corrects_typo));
+    if !diff.clears(finding) || does_harm || patched.harms_other_files(analysis) {
+        return None;
+    }
+    Some(Fix::new(title, patched.patch))
 }

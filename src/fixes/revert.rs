@@ -1,193 +1,183 @@
-//! Reverting one finding. Strategies are tried from the narrowest, and the result decides.
+//! Reverts one finding. Strategies are tried from the narrowest to the widest, and each result is analysed.
 
 use std::collections::BTreeSet;
-
-use rustc_hash::FxHashSet;
 
 use super::context::FixContext;
 use super::move_back::destination;
 use super::patch::Patch;
 use super::plan::{Plan, Scope};
+use super::side_effects::{PlanTraits, SideEffects};
 use super::undo::Strategy;
-use super::verify::{Shift, outcome};
+use super::verify::{FindingsDiff, Patched};
 use crate::analysis::FixInput;
 use crate::checks::Finding;
-use crate::rules::{Effect, Rule, Severity};
 
-pub(super) const SCOPES: [Scope; 3] = [Scope::Generous, Scope::Exact, Scope::Unaliased];
+pub(super) const SCOPES: [Scope; 3] = [Scope::WithRelated, Scope::Minimal, Scope::AliasesExpanded];
 /// How many results are analysed to learn which steps of a wide strategy are needed.
 const MAX_TRIALS: usize = 128;
+/// How many of the schemas around a finding a strategy may restore.
+const MAX_LEVELS: usize = 6;
 
-fn strategies(finding: &Finding) -> impl Iterator<Item = (Strategy, Scope)> {
-    let schemas = (0..finding.site().map_or(0, |difference| difference.path.len().min(6)))
-        .flat_map(|up| [false, true].map(|notes| Strategy::Schema { up, notes }));
-    let wider = schemas.chain([Strategy::Tool]);
-    let wider: Vec<_> =
-        wider.flat_map(|strategy| [(strategy, Scope::Generous), (strategy, Scope::Unaliased)]).collect();
-    [(Strategy::Relink, Scope::Generous)]
-        .into_iter()
-        .chain(SCOPES.map(|scope| (Strategy::Exact, scope)))
-        .chain(wider)
-}
-
-/// What a revert does besides clearing its finding. Less is better, in the order of the fields.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct SideEffects {
-    new_problems: usize,
-    /// Harmless edits to other parameters that it takes away.
-    lost_edits: usize,
-    /// Findings that show a schema that is neither the old nor the new one.
-    leftovers: usize,
-    others: usize,
-}
-
-impl SideEffects {
-    /// With `uncovers`, a finding that turns up in one of the meant tools was there all along, and
-    /// with `respells` the findings that go had this one cause.
-    pub fn of(shift: &Shift<'_>, meant: &[&Finding], plan: &Traits) -> Self {
-        let addresses: FxHashSet<*const Finding> = meant.iter().map(|&own| std::ptr::from_ref(own)).collect();
-        let tools: FxHashSet<&str> = meant.iter().map(|own| own.target.tool.as_str()).collect();
-        let params: FxHashSet<_> = meant.iter().map(|own| &own.target.param).collect();
-        let is_uncovered =
-            |own: &&Finding| plan.respells || (plan.uncovers && tools.contains(own.target.tool.as_str()));
-        // A description has one finding at a time, so a rewording shows once a sentence is back.
-        let is_rewording =
-            |own: &&Finding| own.rule() == Rule::DescriptionEdited && params.contains(&own.target.param);
-        let gained: Vec<&Finding> =
-            shift.gained().filter(|own| !is_uncovered(own) && !is_rewording(own)).collect();
-        let cleared =
-            shift.also_cleared(&|own| plan.respells || addresses.contains(&std::ptr::from_ref(own)));
-        let is_lost = |own: &&&Finding| {
-            // One step that gives a tool back a rule of its own, such as a branch of `anyOf`, undoes one edit.
-            let is_same_edit =
-                plan.steps == 1 && own.rule() == Rule::ConstraintRelaxed && own.target.param.is_none();
-            plan.steps > 0
-                && !is_same_edit
-                && own.rule().default_severity() < Severity::Risky
-                && !params.contains(&own.target.param)
-        };
-        let is_leftover =
-            |own: &&&Finding| own.rule().entry().effect != Effect::None && params.contains(&own.target.param);
-        Self {
-            new_problems: gained.iter().filter(|own| own.is_harm()).count(),
-            lost_edits: cleared.iter().filter(is_lost).count(),
-            leftovers: gained.iter().filter(is_leftover).count(),
-            others: gained.len() + cleared.len(),
-        }
-    }
-}
-
-/// What is known of a plan once it has become a patch.
+/// A strategy, and how much goes along with it.
 #[derive(Clone, Copy)]
-pub(super) struct Traits {
-    pub steps: usize,
-    pub uncovers: bool,
-    respells: bool,
+struct Approach {
+    strategy: Strategy,
+    scope: Scope,
 }
 
-impl Traits {
-    pub fn of(plan: &Plan<'_, '_>) -> Self {
-        Self { steps: plan.steps.count, uncovers: plan.uncovers, respells: !plan.respelled.is_empty() }
+/// From the narrowest to the widest.
+fn approaches(finding: &Finding) -> Vec<Approach> {
+    let mut approaches = vec![Approach { strategy: Strategy::Relink, scope: Scope::WithRelated }];
+    approaches.extend(SCOPES.map(|scope| Approach { strategy: Strategy::Exact, scope }));
+
+    let levels = finding.site().map_or(0, |difference| difference.path.len().min(MAX_LEVELS));
+    let mut wider = Vec::new();
+    for levels_up in 0..levels {
+        wider.extend([false, true].map(|with_notes| Strategy::Schema { levels_up, with_notes }));
     }
+    wider.push(Strategy::Tool);
+    for strategy in wider {
+        approaches
+            .extend([Scope::WithRelated, Scope::AliasesExpanded].map(|scope| Approach { strategy, scope }));
+    }
+    approaches
 }
 
-pub(super) struct Reverted {
-    pub patch: Patch,
-    pub result: FixInput,
+/// A patch that clears the finding.
+struct Candidate {
+    patched: Patched,
     effects: SideEffects,
+}
+
+impl Candidate {
+    fn does_no_more_harm_than(&self, other: &Candidate) -> bool {
+        (self.effects.new_problems, self.effects.leftovers)
+            <= (other.effects.new_problems, other.effects.leftovers)
+    }
 }
 
 struct Reverter<'a> {
     analysis: &'a FixInput,
     finding: &'a Finding,
     context: FixContext<'a>,
-    /// The finding, and the same edit as other tools see it.
+    /// The finding, and those that the same edit causes in other tools.
     meant: Vec<&'a Finding>,
 }
 
 impl<'a> Reverter<'a> {
     fn new(analysis: &'a FixInput, finding: &'a Finding) -> Self {
         let edit = finding.edit();
-        let meant = analysis.findings.iter().filter(|other| {
-            std::ptr::eq(*other, finding)
-                || (other.range == finding.range && edit.is_some() && other.edit() == edit)
-                || (other.range == finding.range && finding.is_from_reference())
-        });
+        let mut meant = Vec::new();
+        for other in analysis.findings.iter().filter(|other| other.range == finding.range) {
+            if std::ptr::eq(other, finding)
+                || finding.is_from_reference()
+                || (edit.is_some() && other.edit() == edit)
+            {
+                meant.push(other);
+            }
+        }
         let context = FixContext::new(&analysis.comparisons[finding.comparison]);
-        Self { analysis, finding, context, meant: meant.collect() }
+        Self { analysis, finding, context, meant }
     }
 
-    fn plan(
-        &self,
-        (strategy, scope): (Strategy, Scope),
-        skipped: &BTreeSet<usize>,
-    ) -> Option<(Patch, Traits)> {
-        let mut plan = Plan::new(&self.context, scope);
+    /// `skipped` are the optional steps to leave out.
+    fn patch(&self, approach: Approach, skipped: &BTreeSet<usize>) -> Option<(Patch, PlanTraits)> {
+        let mut plan = Plan::new(&self.context, approach.scope);
         plan.steps.skipped = skipped.clone();
-        plan.undo_finding(self.finding, strategy);
-        let traits = Traits::of(&plan);
-        let mut patch = plan.finish()?;
-        if let Some(to) = destination(self.analysis, self.finding) {
-            patch.take_from(to, self.analysis, self.finding)?;
-            // What was edited on the way is now reported in this file.
-            return Some((patch, Traits { uncovers: true, ..traits }));
+        plan.undo_finding(self.finding, approach.strategy);
+        let mut traits = PlanTraits::of(&plan);
+        let mut patch = plan.into_patch()?;
+        if let Some(moved) = destination(self.analysis, self.finding) {
+            patch.take_tool_from(moved, self.analysis, self.finding)?;
+            // What was edited in the other file is now reported in this one.
+            traits.reveals_edits = true;
         }
         Some((patch, traits))
     }
 
-    fn judge(&self, patch: Patch, traits: &Traits) -> Option<Reverted> {
-        let result = outcome(self.analysis, &patch)?;
-        let shift = Shift::between(self.analysis, &result);
-        let effects = shift.clears(self.finding).then(|| SideEffects::of(&shift, &self.meant, traits))?;
-        Some(Reverted { patch, result, effects })
+    /// `None` unless the patch clears the finding.
+    fn judge(&self, patch: Patch, traits: PlanTraits) -> Option<Candidate> {
+        let patched = Patched::analyse(self.analysis, patch)?;
+        let diff = FindingsDiff::between(self.analysis, &patched.analysis);
+        if !diff.clears(self.finding) {
+            return None;
+        }
+        let effects = SideEffects::of(&diff, &self.meant, traits);
+        Some(Candidate { patched, effects })
     }
 
-    /// Leaves out every step that the revert does without, by halves. Those are other edits.
-    fn narrow(&self, way: (Strategy, Scope), steps: usize, mut best: Reverted) -> Option<Reverted> {
-        let (mut skipped, mut open) = (BTreeSet::new(), vec![(0, steps / 2), (steps / 2, steps)]);
+    /// Leaves out each optional step that the revert does not need, since it would undo another edit of the user's.
+    /// Steps are tried in ranges, and a range that is needed is halved. `None` if that takes too many trials.
+    fn drop_needless_steps(
+        &self,
+        approach: Approach,
+        steps: usize,
+        mut best: Candidate,
+    ) -> Option<Candidate> {
+        let mut skipped = BTreeSet::new();
+        let mut ranges = vec![0..steps / 2, steps / 2..steps];
         for _ in 0..MAX_TRIALS {
-            let Some((start, end)) = open.pop() else { return Some(best) };
-            let without: BTreeSet<usize> = skipped.iter().copied().chain(start..end).collect();
-            let harm = |own: &Reverted| (own.effects.new_problems, own.effects.leftovers);
-            let trial = self.plan(way, &without).and_then(|(patch, traits)| self.judge(patch, &traits));
-            match trial.filter(|trial| harm(trial) <= harm(&best)) {
-                Some(trial) => (skipped, best) = (without, trial),
-                None if end - start > 1 => {
-                    open.extend([(start, start.midpoint(end)), (start.midpoint(end), end)])
-                }
-                None => {}
+            let Some(range) = ranges.pop() else { return Some(best) };
+            let also_skipped: BTreeSet<usize> = skipped.iter().copied().chain(range.clone()).collect();
+            let trial =
+                self.patch(approach, &also_skipped).and_then(|(patch, traits)| self.judge(patch, traits));
+            if let Some(trial) = trial
+                && trial.does_no_more_harm_than(&best)
+            {
+                skipped = also_skipped;
+                best = trial;
+            } else if range.len() > 1 {
+                let middle = range.start.midpoint(range.end);
+                ranges.extend([range.start..middle, middle..range.end]);
             }
         }
         None
     }
+
+    /// `None` if the patch does not clear the finding, brings a new problem, or undoes an unrelated edit.
+    fn acceptable_candidate(
+        &self,
+        approach: Approach,
+        patch: Patch,
+        traits: PlanTraits,
+    ) -> Option<Candidate> {
+        let mut candidate = self.judge(patch, traits)?;
+        let is_exact =
+            approach.strategy == Strategy::Exact && !traits.reveals_edits && candidate.effects.are_none();
+        if traits.optional_steps > 1 && !is_exact {
+            candidate = self.drop_needless_steps(approach, traits.optional_steps, candidate)?;
+        }
+        if candidate.effects.new_problems > 0 || candidate.effects.lost_edits > 0 {
+            return None;
+        }
+        Some(candidate)
+    }
 }
 
-/// The patch that undoes this finding alone; or, where nothing does, the one that disturbs least.
-pub(super) fn revert_one(analysis: &FixInput, finding: &Finding) -> Option<Reverted> {
+/// The patch that undoes this finding alone. Where there is none, the one with the fewest side effects.
+pub(super) fn revert_one(analysis: &FixInput, finding: &Finding) -> Option<Patched> {
     let reverter = Reverter::new(analysis, finding);
-    let (mut tried, mut best): (_, Option<Reverted>) = (Vec::new(), None);
-    for way in strategies(finding) {
-        // A wider strategy disturbs no less than one that works.
-        if best.is_some() && matches!(way.0, Strategy::Tool | Strategy::Schema { up: 1.., .. }) {
+    let mut tried = Vec::new();
+    let mut best: Option<Candidate> = None;
+    for approach in approaches(finding) {
+        // Restoring more than the finding's schema disturbs no less than a narrower approach that works.
+        if best.is_some()
+            && matches!(approach.strategy, Strategy::Tool | Strategy::Schema { levels_up: 1.., .. })
+        {
             break;
         }
-        let Some((patch, traits)) = reverter.plan(way, &BTreeSet::new()) else { continue };
+        let Some((patch, traits)) = reverter.patch(approach, &BTreeSet::new()) else { continue };
         if tried.contains(&patch.change) {
             continue;
         }
         tried.push(patch.change.clone());
-        let found = reverter.judge(patch, &traits).and_then(|found| {
-            let is_exact =
-                way.0 == Strategy::Exact && !traits.uncovers && found.effects == SideEffects::default();
-            if traits.steps < 2 || is_exact { Some(found) } else { reverter.narrow(way, traits.steps, found) }
-        });
-        let Some(found) = found.filter(|own| own.effects.new_problems + own.effects.lost_edits == 0) else {
-            continue;
-        };
-        if found.effects == SideEffects::default() {
-            return Some(found);
+        let Some(candidate) = reverter.acceptable_candidate(approach, patch, traits) else { continue };
+        if candidate.effects.are_none() {
+            return Some(candidate.patched);
         }
-        best = best.filter(|best| best.effects <= found.effects).or(Some(found));
+        if best.as_ref().is_none_or(|best| candidate.effects < best.effects) {
+            best = Some(candidate);
+        }
     }
-    best
+    best.map(|best| best.patched)
 }

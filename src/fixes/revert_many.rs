@@ -1,4 +1,5 @@
-//! Reverting the findings of a tool or a file: all in one plan where that holds, else in parts.
+//! Reverts the findings of a tool or a file. All go into one plan if its result is clean. If not, they are
+//! reverted in parts, each on the result of the last.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -9,172 +10,225 @@ use super::context::FixContext;
 use super::move_back::destination;
 use super::patch::Patch;
 use super::plan::{Plan, Scope};
-use super::revert::{SCOPES, SideEffects, Traits, revert_one};
+use super::revert::{SCOPES, revert_one};
+use super::side_effects::{PlanTraits, SideEffects};
 use super::undo::Strategy;
-use super::verify::{Shift, outcome};
-use super::{Fix, name};
+use super::verify::{FindingsDiff, Patched};
+use super::{Fix, cleanup, name};
 use crate::analysis::FixInput;
 use crate::checks::Finding;
+use crate::files::Source;
 use crate::rules::Rule;
-use crate::text::{Edit, FileId, SourceChange, count, edits_between};
+use crate::text::{FileId, SourceChange, count, edits_between};
 
-/// After this long on findings that resist, reverting many gives up.
-const PATIENCE: Duration = Duration::from_secs(10);
-
-type Step = (Patch, FixInput);
+/// After this long, reverting many findings gives up.
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// Among more findings than this, none is tried alone for a reference that leads elsewhere.
+const MAX_TRIED_FOR_RELINK: usize = 16;
 
 /// The breaking and risky changes that are not accepted, of one tool or in one file.
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
+    /// The tool that this finding is about.
     Tool(&'a Finding),
     File(FileId),
 }
 
 impl Selection<'_> {
-    pub fn holds(self, finding: &Finding) -> bool {
-        finding.is_problem()
-            && match self {
-                Self::Tool(of) => {
-                    (of.tool_file, &of.target.tool, &of.scope)
-                        == (finding.tool_file, &finding.target.tool, &finding.scope)
-                }
-                Self::File(file) => finding.range.file == file,
+    pub fn contains(self, finding: &Finding) -> bool {
+        if !finding.is_problem() {
+            return false;
+        }
+        match self {
+            Self::Tool(chosen) => {
+                chosen.tool_file == finding.tool_file
+                    && chosen.target.tool == finding.target.tool
+                    && chosen.scope == finding.scope
             }
+            Self::File(file) => finding.range.file == file,
+        }
     }
 
-    /// A stale name is cured by bringing back what it names.
+    /// A stale mention needs no revert: it goes once the name is back.
     pub fn reverts(self, finding: &Finding) -> bool {
-        self.holds(finding) && finding.mention().is_none()
+        self.contains(finding) && finding.mention().is_none()
     }
 
     pub fn revert_title(self, changes: usize) -> String {
         let changes = count(changes, "change");
         match self {
-            Self::Tool(of) => format!("Revert tool {} ({changes})", name(&of.target.tool)),
+            Self::Tool(chosen) => format!("Revert tool {} ({changes})", name(&chosen.target.tool)),
             Self::File(_) => format!("Revert all breaking and risky changes in this file ({changes})"),
         }
     }
 
-    /// `None` unless all can be undone. Those that are not in `analysis` belong to the `other` tool files.
-    pub fn revert(self, analysis: &FixInput, others: &[FileId]) -> Option<Fix> {
-        let deadline = Instant::now() + PATIENCE;
-        let (mut latest, mut others): (Option<FixInput>, _) = (None, others.iter());
-        let (mut touched, mut change) = (BTreeSet::new(), SourceChange::default());
+    /// `None` unless all can be undone. The selected findings that are not in `analysis` are in `other_files`.
+    pub fn revert(self, analysis: &FixInput, other_files: &[FileId]) -> Option<Fix> {
+        let deadline = Instant::now() + TIME_LIMIT;
+        let mut other_files = other_files.iter();
+        let mut edited_files = BTreeSet::new();
+        let mut latest: Option<FixInput> = None;
         loop {
             let current = latest.as_ref().unwrap_or(analysis);
-            let left: Vec<&Finding> =
+            let remaining: Vec<&Finding> =
                 current.findings.iter().filter(|finding| self.reverts(finding)).collect();
-            if !left.is_empty() {
-                let (patch, result) = next_step(current, &left, deadline)?;
-                touched.extend(patch.sources.into_keys());
-                change.deleted.extend(patch.change.deleted);
-                latest = Some(result);
-            } else if let Some(&file) = others.next() {
-                let next = current.workspace.analyse(file).ok()?;
-                let cancellation = analysis.cancellation.clone();
-                latest = next.map(|next| FixInput { cancellation, ..next }).or(latest);
-            } else {
-                break;
+            if !remaining.is_empty() {
+                let step = cleanup::after_revert(current, revert_next(current, &remaining, deadline)?);
+                edited_files.extend(step.patch.change.edits.into_keys());
+                latest = Some(step.analysis);
+                continue;
+            }
+            let Some(&file) = other_files.next() else { break };
+            if let Some(mut next) = current.workspace.analyse(file).ok()? {
+                next.cancellation = analysis.cancellation.clone();
+                latest = Some(next);
             }
         }
+
         let result = latest?;
-        for file in touched {
-            let [from, to] = [analysis, &result].map(|own| own.workspace.source(file));
-            let [from, to] = [&from, &to].map(|source| source.as_ref().map_or("", |source| source.text()));
-            change.edits.insert(file, edits_between(from, to));
+        let mut change = SourceChange::default();
+        for file in edited_files {
+            let (before, after) = (analysis.workspace.source(file), result.workspace.source(file)?);
+            change
+                .edits
+                .insert(file, edits_between(before.as_deref().map_or("", Source::text), after.text()));
         }
-        let changes = analysis.findings.iter().filter(|finding| self.holds(finding)).count();
-        (!change.is_empty()).then(|| Fix { title: self.revert_title(changes), change })
+        if change.is_empty() {
+            return None;
+        }
+        let changes = analysis.findings.iter().filter(|finding| self.contains(finding)).count();
+        Some(Fix { title: self.revert_title(changes), change })
     }
 }
 
-fn next_step(analysis: &FixInput, left: &[&Finding], deadline: Instant) -> Option<Step> {
-    // Pointing a link back, and moving a tool back, are only tried for one finding at a time.
-    let is_relinked = |finding: &&&Finding| {
-        let context = FixContext::new(&analysis.comparisons[finding.comparison]);
-        let mut plan = Plan::new(&context, Scope::Generous);
-        finding.difference().into_iter().for_each(|difference| plan.undo(difference, Strategy::Relink));
-        !plan.is_empty()
-    };
-    let alone = left.iter().find(|finding| destination(analysis, finding).is_some());
-    let alone = alone.or_else(|| left.iter().filter(|_| left.len() <= 16).find(is_relinked));
-    let alone = alone.and_then(|one| revert_some(analysis, &[one], deadline));
-    alone.or_else(|| restore_file(analysis, left)).or_else(|| revert_some(analysis, left, deadline))
+/// A patch that clears at least one of `findings`.
+fn revert_next(analysis: &FixInput, findings: &[&Finding], deadline: Instant) -> Option<Patched> {
+    if let Some(finding) = first_to_revert_alone(analysis, findings)
+        && let Some(patched) = revert_some(analysis, &[finding], deadline)
+    {
+        return Some(patched);
+    }
+    restore_file(analysis, findings).or_else(|| revert_some(analysis, findings, deadline))
 }
 
-/// A deleted file that is wanted back with all its tools comes back with all its text.
-pub(super) fn restore_file(analysis: &FixInput, findings: &[&Finding]) -> Option<Step> {
-    if let Some(step) = restore_referenced(analysis, findings) {
-        return Some(step);
+/// A plan for several findings neither moves a tool back nor points a reference back.
+fn first_to_revert_alone<'a>(analysis: &FixInput, findings: &[&'a Finding]) -> Option<&'a Finding> {
+    if let Some(moved) = findings.iter().copied().find(|finding| destination(analysis, finding).is_some()) {
+        return Some(moved);
+    }
+    if findings.len() > MAX_TRIED_FOR_RELINK {
+        return None;
+    }
+    findings.iter().copied().find(|finding| can_be_relinked(analysis, finding))
+}
+
+fn can_be_relinked(analysis: &FixInput, finding: &Finding) -> bool {
+    let Some(difference) = finding.difference() else { return false };
+    let context = FixContext::new(&analysis.comparisons[finding.comparison]);
+    let mut plan = Plan::new(&context, Scope::WithRelated);
+    plan.undo(difference, Strategy::Relink);
+    !plan.is_empty()
+}
+
+/// Restores the whole text of a deleted file, if `findings` want all its tools back or one is a reference to it.
+pub(super) fn restore_file(analysis: &FixInput, findings: &[&Finding]) -> Option<Patched> {
+    if let Some(patched) = restore_referenced_file(analysis, findings) {
+        return Some(patched);
     }
     let pair = &analysis.pair;
-    let removed = findings.iter().filter(|finding| finding.rule() == Rule::ToolRemoved);
-    (pair.is_deleted && removed.count() == analysis.tool_counts[0].max(1)).then_some(())?;
+    let [old_tool_count, _] = analysis.tool_counts;
+    let removed = findings.iter().filter(|finding| finding.rule() == Rule::ToolRemoved).count();
+    if !pair.is_deleted || removed != old_tool_count.max(1) {
+        return None;
+    }
     let mut patch = Patch::default();
-    patch.edit(pair.file, "", &[Edit::new(0, 0, pair.old.tree.text())])?;
-    let result = outcome(analysis, &patch)?;
-    Some((patch, result))
+    patch.create(pair.file, pair.old.tree.text())?;
+    Patched::analyse(analysis, patch)
 }
 
-/// Brings back the deleted file that a reference points at; or all such files, if it refers to others of them.
-fn restore_referenced(analysis: &FixInput, findings: &[&Finding]) -> Option<Step> {
-    let mut dangling = findings.iter().filter_map(|finding| Some((*finding, finding.violation()?.absent?)));
-    let (finding, file) = dangling.next()?;
+/// Restores the deleted file that a reference points at. If that refers to other deleted files, restores them all.
+fn restore_referenced_file(analysis: &FixInput, findings: &[&Finding]) -> Option<Patched> {
+    let (finding, file) =
+        findings.iter().find_map(|finding| Some((*finding, finding.violation()?.absent?)))?;
     let referenced = analysis.comparisons[finding.comparison].old.links().sources();
     let deleted: Vec<_> = referenced.filter(|old| analysis.workspace.source(old.file).is_none()).collect();
-    let own = *deleted.iter().find(|old| old.file == file)?;
-    [vec![own], deleted].into_iter().find_map(|files| {
+    let named = *deleted.iter().find(|old| old.file == file)?;
+    for files in [vec![named], deleted] {
         let mut patch = Patch::default();
         for old in files {
-            patch.edit(old.file, "", &[Edit::new(0, 0, old.text())])?;
+            patch.create(old.file, old.text())?;
         }
-        let result = outcome(analysis, &patch)?;
-        let shift = Shift::between(analysis, &result);
-        let is_clean = shift.clears(finding) && shift.gained().all(|other| other.violation().is_none());
-        is_clean.then_some((patch, result))
-    })
+        let Some(patched) = Patched::analyse(analysis, patch) else { continue };
+        let diff = FindingsDiff::between(analysis, &patched.analysis);
+        if diff.clears(finding) && diff.gained().all(|gained| gained.violation().is_none()) {
+            return Some(patched);
+        }
+    }
+    None
 }
 
-/// Undoes all of `findings` in one go, if that disturbs nothing else.
-fn revert_together(analysis: &FixInput, findings: &[&Finding]) -> Option<Step> {
-    findings.iter().all(|finding| destination(analysis, finding).is_none()).then_some(())?;
-    let context = FixContext::new(&analysis.comparisons[findings.first()?.comparison]);
-    let chosen: FxHashSet<_> = findings.iter().map(|finding| &finding.target).collect();
-    let edits: FxHashSet<_> = findings.iter().filter_map(|finding| finding.edit()).collect();
-    let is_meant = |finding: &&Finding| {
-        chosen.contains(&finding.target)
-            || finding.is_from_reference()
-            || finding.edit().is_some_and(|edit| edits.contains(&edit))
-    };
-    let meant: Vec<&Finding> = analysis.findings.iter().filter(is_meant).collect();
-    SCOPES.into_iter().find_map(|scope| {
+/// Halves the batch until a part of it works, so that one hard finding does not slow all the others.
+fn revert_some(analysis: &FixInput, findings: &[&Finding], deadline: Instant) -> Option<Patched> {
+    if Instant::now() > deadline || analysis.cancellation.is_requested() {
+        return None;
+    }
+    match findings {
+        [] => None,
+        [only] => revert_one(analysis, only),
+        _ => {
+            let (first, second) = findings.split_at(findings.len() / 2);
+            revert_together(analysis, findings)
+                .or_else(|| revert_some(analysis, first, deadline))
+                .or_else(|| revert_some(analysis, second, deadline))
+        }
+    }
+}
+
+/// Undoes `findings` in one plan, if that has no side effects.
+fn revert_together(analysis: &FixInput, findings: &[&Finding]) -> Option<Patched> {
+    if findings.iter().any(|finding| destination(analysis, finding).is_some()) {
+        return None;
+    }
+    let comparison = findings.first()?.comparison;
+    let context = FixContext::new(&analysis.comparisons[comparison]);
+    let meant = with_findings_of_same_edits(analysis, findings);
+    for scope in SCOPES {
         let mut plan = Plan::new(&context, scope);
-        let mut planned = FxHashSet::default();
-        for finding in findings.iter().filter(|finding| finding.comparison == findings[0].comparison) {
+        let mut planned_edits = FxHashSet::default();
+        for finding in findings.iter().filter(|finding| finding.comparison == comparison) {
             plan.tools.extend(finding.new_tool.map(|tool| tool.entry));
-            if finding.edit().is_none_or(|edit| planned.insert((edit, finding.rule()))) {
+            // An edit to a shared definition is undone once, and not for each tool.
+            if finding.edit().is_none_or(|edit| planned_edits.insert((edit, finding.rule()))) {
                 plan.undo_finding(finding, Strategy::Exact);
             }
         }
-        // Which steps are needed is found out for one finding at a time.
-        let traits = Some(Traits::of(&plan)).filter(|traits| !traits.uncovers || traits.steps < 2)?;
-        let patch = plan.finish()?;
-        let result = outcome(analysis, &patch)?;
-        let shift = Shift::between(analysis, &result);
-        let is_clean = SideEffects::of(&shift, &meant, &traits) == SideEffects::default();
-        (is_clean && findings.iter().any(|finding| shift.clears(finding))).then_some((patch, result))
-    })
+        let traits = PlanTraits::of(&plan);
+        // Such a plan may have needless steps, and those can be found only for one finding at a time.
+        if traits.reveals_edits && traits.optional_steps > 1 {
+            continue;
+        }
+        let Some(patch) = plan.into_patch() else { continue };
+        let Some(patched) = Patched::analyse(analysis, patch) else { continue };
+        let diff = FindingsDiff::between(analysis, &patched.analysis);
+        if SideEffects::of(&diff, &meant, traits).are_none()
+            && findings.iter().any(|finding| diff.clears(finding))
+        {
+            return Some(patched);
+        }
+    }
+    None
 }
 
-/// Halves the batch until it works, so that one finding that resists does not slow all the others.
-fn revert_some(analysis: &FixInput, findings: &[&Finding], deadline: Instant) -> Option<Step> {
-    match findings {
-        _ if Instant::now() > deadline || analysis.cancellation.is_requested() => None,
-        [] => None,
-        [only] => revert_one(analysis, only).map(|found| (found.patch, found.result)),
-        _ => revert_together(analysis, findings).or_else(|| {
-            let (first, second) = findings.split_at(findings.len() / 2);
-            revert_some(analysis, first, deadline).or_else(|| revert_some(analysis, second, deadline))
-        }),
+/// `findings`, and those of `analysis` that are bound to go with them.
+fn with_findings_of_same_edits<'a>(analysis: &'a FixInput, findings: &[&Finding]) -> Vec<&'a Finding> {
+    let targets: FxHashSet<_> = findings.iter().map(|finding| &finding.target).collect();
+    let edits: FxHashSet<_> = findings.iter().filter_map(|finding| finding.edit()).collect();
+    let mut all = Vec::new();
+    for finding in &analysis.findings {
+        let has_same_edit = finding.edit().is_some_and(|edit| edits.contains(&edit));
+        if targets.contains(&finding.target) || finding.is_from_reference() || has_same_edit {
+            all.push(finding);
+        }
     }
+    all
 }

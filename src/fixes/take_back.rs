@@ -62,9 +62,6 @@ fn files_after(workspace: &Workspace, change: &SourceChange) -> Option<Overlay> 
         let text = apply_edits(before.as_ref().map_or("", |source| source.text()), edits)?;
         files.insert(Arc::new(Source::new(text, file.path())));
     }
-    for file in &change.deleted {
-        files.remove(file.path());
-    }
     Some(files)
 }
 

@@ -1,7 +1,7 @@
-//! Placeholders in a shell command, undone. The other edits to the command stay.
+//! Some dialects take a tool's parameters from the `{{ placeholders }}` of its shell command. This plans the
+//! undoing of a placeholder that came, went or was renamed. The other edits to the command stay.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::time::Duration;
 
 use similar::DiffTag;
@@ -10,9 +10,9 @@ use super::plan::Plan;
 use crate::dialects::placeholders;
 use crate::diff::Difference;
 use crate::syntax::{Node, Style};
-use crate::text::Edit;
+use crate::text::{Edit, diff, line_end};
 
-const KEYS: [&str; 2] = ["command", "script"];
+const COMMAND_KEYS: [&str; 2] = ["command", "script"];
 /// Past this the comparison of two commands is coarser, but still right.
 const DIFF_TIME: Duration = Duration::from_millis(100);
 
@@ -42,9 +42,30 @@ impl Word<'_> {
         self.text.starts_with('-')
     }
 
-    /// Whether it is a placeholder whose name passes `is_wanted`.
-    fn names(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
-        placeholders(self.text).any(|name| is_wanted(name.of(self.text)))
+    fn has_placeholder_in(&self, names: &BTreeSet<String>) -> bool {
+        placeholders(self.text).any(|name| names.contains(name.of(self.text)))
+    }
+}
+
+fn has_placeholder_in(words: &[Word<'_>], names: &BTreeSet<String>) -> bool {
+    words.iter().any(|word| word.has_placeholder_in(names))
+}
+
+fn has_placeholder_outside(words: &[Word<'_>], names: &BTreeSet<String>) -> bool {
+    words.iter().any(|word| placeholders(word.text).any(|name| !names.contains(name.of(word.text))))
+}
+
+/// Whether the words have placeholders, and all of those are among `names`.
+fn has_only_placeholders_in(words: &[Word<'_>], names: &BTreeSet<String>) -> bool {
+    has_placeholder_in(words, names) && !has_placeholder_outside(words, names)
+}
+
+/// What closes the tag that opens `text`, if one does.
+fn closing_mark(text: &str) -> Option<&'static str> {
+    match text.get(..2) {
+        Some("{{") => Some("}}"),
+        Some("{%") => Some("%}"),
+        _ => None,
     }
 }
 
@@ -53,120 +74,154 @@ fn words(scalar: Node<'_>) -> Vec<Word<'_>> {
     let source = scalar.source();
     let (mut at, end) = match scalar.style() {
         Style::Quoted => (1, source.len().saturating_sub(1)),
-        Style::Block => (crate::text::line_end(source, 0), source.len()),
+        Style::Block => (line_end(source, 0), source.len()),
         _ => (0, source.len()),
     };
-    let (mut words, mut may_close) = (Vec::new(), true);
-    while let Some(rest) = source.get(at..end).filter(|rest| !rest.trim().is_empty()) {
-        let space = &rest[..rest.len() - rest.trim_start().len()];
-        let tail = &rest[space.len()..];
-        let closer =
-            [("{{", "}}"), ("{%", "%}")].into_iter().find(|pair| may_close && tail.starts_with(pair.0));
-        let tag = closer.and_then(|pair| tail.find(pair.1)).map(|close| close + 2);
-        may_close &= closer.is_none() || tag.is_some();
-        let is_end = |&(at, c): &(usize, char)| {
-            c.is_whitespace() || ["{{", "{%"].iter().any(|own| tail[at..].starts_with(own))
-        };
-        let length =
-            tag.or_else(|| tail.char_indices().skip(1).find(is_end).map(|end| end.0)).unwrap_or(tail.len());
-        words.push(Word { space, text: &tail[..length], start: at });
+    let mut words = Vec::new();
+    // After a tag that is never closed no other is looked for, which would take quadratic time.
+    let mut has_unclosed_tag = false;
+    while let Some(rest) = source.get(at..end)
+        && !rest.trim().is_empty()
+    {
+        let (space, rest) = rest.split_at(rest.len() - rest.trim_start().len());
+        let mut tag_length = None;
+        if !has_unclosed_tag && let Some(mark) = closing_mark(rest) {
+            tag_length = rest.find(mark).map(|close| close + mark.len());
+            has_unclosed_tag = tag_length.is_none();
+        }
+        let length = tag_length.unwrap_or_else(|| plain_word_length(rest));
+        words.push(Word { space, text: &rest[..length], start: at });
         at += space.len() + length;
     }
     words
 }
 
-/// For each word of a run that one side alone has: whether it came or went with one of `names`. A
-/// placeholder takes its flag along, its `{% if %}`, and a command that has no other placeholder.
-fn belonging(run: &[Word<'_>], names: &BTreeSet<String>) -> Vec<bool> {
-    let is_named = |word: &Word<'_>| word.names(&|name| names.contains(name));
-    let is_other = |word: &Word<'_>| word.names(&|name| !names.contains(name));
-    let mut taken = Vec::new();
-    for command in run.chunk_by(|_, next| !next.starts_command()) {
-        let has_others = command.iter().any(is_other);
-        let is_whole = command[0].starts_command() && !command[0].is_flag();
-        let is_guarded = command.iter().any(|word| word.text.contains("{%"));
-        let takes_all = (is_whole || is_guarded) && !has_others && command.iter().any(is_named);
-        let arguments: Vec<&[Word<'_>]> = command.chunk_by(|_, next| next.space.is_empty()).collect();
-        let is_own = |argument: &&[Word<'_>]| argument.iter().any(is_named) && !argument.iter().any(is_other);
-        for (at, argument) in arguments.iter().enumerate() {
-            let value = arguments.get(at + 1).filter(|next| !next[0].is_flag());
-            let is_its_flag = matches!(argument, [flag] if flag.is_flag() && !flag.text.contains('='))
-                && value.is_some_and(is_own);
-            let continues_line = argument[0].text == "\\" && at > 0 && is_own(&arguments[at - 1]);
-            let takes_argument = takes_all || is_own(argument) || is_its_flag || continues_line;
-            taken.extend(argument.iter().map(|word| takes_argument || is_named(word)));
-        }
-    }
-    taken
+/// Up to the next white space or tag.
+fn plain_word_length(text: &str) -> usize {
+    let mut characters = text.char_indices().skip(1);
+    let end =
+        characters.find(|&(at, character)| character.is_whitespace() || closing_mark(&text[at..]).is_some());
+    end.map_or(text.len(), |(at, _)| at)
 }
 
-/// The edits to `new`'s source that undo the coming and going of these placeholders.
-fn undo(old: Node<'_>, new: Node<'_>, names: &BTreeSet<String>) -> Vec<Edit> {
-    let (was, is) = (words(old), words(new));
-    let [old_texts, new_texts] = [&was, &is].map(|side| Vec::from_iter(side.iter().map(|word| word.text)));
+/// For each of `words`, which only one side has: whether it came or went with one of the placeholders `names`.
+/// A placeholder takes along its flag, its `{% if %}`, and a command that has no other placeholder.
+fn tied_to_placeholders(words: &[Word<'_>], names: &BTreeSet<String>) -> Vec<bool> {
+    let mut tied = Vec::new();
+    for command in words.chunk_by(|_, next| !next.starts_command()) {
+        let is_whole_command = command[0].starts_command() && !command[0].is_flag();
+        let is_conditional = command.iter().any(|word| word.text.contains("{%"));
+        let is_all_tied = (is_whole_command || is_conditional) && has_only_placeholders_in(command, names);
+        let arguments: Vec<&[Word<'_>]> = command.chunk_by(|_, next| next.space.is_empty()).collect();
+        for (index, argument) in arguments.iter().enumerate() {
+            let is_flag_of_placeholder = matches!(argument, [flag] if flag.is_flag() && !flag.text.contains('='))
+                && arguments
+                    .get(index + 1)
+                    .is_some_and(|value| !value[0].is_flag() && has_only_placeholders_in(value, names));
+            let is_backslash_after_placeholder = argument[0].text == "\\"
+                && index > 0
+                && has_only_placeholders_in(arguments[index - 1], names);
+            let is_argument_tied = is_all_tied
+                || has_only_placeholders_in(argument, names)
+                || is_flag_of_placeholder
+                || is_backslash_after_placeholder;
+            tied.extend(argument.iter().map(|word| is_argument_tied || word.has_placeholder_in(names)));
+        }
+    }
+    tied
+}
+
+/// For one place where two commands differ: which `removed` words come back, and which `added` words go.
+fn words_to_undo(
+    removed: &[Word<'_>],
+    added: &[Word<'_>],
+    names: &BTreeSet<String>,
+) -> (Vec<bool>, Vec<bool>) {
+    let mut restored = tied_to_placeholders(removed, names);
+    let mut dropped = tied_to_placeholders(added, names);
+    // A placeholder that took the place of other words is one edit with them, as are lines deleted together.
+    let replaces = |tied: &[bool], others: &[bool]| {
+        !tied.is_empty() && !tied.contains(&false) && others.len() <= tied.len()
+    };
+    let are_deleted_lines = added.is_empty() && restored.contains(&true) && removed[0].starts_line();
+    let is_one_edit = replaces(&restored, &dropped) || replaces(&dropped, &restored) || are_deleted_lines;
+    if is_one_edit && !has_placeholder_outside(removed, names) && !has_placeholder_outside(added, names) {
+        restored.fill(true);
+        dropped.fill(true);
+    }
+    (restored, dropped)
+}
+
+/// The edits to the file that undo the coming and going of these placeholders in the command `new`.
+fn undoing_edits(old: Node<'_>, new: Node<'_>, names: &BTreeSet<String>) -> Vec<Edit> {
+    let (old_words, new_words) = (words(old), words(new));
+    let [old_texts, new_texts] =
+        [&old_words, &new_words].map(|words| Vec::from_iter(words.iter().map(|word| word.text)));
+    let line_ending = if new.tree.text().contains("\r\n") { "\r\n" } else { "\n" };
     let mut edits = Vec::new();
-    for op in crate::text::diff(&old_texts, &new_texts, DIFF_TIME) {
-        let (gone, come) = (&was[op.old_range()], &is[op.new_range()]);
+    for op in diff(&old_texts, &new_texts, DIFF_TIME) {
         if op.tag() == DiffTag::Equal {
             continue;
         }
-        let (mut brought, mut dropped) = (belonging(gone, names), belonging(come, names));
-        // One word that gave way to another is one edit, and so are lines that were deleted together.
-        let is_swap = |own: &[bool], other: &[bool]| {
-            !own.is_empty() && !own.contains(&false) && other.len() <= own.len()
-        };
-        let has_others = |run: &[Word<'_>]| run.iter().any(|word| word.names(&|name| !names.contains(name)));
-        let are_lines = come.is_empty() && gone[0].starts_line() && brought.contains(&true);
-        if (is_swap(&brought, &dropped) || is_swap(&dropped, &brought) || are_lines)
-            && !has_others(gone)
-            && !has_others(come)
-        {
-            brought.fill(true);
-            dropped.fill(true);
+        let (removed, added) = (&old_words[op.old_range()], &new_words[op.new_range()]);
+        let (restored, dropped) = words_to_undo(removed, added, names);
+
+        let mut text = String::new();
+        for (word, _) in removed.iter().zip(&restored).filter(|(_, is_restored)| **is_restored) {
+            let is_no_longer_first = word.start == old_words[0].start && op.new_range().start > 0;
+            // A line break means something else in a scalar of another style.
+            let has_unfit_break = word.starts_line() && old.style() != new.style();
+            text += if is_no_longer_first || has_unfit_break { " " } else { word.space };
+            text += word.text;
         }
-        let chosen = |run: &[Word<'_>], taken: &[bool]| -> Vec<usize> {
-            (0..run.len()).filter(|&at| taken[at]).collect()
-        };
-        let written = |word: &Word<'_>| {
-            let is_first = word.start == was[0].start && op.new_range().start > 0;
-            let keeps_space = !is_first && (old.style() == new.style() || !word.starts_line());
-            format!("{}{}", if keeps_space { word.space } else { " " }, word.text)
-        };
-        let text: String = chosen(gone, &brought).into_iter().map(|at| written(&gone[at])).collect();
-        let first = op.new_range().start + dropped.iter().position(|&own| own).unwrap_or(0);
-        let start = is.get(first).map(|word| word.start).or(is.last().map(Word::end)).unwrap_or(0);
-        edits.push((start..start, text));
-        edits.extend(
-            chosen(come, &dropped).into_iter().map(|at| (come[at].start..come[at].end(), String::new())),
-        );
+        let next_word = op.new_range().start + dropped.iter().position(|&is_dropped| is_dropped).unwrap_or(0);
+        let at =
+            new_words.get(next_word).map(|word| word.start).or(new_words.last().map(Word::end)).unwrap_or(0);
+        push_joined(&mut edits, Edit::new(at, at, text.replace("\r\n", "\n").replace('\n', line_ending)));
+        for (word, _) in added.iter().zip(&dropped).filter(|(_, is_dropped)| **is_dropped) {
+            push_joined(&mut edits, Edit::new(word.start, word.end(), ""));
+        }
     }
-    joined(edits, new, &is)
+    if let Some(first) = edits.first_mut() {
+        mend_opening_space(first, &new_words);
+    }
+    let offset = new.span().start;
+    edits
+        .into_iter()
+        .map(|edit| Edit::new(offset + edit.span.start, offset + edit.span.end, edit.text))
+        .collect()
 }
 
-/// Edits that meet become one. The first word has no space before it, whichever word that now is.
-fn joined(parts: Vec<(Range<usize>, String)>, scalar: Node<'_>, words: &[Word<'_>]) -> Vec<Edit> {
-    let (offset, crlf) = (scalar.span().start, scalar.tree.text().contains("\r\n"));
-    let mut edits: Vec<Edit> = Vec::new();
-    for (range, text) in parts.into_iter().filter(|(range, text)| !range.is_empty() || !text.is_empty()) {
-        let text = text.replace("\r\n", "\n").replace('\n', if crlf { "\r\n" } else { "\n" });
-        match edits.last_mut().filter(|last| last.span.end == offset + range.start) {
-            Some(last) => (last.span.end, last.text) = (offset + range.end, last.text.clone() + &text),
-            None => edits.push(Edit::new(offset + range.start, offset + range.end, text)),
-        }
+/// Edits that meet become one.
+fn push_joined(edits: &mut Vec<Edit>, edit: Edit) {
+    if edit.span.start == edit.span.end && edit.text.is_empty() {
+        return;
     }
-    let opening = words.first().filter(|word| word.space.is_empty());
-    if let Some(edit) =
-        edits.first_mut().filter(|edit| opening.is_some_and(|word| offset + word.start == edit.span.start))
-    {
-        let next = words.iter().find(|word| offset + word.start == edit.span.end);
-        edit.text = edit.text.trim_start().to_owned();
-        match next {
-            Some(next) if edit.text.is_empty() => edit.span.end += next.space.len(),
-            Some(next) if next.space.is_empty() => edit.text.push(' '),
-            _ => {}
+    match edits.last_mut() {
+        Some(last) if last.span.end == edit.span.start => {
+            last.span.end = edit.span.end;
+            last.text += &edit.text;
         }
+        _ => edits.push(edit),
     }
-    edits
+}
+
+/// A command's first word has no space before it, and the second has one, whichever words those now are.
+fn mend_opening_space(edit: &mut Edit, words: &[Word<'_>]) {
+    if !words.first().is_some_and(|first| first.space.is_empty() && first.start == edit.span.start) {
+        return;
+    }
+    edit.text = edit.text.trim_start().to_owned();
+    let Some(next) = words.iter().find(|word| word.start == edit.span.end) else { return };
+    if edit.text.is_empty() {
+        edit.span.end += next.space.len();
+    } else if next.space.is_empty() {
+        edit.text.push(' ');
+    }
+}
+
+fn command_of(body: Node<'_>) -> Option<Node<'_>> {
+    COMMAND_KEYS.iter().find_map(|key| body.get(key)).map(Node::target)
 }
 
 impl<'t> Plan<'_, 't> {
@@ -178,29 +233,34 @@ impl<'t> Plan<'_, 't> {
             uses.sort_unstable();
             uses
         });
-        let first = uses.partition_point(|own| own.0 < from);
-        let starts = uses[first..].iter().take_while(|own| own.0 == from).map(|own| own.1);
-        self.splices.extend(starts.map(|at| (template, Edit::new(at, at + from.len(), to))));
+        let first = uses.partition_point(|(name, _)| *name < from);
+        for &(_, at) in uses[first..].iter().take_while(|(name, _)| *name == from) {
+            self.splices.push((template, Edit::new(at, at + from.len(), to)));
+        }
     }
 
-    /// The command is edited once, when all its placeholders are known.
+    /// Notes a placeholder that came or went. [`Self::undo_templates`] then edits each command once.
     pub(super) fn undo_in_template(&mut self, difference: &Difference, name: &str) {
-        let Some((old, new)) = difference.old_tool.zip(difference.new_tool) else { return };
-        let (old, new) = (self.old().node(old.body), self.new_side().node(new.body));
-        let [was, is] = [old, new].map(|body| KEYS.iter().find_map(|key| body.get(key)).map(Node::target));
-        match was.zip(is) {
-            Some((was, is)) => _ = self.templates.entry((was.id, is.id)).or_default().insert(name.to_owned()),
-            None => KEYS.iter().for_each(|key| self.sync_key(old, new, key)),
+        let (Some(old), Some(new)) = (difference.old_tool, difference.new_tool) else { return };
+        let (old_body, new_body) = (self.old_side().node(old.body), self.new_side().node(new.body));
+        if let (Some(old), Some(new)) = (command_of(old_body), command_of(new_body)) {
+            self.templates.entry((old.id, new.id)).or_default().insert(name.to_owned());
+            return;
+        }
+        for key in COMMAND_KEYS {
+            self.sync_key(old_body, new_body, key);
         }
     }
 
     pub(super) fn undo_templates(&mut self) {
         for ((old, new), names) in std::mem::take(&mut self.templates) {
-            let (old, new) = (self.old().node(old), self.new_side().node(new));
+            let (old, new) = (self.old_side().node(old), self.new_side().node(new));
             if words(new).is_empty() {
                 self.replace(old, new);
-            } else {
-                self.splices.extend(undo(old, new, &names).into_iter().map(|edit| (new, edit)));
+                continue;
+            }
+            for edit in undoing_edits(old, new, &names) {
+                self.splice(new, edit);
             }
         }
     }

@@ -1,57 +1,89 @@
-//! Each kind of difference, undone exactly; and the wider ways to try where that does not hold.
+//! Plans the undoing of a difference: exactly, from the nodes that it names, or by one of the wider strategies.
+
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::block_text;
+use super::definitions::resolve;
 use super::plan::{Plan, Scope};
+use super::scalar_edit::edit_in_place;
 use crate::checks::{Cause, Finding};
 use crate::dialects::Tool;
-use crate::diff::{Difference, Holders, Undo};
+use crate::diff::{Difference, Holders, Side, Undo};
 use crate::syntax::edit::{Content, Fresh};
 use crate::syntax::{Node, NodeId};
+
+/// How many of a removed tool's neighbours are looked for in the new file.
+const MAX_NEIGHBOURS: usize = 8;
 
 /// One way to undo a difference. Narrower ways are tried first.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Strategy {
     /// A `$ref`, an alias or a merge key leads elsewhere now: point it back.
     Relink,
+    /// Restore the nodes that the difference names.
     Exact,
-    /// All that the schema this many steps up the path demands; and with `notes`, all that it says.
-    Schema {
-        up: usize,
-        notes: bool,
-    },
+    /// Restore the constraints of the schema this many steps up the path, and perhaps its notes too.
+    Schema { levels_up: usize, with_notes: bool },
+    /// Restore the whole tool.
     Tool,
 }
 
+/// Whether an entry of a schema describes it, and does not constrain it.
 pub(super) fn is_note(entry: Node<'_>) -> bool {
     let key = entry.key_text();
     key.starts_with("x-")
         || matches!(key, "description" | "title" | "default" | "examples" | "deprecated" | "$comment")
 }
 
-/// The alias, `$ref` or merge key through which a schema takes its content.
-fn link(schema: Node<'_>) -> Option<Node<'_>> {
-    schema.is_alias().then_some(schema).or(schema.merge_entry()).or(schema.entry("$ref"))
+fn have_same_constraints(old: Node<'_>, new: Node<'_>) -> bool {
+    let [old, new] =
+        [old, new].map(|schema| Vec::from_iter(schema.children().filter(|&entry| !is_note(entry))));
+    old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.same_data(new))
 }
 
-/// A mapping that a dialect made from `entry`. What it took over is copied, with its tags and spelling.
-fn copied_from(entry: Node<'_>, value: Value) -> Fresh<'_> {
+/// The alias, `$ref` or merge key through which a schema takes its content.
+fn link_of(schema: Node<'_>) -> Option<Node<'_>> {
+    if schema.is_alias() {
+        return Some(schema);
+    }
+    schema.merge_entry().or(schema.entry("$ref"))
+}
+
+/// `value` is what a dialect made from `entry`. The parts that it took over are copied, with their tags and spelling.
+fn with_parts_copied_from(entry: Node<'_>, value: Value) -> Fresh<'_> {
     let Value::Object(map) = value else { return Fresh::Value(value) };
-    let copied = |(key, value): (String, Value)| match entry.entry(&key).filter(|own| own.to_value() == value)
-    {
-        Some(own) => (key, Fresh::Copy(own)),
-        None => (key, Fresh::Value(value)),
-    };
-    Fresh::Map(map.into_iter().map(copied).collect())
+    let mut parts = Vec::new();
+    for (key, value) in map {
+        match entry.entry(&key) {
+            Some(original) if original.to_value() == value => parts.push((key, Fresh::Copy(original))),
+            _ => parts.push((key, Fresh::Value(value))),
+        }
+    }
+    Fresh::Map(parts)
+}
+
+/// In the order of the text, and each once.
+fn distinct_nodes<'t>(side: &'t Side, ids: &[NodeId]) -> Vec<Node<'t>> {
+    let ids: BTreeSet<NodeId> = ids.iter().copied().collect();
+    ids.into_iter().map(|id| side.node(id)).collect()
 }
 
 impl<'t> Plan<'_, 't> {
     pub fn undo_finding(&mut self, finding: &Finding, strategy: Strategy) {
         match &finding.cause {
             Cause::Difference(difference) => self.undo(difference, strategy),
-            Cause::Violation(violation) if strategy == Strategy::Exact && !violation.causes.is_empty() => {
-                violation.causes.iter().for_each(|cause| self.undo(cause, strategy));
+            Cause::Violation(violation) if strategy == Strategy::Exact => {
+                if let Some(definition) = self.lost_definition(&violation.own) {
+                    self.restore_lost_definition(definition);
+                    return;
+                }
+                if violation.causes.is_empty() {
+                    self.undo(&violation.own, strategy);
+                }
+                for cause in &violation.causes {
+                    self.undo(cause, strategy);
+                }
             }
             Cause::Violation(violation) => self.undo(&violation.own, strategy),
             Cause::Mention(_) => {}
@@ -64,217 +96,264 @@ impl<'t> Plan<'_, 't> {
         match strategy {
             Strategy::Relink => self.relink(difference),
             Strategy::Exact => {
-                difference.fact.undo.iter().for_each(|undo| self.undo_exactly(difference, undo))
+                for undo in &difference.fact.undo {
+                    self.undo_exactly(difference, undo);
+                }
             }
-            Strategy::Schema { up, notes } => self.undo_schema(difference, up, notes),
+            Strategy::Schema { levels_up, with_notes } => self.undo_schema(difference, levels_up, with_notes),
             Strategy::Tool => {
-                if let Some((old, new)) = difference.old_tool.zip(difference.new_tool) {
-                    self.sync_in_steps(self.old().node(old.entry), self.new_side().node(new.entry), &|_| {
-                        false
-                    });
+                if let (Some(old), Some(new)) = (difference.old_tool, difference.new_tool) {
+                    let (old, new) = (self.old_side().node(old.entry), self.new_side().node(new.entry));
+                    self.sync_in_steps(old, new, &|_| false);
                 }
             }
         }
     }
 
-    fn schema_nodes(&self, difference: &Difference, up: usize) -> Option<[Option<Node<'t>>; 2]> {
-        let segment = difference.path.iter().rev().nth(up)?;
-        let sides = [(self.old(), segment.old), (self.new_side(), segment.new)];
-        Some(sides.map(|(side, id)| side.schemas.get(id).node.map(|node| side.node(node))))
-    }
-
+    /// Restores the innermost link on the difference's path that was changed or taken away.
     fn relink(&mut self, difference: &Difference) {
-        for up in 0..difference.path.len() {
-            let Some([Some(old), Some(new)]) = self.schema_nodes(difference, up) else { continue };
-            let Some(was) = link(old).filter(|was| link(new).is_none_or(|is| is.source() != was.source()))
-            else {
+        for segment in difference.path.iter().rev() {
+            let [Some(old), Some(new)] = self.schema_nodes(segment) else { continue };
+            let Some(old_link) = link_of(old) else { continue };
+            let new_link = link_of(new);
+            if new_link.is_some_and(|new_link| new_link.source() == old_link.source()) {
                 continue;
-            };
+            }
             // If what it led to is gone as well, the schema was moved and not pointed elsewhere.
-            let root = self
-                .schema_nodes(difference, difference.path.len() - 1)
-                .and_then(|roots| roots[0])
-                .unwrap_or(old);
-            let definition = self.old().schemas.refs.resolve(was, root).map(|to| self.old().node(to.node));
-            let target =
-                was.one_or_many().next().filter(|first| first.is_alias()).map(Node::target).or(definition);
-            if target.is_some_and(|target| self.now(target).is_some()) {
-                return match link(new).filter(|is| is.key_text() == was.key_text()) {
-                    Some(is) if was != old && is != new => self.replace(was, is),
-                    _ => self.sync_in_steps(old, new, &|entry| is_note(entry) && link(new).is_some()),
-                };
+            let old_target = match old_link.one_or_many().next() {
+                Some(alias) if alias.is_alias() => Some(alias.target()),
+                _ => resolve(self.old_side(), old_link, self.old_root.unwrap_or(old)),
+            };
+            if old_target.and_then(|target| self.new_counterpart(target)).is_none() {
+                continue;
             }
+            match new_link {
+                // Both are an entry of their schema under one key, so only that entry needs to change.
+                Some(new_link)
+                    if new_link.key_text() == old_link.key_text() && old_link != old && new_link != new =>
+                {
+                    self.replace(old_link, new_link);
+                }
+                Some(_) => self.sync_in_steps(old, new, &is_note),
+                None => self.sync_in_steps(old, new, &|_| false),
+            }
+            return;
         }
     }
 
-    fn undo_schema(&mut self, difference: &Difference, up: usize, notes: bool) {
-        match self.schema_nodes(difference, up) {
-            Some([Some(old), Some(new)]) => {
-                let [old, new] = self.behind_links(difference, [old, new]);
-                self.sync_in_steps(old, new, &|entry| !notes && is_note(entry));
+    fn undo_schema(&mut self, difference: &Difference, levels_up: usize, with_notes: bool) {
+        let Some(segment) = difference.path.iter().rev().nth(levels_up) else { return };
+        match self.schema_nodes(segment) {
+            [Some(old), Some(new)] => {
+                let [old, new] = self.edited_definition(difference, old, new).unwrap_or([old, new]);
+                self.sync_in_steps(old, new, &|entry| !with_notes && is_note(entry));
             }
-            Some([Some(old), None]) => self.bring(old),
-            Some([None, Some(new)]) => self.remove(new),
-            _ => {}
+            [Some(old), None] => self.restore(old),
+            [None, Some(new)] => self.remove(new),
+            [None, None] => {}
         }
     }
 
-    /// Where both sides only point at one definition, the edit was made there.
-    fn behind_links(&self, difference: &Difference, nodes: [Node<'t>; 2]) -> [Node<'t>; 2] {
-        let Some(segment) =
-            difference.path.last().filter(|_| self.schema_nodes(difference, 0) == Some(nodes.map(Some)))
-        else {
-            return nodes;
-        };
-        let (was, is) = (self.old().schemas.get(segment.old), self.new_side().schemas.get(segment.new));
-        let sources = was
-            .sources
-            .iter()
-            .zip(&is.sources)
-            .map(|(&old, &new)| [self.old().node(old), self.new_side().node(new)]);
-        let demands = |node: Node<'t>| node.children().filter(|&entry| !is_note(entry));
-        let mut differing = sources.filter(|&[old, new]| {
-            demands(old).count() != demands(new).count()
-                || demands(old).zip(demands(new)).any(|(a, b)| !a.same_data(b))
-        });
-        differing.next().filter(|_| nodes.iter().all(|node| node.has("$ref"))).unwrap_or(nodes)
+    /// If the difference is in `old` and `new`, and both are a `$ref`: the first mappings behind them that differ.
+    fn edited_definition(
+        &self,
+        difference: &Difference,
+        old: Node<'t>,
+        new: Node<'t>,
+    ) -> Option<[Node<'t>; 2]> {
+        let segment = difference.path.last()?;
+        if !old.has("$ref") || !new.has("$ref") || self.schema_nodes(segment) != [Some(old), Some(new)] {
+            return None;
+        }
+        let (old_side, new_side) = (self.old_side(), self.new_side());
+        let (old_schema, new_schema) = (old_side.schemas.get(segment.old), new_side.schemas.get(segment.new));
+        let sources = old_schema.sources.iter().zip(&new_schema.sources);
+        sources
+            .map(|(&old, &new)| [old_side.node(old), new_side.node(new)])
+            .find(|&[old, new]| !have_same_constraints(old, new))
     }
 
     fn undo_exactly(&mut self, difference: &Difference, undo: &Undo) {
-        let (old, new) = (self.old(), self.new_side());
+        let (old_side, new_side) = (self.old_side(), self.new_side());
         match (undo, difference.old_tool, difference.new_tool) {
-            (Undo::Entries { old: was, new: is, holders }, ..) if self.is_retyping(difference) => {
-                self.undo_retyping(difference, [was, is], holders)
-            }
-            (Undo::Entries { old: was, new: is, holders }, ..) => self.undo_entries(was, is, holders),
-            (Undo::Items { lost, gained, .. }, ..)
-                if self.undo_retyped_branches(difference, lost, gained) => {}
-            (Undo::Items { lost, gained, into }, ..) => {
-                let lost = lost.iter().map(|&id| old.node(id));
-                if let Some((into, home)) =
-                    into.map(|id| new.node(id)).zip(lost.clone().next().and_then(Node::parent))
-                {
-                    self.know(home, into);
-                    lost.for_each(|item| self.bring_into(item, into));
-                }
-                gained.iter().for_each(|&id| self.remove(new.node(id)));
-            }
-            (Undo::Text { node, value }, ..) => {
-                let node = new.node(*node);
-                match block_text::splice(node, value).filter(|_| self.scope == Scope::Generous) {
-                    Some(edit) => self.splice(node, edit),
-                    None => {
-                        let content = Content::made(node.key().map(|key| key.text()), value.as_str());
-                        self.script.replacements.insert(node.id, content);
-                    }
+            (Undo::Entries { old, new, holders }, ..) => {
+                if self.is_type_change(difference) {
+                    self.undo_type_change(difference, old, new, holders);
+                } else {
+                    self.undo_entries(old, new, holders);
                 }
             }
+            (Undo::Items { lost, gained, into }, ..) => match self.retyped_branches(difference, lost, gained)
+            {
+                Some(branches) => self.undo_retyped_branches(difference, &branches),
+                None => self.undo_items(lost, gained, *into),
+            },
+            (Undo::Text { node, value }, ..) => self.set_string(new_side.node(*node), value),
             (Undo::Layout, ..) => self.undo_schema(difference, 0, false),
             (Undo::Param { edit, old, new, shapes }, ..) => {
-                self.undo_param(difference, *edit, [old.as_deref(), new.as_deref()], shapes)
+                self.undo_param(difference, *edit, old.as_deref(), new.as_deref(), shapes);
             }
-            (Undo::ToolGone, Some(tool), _) => self.bring_tool(&tool),
-            (Undo::ToolNew, _, Some(tool)) => self.remove(new.node(tool.via)),
-            (Undo::ToolMoved, Some(was), Some(is)) => {
-                self.move_within_file(old.node(was.entry), new.node(is.entry))
+            (Undo::Reference { old, new }, ..) => self.undo_reference(*old, *new),
+            (Undo::ToolGone, Some(old), _) => self.restore_tool(&old),
+            (Undo::ToolNew, _, Some(new)) => self.remove(new_side.node(new.via)),
+            (Undo::ToolMoved, Some(old), Some(new)) => {
+                self.move_within_file(old_side.node(old.entry), new_side.node(new.entry));
             }
-            (Undo::Reference { old: was, new: is }, ..) => self.undo_reference(*was, *is),
-            (Undo::ToolName, Some(was), Some(is)) => {
-                let (name, body, now) = (old.node(was.name), old.node(was.body), new.node(is.name));
-                // Under a misspelled wrapper, such as `spec`, a body reads as a tool that its key names.
-                let is_wrapper = now.is_key() && !name.is_key() && !name.is_inside(body);
-                self.replace(body.key().filter(|_| is_wrapper).unwrap_or(name), now)
-            }
+            (Undo::ToolName, Some(old), Some(new)) => self.restore_tool_name(&old, &new),
             _ => {}
         }
     }
 
-    /// An entry that stands unchanged at its own place was only overridden, or uncovered, by another.
-    pub(super) fn undo_entries(&mut self, was: &[NodeId], is: &[NodeId], holders: &Holders) {
-        let unique = |ids: &[NodeId]| ids.iter().copied().collect::<std::collections::BTreeSet<_>>();
-        let mut was: Vec<Node<'t>> = unique(was).into_iter().map(|id| self.old().node(id)).collect();
-        let mut is: Vec<Node<'t>> = unique(is).into_iter().map(|id| self.new_side().node(id)).collect();
-        was.retain(|&old| !self.now(old).is_some_and(|new| new.same_data(old)));
-        is.retain(|&new| !self.then(new).is_some_and(|old| old.same_data(new)));
-        for old in was {
-            let in_place = self.now(old).and_then(|new| is.iter().position(|&other| other == new));
-            match in_place.or(is.iter().position(|new| new.key_text() == old.key_text())) {
-                Some(position) => self.sync(old, is.remove(position)),
-                None => self.bring_to(old, holders),
+    /// The string keeps its quoting, unless that cannot hold the value.
+    fn set_string(&mut self, node: Node<'t>, value: &str) {
+        if !self.rewritten_strings.insert(node.id) {
+            return;
+        }
+        match edit_in_place(node, value) {
+            Some(edit) => self.splice(node, edit),
+            None => {
+                let content = Content::made(node.key().map(|key| key.text()), value);
+                self.script.replacements.insert(node.id, content);
             }
         }
-        for new in is {
-            if !(self.scope == Scope::Generous && self.repair_key(new)) {
+    }
+
+    fn undo_items(&mut self, lost: &[NodeId], gained: &[NodeId], new_list: Option<NodeId>) {
+        let (old_side, new_side) = (self.old_side(), self.new_side());
+        if let Some(new_list) = new_list.map(|id| new_side.node(id))
+            && let Some(old_list) = lost.first().and_then(|&id| old_side.node(id).parent())
+        {
+            self.pair_up(old_list, new_list);
+            for &id in lost {
+                self.restore_into(old_side.node(id), new_list);
+            }
+        }
+        for &id in gained {
+            self.remove(new_side.node(id));
+        }
+    }
+
+    fn restore_tool_name(&mut self, old: &Tool, new: &Tool) {
+        let (old_name, old_body) = (self.old_side().node(old.name), self.old_side().node(old.body));
+        let new_name = self.new_side().node(new.name);
+        // Under a misspelt wrapper, such as `spec`, a body reads as a tool that the wrapper's key names.
+        let is_misspelt_wrapper = new_name.is_key() && !old_name.is_key() && !old_name.is_inside(old_body);
+        match old_body.key() {
+            Some(wrapper) if is_misspelt_wrapper => self.replace(wrapper, new_name),
+            _ => self.replace(old_name, new_name),
+        }
+    }
+
+    /// Makes the `new` entries of a schema into the `old` ones. They are matched by place, and else by key.
+    pub(super) fn undo_entries(&mut self, old: &[NodeId], new: &[NodeId], holders: &Holders) {
+        let mut old_entries = distinct_nodes(self.old_side(), old);
+        let mut new_entries = distinct_nodes(self.new_side(), new);
+        // An entry that is unchanged at its place was only overridden by another, or has stopped being so.
+        old_entries.retain(|&old| !self.new_counterpart(old).is_some_and(|new| new.same_data(old)));
+        new_entries.retain(|&new| !self.old_counterpart(new).is_some_and(|old| old.same_data(new)));
+        for old in old_entries {
+            let counterpart = self.new_counterpart(old);
+            let by_place = new_entries.iter().position(|&new| Some(new) == counterpart);
+            match by_place.or_else(|| new_entries.iter().position(|new| new.key_text() == old.key_text())) {
+                Some(position) => self.sync(old, new_entries.remove(position)),
+                None => self.restore_to_holder(old, holders),
+            }
+        }
+        for new in new_entries {
+            if self.scope == Scope::WithRelated
+                && let Some(old) = self.correctly_spelt(new)
+            {
+                self.restore_key(old, new);
+            } else {
                 self.remove(new);
             }
         }
     }
 
-    /// Brings an entry into the mapping that now stands for the one that held it.
-    pub(super) fn bring_to(&mut self, old: Node<'t>, holders: &Holders) {
-        if let Some((was, is)) = holders.around(old, self.new_side())
-            && !self.now(was).is_some_and(|own| holders.new.contains(&own.target().id))
-        {
-            self.know(was, is);
+    /// Restores an entry into the new mapping that has taken over from the one that held it.
+    pub(super) fn restore_to_holder(&mut self, old: Node<'t>, holders: &Holders) {
+        if let Some((old_holder, new_holder)) = holders.around(old, self.new_side()) {
+            let by_place = self.new_counterpart(old_holder);
+            if !by_place.is_some_and(|holder| holders.new.contains(&holder.target().id)) {
+                self.pair_up(old_holder, new_holder);
+            }
         }
-        match self.now(old) {
+        match self.new_counterpart(old) {
             Some(new) => self.sync(old, new),
-            None => self.bring(old),
+            None => self.restore(old),
         }
     }
 
-    /// Makes one key of two mappings alike.
+    /// Makes one key of the mapping `new` as it is in `old`, which may be absent.
     pub(super) fn sync_key(&mut self, old: Node<'t>, new: Node<'t>, key: &str) {
         let holders = Holders { old: vec![old.target().id], new: vec![new.target().id] };
-        self.know(old.target(), new.target());
-        let [was, is] = [old, new].map(|map| Vec::from_iter(map.entry(key).map(|entry| entry.id)));
-        self.undo_entries(&was, &is, &holders);
+        self.pair_up(old.target(), new.target());
+        let [old_entry, new_entry] = [old, new].map(|map| map.entry(key).map(|entry| entry.id));
+        self.undo_entries(old_entry.as_slice(), new_entry.as_slice(), &holders);
     }
 
     /// Points a list of tools back at the file that it came from.
-    fn undo_reference(&mut self, was: Option<NodeId>, is: Option<NodeId>) {
-        let (was, is) = (was.map(|id| self.old().node(id)), is.map(|id| self.new_side().node(id)));
-        match (was, is) {
-            (Some(was), Some(is)) => self.replace(was, is),
-            (Some(was), None) => self.bring(was),
-            (None, Some(is)) => self.remove(is),
+    fn undo_reference(&mut self, old: Option<NodeId>, new: Option<NodeId>) {
+        match (old.map(|id| self.old_side().node(id)), new.map(|id| self.new_side().node(id))) {
+            (Some(old), Some(new)) => self.replace(old, new),
+            (Some(old), None) => self.restore(old),
+            (None, Some(new)) => self.remove(new),
             (None, None) => {}
         }
     }
 
-    fn bring_tool(&mut self, tool: &Tool) {
-        let (old, new) = (self.old(), self.new_side());
-        let (entry, via) = (old.node(tool.entry), old.node(tool.via));
-        // A neighbour that is still there shows where the list went, and how tools are laid out now.
-        let home = entry.parent();
-        let neighbours = old.file.tools.iter().filter(|other| old.node(other.entry).parent() == home).take(8);
-        let namesakes = neighbours.filter_map(|other| {
-            new.file.tools.iter().find(|now| new.file.name_of(now) == old.file.name_of(other))
-        });
-        let model = namesakes.chain(new.file.tools.first()).next().map(|model| new.node(model.entry));
-        let listed_alike = |model: &Node<'t>| {
-            home.and_then(|home| self.now(home)).is_none_or(|list| Some(list.target()) == model.parent())
-        };
-        let is_moved = home.is_some_and(|home| self.now(home).is_none())
-            && old.file.tools.iter().all(|other| old.node(other.entry).parent() == home);
-        if let Some(model) = model.filter(|model| listed_alike(model) || tool.dialect.relayout_moves_tools())
-            && let Some((into, (key, value))) = model.parent().zip(tool.dialect.relayout(entry, model))
+    fn restore_tool(&mut self, tool: &Tool) {
+        let (old_side, new_side) = (self.old_side(), self.new_side());
+        let (entry, via) = (old_side.node(tool.entry), old_side.node(tool.via));
+        let old_list = entry.parent();
+        let new_list = old_list.and_then(|list| self.new_counterpart(list));
+
+        if let Some(model) = self.surviving_neighbour(old_list)
+            && let Some(models_list) = model.parent()
         {
-            return self.insert(into, Content::Made { key, value: copied_from(entry, value), after: None });
-        }
-        if let Some((home, into)) = home
-            .zip(model.and_then(Node::parent))
-            .filter(|(home, into)| is_moved && home.kind() == into.kind())
-        {
-            self.know(home, into);
-        }
-        match (self.now(via), self.now(entry)) {
-            (None, _) => self.bring(via),
-            (_, None) => self.bring(entry),
-            (_, Some(other)) if new.file.tools.iter().any(|now| now.entry == other.id) => {
-                other.parent().into_iter().for_each(|into| self.bring_into(entry, into));
+            // The file may have gone over to another layout, such as from a list of tools to a mapping.
+            let is_same_list = new_list.is_none_or(|list| list.target() == models_list);
+            if (is_same_list || tool.dialect.relayout_moves_tools())
+                && let Some((key, value)) = tool.dialect.relayout(entry, model)
+            {
+                let value = with_parts_copied_from(entry, value);
+                self.insert(models_list, Content::Made { key, value, after: None });
+                return;
             }
-            (_, Some(remains)) => self.revive(entry, remains),
+            // The file's only list of tools has moved.
+            if let (Some(old_list), None) = (old_list, new_list)
+                && old_list.kind() == models_list.kind()
+                && old_side
+                    .file
+                    .tools
+                    .iter()
+                    .all(|other| old_side.node(other.entry).parent() == Some(old_list))
+            {
+                self.pair_up(old_list, models_list);
+            }
         }
+
+        match (self.new_counterpart(via), self.new_counterpart(entry)) {
+            (None, _) => self.restore(via),
+            (_, None) => self.restore(entry),
+            // Another tool has taken its place.
+            (_, Some(other)) if new_side.file.tools.iter().any(|tool| tool.entry == other.id) => {
+                if let Some(list) = other.parent() {
+                    self.restore_into(entry, list);
+                }
+            }
+            (_, Some(remnant)) => self.complete_remnant(entry, remnant),
+        }
+    }
+
+    /// The new entry of a tool that was in `old_list`, or else of any tool. It shows where the list went, and how
+    /// tools are laid out now.
+    fn surviving_neighbour(&self, old_list: Option<Node<'t>>) -> Option<Node<'t>> {
+        let (old, new) = (self.old_side(), self.new_side());
+        let neighbours = old.file.tools.iter().filter(|tool| old.node(tool.entry).parent() == old_list);
+        let survivor = neighbours.take(MAX_NEIGHBOURS).find_map(|neighbour| {
+            new.file.tools.iter().find(|tool| new.file.name_of(tool) == old.file.name_of(neighbour))
+        });
+        Some(new.node(survivor.or(new.file.tools.first())?.entry))
     }
 }

@@ -1,4 +1,4 @@
-//! No edit is offered before its result has been analysed.
+//! Analyses the files as a patch would leave them. No fix is offered before that.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,84 +7,128 @@ use crate::acceptance::Target;
 use crate::analysis::FixInput;
 use crate::checks::{FilePair, Finding};
 use crate::diff::Wording;
-use crate::files::Overlay;
 
-pub(super) fn outcome(analysis: &FixInput, patch: &Patch) -> Option<FixInput> {
-    (!analysis.cancellation.is_requested()).then_some(())?;
-    let mut overlay = Overlay::over(analysis.workspace.files().clone());
-    patch.sources.values().for_each(|source| overlay.insert(source.clone()));
-    patch.change.deleted.iter().for_each(|file| overlay.remove(file.path()));
-    let (workspace, file) = (analysis.workspace.with_overlay(overlay), analysis.pair.file);
-    let result = match workspace.analyse(file).ok()? {
-        Some(result) => result,
-        // The file's only tool was a new one, and is taken out.
-        None => workspace.analyse_pair(&FilePair::new([file; 2], None, None)).ok()?,
-    };
-    Some(FixInput { cancellation: analysis.cancellation.clone(), ..result })
+/// A patch, with the analysis of the tool file after it.
+pub(super) struct Patched {
+    pub patch: Patch,
+    pub analysis: FixInput,
 }
 
-/// Whether the tools of other files, which may refer to what was edited, have gained no problem.
-pub(super) fn spares_other_files(before: &FixInput, after: &FixInput) -> bool {
-    let [was, is] = [before, after].map(|own| own.workspace.check_files_except(Some(own.pair.file)));
-    let known: FxHashSet<_> = was.findings().map(|finding| (finding.tool_file, &finding.target)).collect();
-    let mut problems = is.findings().filter(|finding| finding.is_problem());
-    is.errors.len() <= was.errors.len()
-        && problems.all(|finding| known.contains(&(finding.tool_file, &finding.target)))
+impl Patched {
+    /// `None` if the result cannot be compared, or if the request was cancelled.
+    pub fn analyse(before: &FixInput, patch: Patch) -> Option<Self> {
+        if before.cancellation.is_requested() {
+            return None;
+        }
+        let workspace = before.workspace.with_sources(patch.sources.values().cloned());
+        let file = before.pair.file;
+        let mut analysis = match workspace.analyse(file).ok()? {
+            Some(analysis) => analysis,
+            // The file's only tool was a new one, and the patch takes it out.
+            None => workspace.analyse_pair(&FilePair::new([file; 2], None, None)).ok()?,
+        };
+        analysis.cancellation = before.cancellation.clone();
+        Some(Self { patch, analysis })
+    }
+
+    /// Whether another tool file, which may refer to what was edited, has gained a problem or an error.
+    pub fn harms_other_files(&self, before: &FixInput) -> bool {
+        let file = Some(before.pair.file);
+        let old = before.workspace.check_files_except(file);
+        let new = self.analysis.workspace.check_files_except(file);
+        let known: FxHashSet<_> =
+            old.findings().map(|finding| (finding.tool_file, &finding.target)).collect();
+        new.errors.len() > old.errors.len()
+            || new
+                .findings()
+                .any(|finding| finding.is_problem() && !known.contains(&(finding.tool_file, &finding.target)))
+    }
 }
 
-/// The subject, and the old and new text.
-fn description_edit(finding: &Finding) -> Option<(&str, Option<&str>, [&str; 2])> {
-    let (target, fact) = (&finding.target, finding.fact());
-    let texts = [fact.before.as_str()?, fact.after.as_str()?];
-    matches!(fact.wording, Wording::Description(_)).then_some((&target.tool, target.param.as_deref(), texts))
+/// An edit to a description, whatever rule it is reported under.
+#[derive(PartialEq, Eq, Hash)]
+struct DescriptionEdit<'a> {
+    tool: &'a str,
+    param: Option<&'a str>,
+    old_text: &'a str,
+    new_text: &'a str,
 }
 
-/// How the findings differ from one analysis to another. Stale names come and go with what they name, so they
-/// are left out.
-pub(super) struct Shift<'a> {
-    /// How many more there are of each; fewer is negative.
-    counts: FxHashMap<&'a Target, isize>,
+fn description_edit(finding: &Finding) -> Option<DescriptionEdit<'_>> {
+    let fact = finding.fact();
+    if !matches!(fact.wording, Wording::Description(_)) {
+        return None;
+    }
+    Some(DescriptionEdit {
+        tool: &finding.target.tool,
+        param: finding.target.param.as_deref(),
+        old_text: fact.before.as_str()?,
+        new_text: fact.after.as_str()?,
+    })
+}
+
+/// The findings of `analysis` that can show the effect of a patch. `other` is the analysis before or after it.
+///
+/// Stale mentions are left out, since they come and go with what they name. So is a description that the patch
+/// does not touch: it is judged with the other changes in view, and may get another rule.
+fn comparable_findings<'a>(analysis: &'a FixInput, other: &'a FixInput) -> Vec<&'a Finding> {
+    let in_other: FxHashSet<_> = other.findings.iter().filter_map(description_edit).collect();
+    let mut findings = Vec::new();
+    for finding in &analysis.findings {
+        let is_untouched_description = description_edit(finding).is_some_and(|edit| in_other.contains(&edit));
+        if finding.mention().is_none() && !is_untouched_description {
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+/// Which findings a patch clears, and which it brings about.
+pub(super) struct FindingsDiff<'a> {
+    /// For each target, how many more findings there are afterwards. Fewer is negative.
+    growth: FxHashMap<&'a Target, isize>,
     before: Vec<&'a Finding>,
     after: Vec<&'a Finding>,
 }
 
-impl<'a> Shift<'a> {
+impl<'a> FindingsDiff<'a> {
     pub fn between(before: &'a FixInput, after: &'a FixInput) -> Self {
-        let mut counts: FxHashMap<&Target, isize> = FxHashMap::default();
-        let [before, after] = [before, after]
-            .map(|analysis| Vec::from_iter(analysis.findings.iter().filter(|own| own.mention().is_none())));
-        // A description is judged with the other changes in view, so an untouched one may get another verdict.
-        let [was, is] = [&before, &after]
-            .map(|all| FxHashSet::from_iter(all.iter().filter_map(|own| description_edit(own))));
-        let [before, after] = [(before, is), (after, was)].map(|(mut own, other)| {
-            own.retain(|own| description_edit(own).is_none_or(|edit| !other.contains(&edit)));
-            own
-        });
-        for (findings, step) in [(&before, -1), (&after, 1)] {
-            findings.iter().for_each(|finding| *counts.entry(&finding.target).or_default() += step);
+        let (before, after) = (comparable_findings(before, after), comparable_findings(after, before));
+        let mut growth: FxHashMap<&Target, isize> = FxHashMap::default();
+        for finding in &before {
+            *growth.entry(&finding.target).or_default() -= 1;
         }
-        Self { counts, before, after }
+        for finding in &after {
+            *growth.entry(&finding.target).or_default() += 1;
+        }
+        Self { growth, before, after }
     }
 
     pub fn clears(&self, finding: &Finding) -> bool {
-        self.counts.get(&finding.target).is_some_and(|&count| count < 0)
+        self.growth.get(&finding.target).is_some_and(|&growth| growth < 0)
     }
 
     pub fn gained(&self) -> impl Iterator<Item = &'a Finding> {
-        let is_gained = |finding: &&Finding| self.counts[&finding.target] > 0;
-        self.after.iter().copied().filter(is_gained)
+        self.after.iter().copied().filter(|finding| self.growth[&finding.target] > 0)
     }
 
-    /// The findings that are gone, beyond those that `is_meant` picks.
-    pub fn also_cleared(&self, is_meant: &dyn Fn(&Finding) -> bool) -> Vec<&'a Finding> {
-        let mut counts = self.counts.clone();
+    /// The findings that are cleared although they were not meant to be.
+    pub fn cleared_by_accident(&self, is_meant: &dyn Fn(&Finding) -> bool) -> Vec<&'a Finding> {
+        // Of several findings with one target, the meant ones are taken to be those that went.
         let (meant, others): (Vec<_>, Vec<_>) =
             self.before.iter().copied().partition(|finding| is_meant(finding));
-        let mut is_gone = |finding: &&Finding| {
-            let count = counts.get_mut(&finding.target).filter(|count| **count < 0);
-            count.map(|count| *count += 1).is_some()
-        };
-        meant.iter().for_each(|finding| _ = is_gone(finding));
-        others.into_iter().filter(is_gone).collect()
+        let mut growth = self.growth.clone();
+        for finding in meant {
+            *growth.entry(&finding.target).or_default() += 1;
+        }
+        let mut cleared = Vec::new();
+        for finding in others {
+            let growth = growth.entry(&finding.target).or_default();
+            if *growth < 0 {
+                *growth += 1;
+                cleared.push(finding);
+            }
+        }
+        cleared
     }
 }

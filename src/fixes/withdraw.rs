@@ -1,4 +1,6 @@
-//! Taking acceptances out of comments and of the settings.
+//! Takes acceptances out of comments and out of the settings.
+
+use std::sync::Arc;
 
 use super::patch::Patch;
 use super::{Fix, subject};
@@ -6,73 +8,93 @@ use crate::acceptance::{Acceptance, in_comments, split_word};
 use crate::analysis::Workspace;
 use crate::checks::{FilePair, Finding};
 use crate::settings::FILE_NAME;
+use crate::syntax::Tree;
 use crate::syntax::edit::Script;
-use crate::syntax::{Node, Tree};
-use crate::text::{Edit, Span, line_end, line_start, next_line_start, starts_line};
+use crate::text::{Edit, FileId, Span, line_end, line_start, next_line_start, starts_line};
 
-/// A comment on a line of its own goes with that line.
+/// A comment that is alone on its line takes the line with it.
 fn removal(text: &str, comment: Span) -> Edit {
-    match starts_line(text, comment.start) && text[comment.end..line_end(text, comment.end)].trim().is_empty()
-    {
-        true => Edit::new(line_start(text, comment.start), next_line_start(text, comment.end), ""),
-        false => Edit::new(text[..comment.start].trim_end_matches([' ', '\t']).len(), comment.end, ""),
+    let rest_of_line = &text[comment.end..line_end(text, comment.end)];
+    if starts_line(text, comment.start) && rest_of_line.trim().is_empty() {
+        return Edit::new(line_start(text, comment.start), next_line_start(text, comment.end), "");
     }
+    Edit::new(text[..comment.start].trim_end_matches([' ', '\t']).len(), comment.end, "")
 }
 
 impl Patch {
-    /// Removes the comments that `is_chosen`, which sees them in their order.
+    /// Removes each acceptance comment that `is_chosen`, which is asked in the order of the text.
     pub(super) fn remove_comments(
         &mut self,
         tree: &Tree,
         mut is_chosen: impl FnMut(&Acceptance) -> bool,
     ) -> Option<()> {
-        let chosen =
-            in_comments(tree).into_iter().filter(|(_, read)| read.as_ref().is_ok_and(&mut is_chosen));
-        let edits: Vec<Edit> = chosen.map(|(span, _)| removal(tree.text(), span)).collect();
+        let mut edits = Vec::new();
+        for (span, acceptance) in in_comments(tree) {
+            if acceptance.as_ref().is_ok_and(&mut is_chosen) {
+                edits.push(removal(tree.text(), span));
+            }
+        }
         let result = self.edit(tree.file(), tree.text(), &edits)?.tree().ok()?;
         result.stream().same_meaning(tree.stream()).then_some(())
     }
 
-    /// The same for the items of the settings, each with the path that it names.
+    /// Removes each item of the settings' `accept` that `is_chosen`, which also gets the path that the item names.
+    /// The key goes with the last item.
     pub(super) fn remove_settings(
         &mut self,
         tree: &Tree,
         mut is_chosen: impl FnMut(&str, &Acceptance) -> bool,
     ) -> Option<()> {
         let Some(list) = tree.stream().items().find_map(|root| root.list("accept")) else { return Some(()) };
-        let is_chosen = |item: &Node<'_>| {
-            split_word(item.text())
-                .is_some_and(|(path, words)| Acceptance::parse(words).is_ok_and(|one| is_chosen(&path, &one)))
-        };
-        let mut script = Script {
-            removals: list.items().filter(is_chosen).map(|item| item.id).collect(),
-            ..Script::default()
-        };
-        if script.removals.len() == list.items().len()
-            && list.parent().is_some_and(|root| root.entries().len() > 1)
-        {
+        let mut script = Script::default();
+        for item in list.items() {
+            if let Some((path, words)) = split_word(item.text())
+                && let Ok(acceptance) = Acceptance::parse(words)
+                && is_chosen(&path, &acceptance)
+            {
+                script.removals.insert(item.id);
+            }
+        }
+        if script.removals.is_empty() {
+            return Some(());
+        }
+        if script.removals.len() == list.items().len() {
+            if list.parent()?.entries().len() == 1 {
+                return self.remove_all_but_comments(tree);
+            }
             script.removals = [list.id].into_iter().collect();
         }
         self.write(&script, tree, tree)
     }
 }
 
+fn tree_of(workspace: &Workspace, file: FileId) -> Option<Arc<Tree>> {
+    workspace.source(file)?.tree().ok()
+}
+
 /// Removes every acceptance of this finding, from wherever one counts.
 pub fn withdraw(workspace: &Workspace, pair: &FilePair, finding: &Finding) -> Option<Fix> {
     finding.accepted.as_ref()?;
-    let tree_of = |path| workspace.files().read(path).ok()??.tree().ok();
+    let is_for_finding = |acceptance: &Acceptance| acceptance.target == finding.target;
     let mut patch = Patch::default();
-    let other = Some(finding.range.file).filter(|&file| file != pair.file && !finding.is_from_search());
-    let paths: Vec<&str> =
-        [pair.file, pair.old_file].into_iter().chain(other).map(|file| file.path()).collect();
-    for tree in [pair.new.tree.clone()].into_iter().chain(other.and_then(|file| tree_of(file.path()))) {
-        patch.remove_comments(&tree, |acceptance| acceptance.target == finding.target)?;
+    let mut paths = vec![pair.path(), pair.old_file.path()];
+    patch.remove_comments(&pair.new.tree, is_for_finding)?;
+
+    // An edit in a file that the tool refers to may be accepted there.
+    let marked_file = finding.range.file;
+    if marked_file != pair.file && !finding.is_from_search() {
+        paths.push(marked_file.path());
+        if let Some(tree) = tree_of(workspace, marked_file) {
+            patch.remove_comments(&tree, is_for_finding)?;
+        }
     }
-    if let Some(tree) = tree_of(FILE_NAME) {
-        patch.remove_settings(&tree, |path, acceptance| {
-            acceptance.target == finding.target && paths.contains(&path)
+    if let Some(settings) = tree_of(workspace, FileId::new(FILE_NAME)) {
+        patch.remove_settings(&settings, |path, acceptance| {
+            is_for_finding(acceptance) && paths.contains(&path)
         })?;
     }
-    (!patch.change.is_empty())
-        .then(|| Fix::new(format!("Withdraw the acceptance of {}", subject(finding)), patch))
+    if patch.change.is_empty() {
+        return None;
+    }
+    Some(Fix::new(format!("Withdraw the acceptance of {}", subject(finding)), patch))
 }

@@ -35,7 +35,7 @@ impl Buffer {
         text
     }
 
-    /// Says where the text changed, unless all of it was replaced.
+    /// Makes the change, and says where it was. `None` if it replaced the whole text.
     pub fn apply(&mut self, change: &TextDocumentContentChangeEvent) -> Option<Splice> {
         self.revision = next_revision();
         let Some(range) = change.range else {
@@ -47,7 +47,10 @@ impl Buffer {
         let [start, end] = [span.start, span.end].map(|offset| self.rope.byte_to_char(offset));
         self.rope.remove(start..end);
         self.rope.insert(start, &change.text);
-        (!is_whole).then_some(Splice { span, inserted: change.text.len() })
+        if is_whole {
+            return None;
+        }
+        Some(Splice { span, inserted: change.text.len() })
     }
 
     pub fn offset(&self, at: Position) -> usize {

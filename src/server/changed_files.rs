@@ -2,6 +2,7 @@
 //! waits for that only in a small repository, and an idle server never does it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -11,135 +12,169 @@ use super::repo_state::{RETRY_AFTER, RepoState};
 use crate::error::Error;
 use crate::git::{Baseline, Compared, CurrentTree, FileStamp};
 use crate::settings::FILE_NAME;
+use crate::text::FileId;
 
-/// A listing stands for this many times as long as it took, which bounds its share of the time.
+/// A listing counts as recent for this many times as long as it took, which bounds the time spent in git.
 const REUSE_FACTOR: u32 = 20;
-/// A keystroke waits for a listing only where the last one took less than this.
-const UNNOTICED: Duration = Duration::from_millis(25);
-/// How long after the last edit the listing is still kept up to date.
-const ATTENTION: Duration = Duration::from_secs(3);
-/// How many of the changed files an idle server looks at.
+/// A keystroke waits for a new listing only where the last one took no longer than this.
+const MAX_WAIT: Duration = Duration::from_millis(25);
+/// For this long after an edit, the listing is taken again whenever it is no longer recent.
+const ACTIVE_FOR: Duration = Duration::from_secs(3);
+/// How many changed files, and how many files with diagnostics, an idle server looks at.
 const MAX_WATCHED: usize = 200;
+/// File times lag behind the clock by up to this much.
+const FILE_TIME_LAG: Duration = Duration::from_millis(20);
 
+/// The result of one `git status`.
 pub(super) struct Listing {
     pub tree: Result<Arc<CurrentTree>, Error>,
+    /// One for each changed file.
     stamps: BTreeMap<String, FileStamp>,
     baseline: Option<Baseline>,
-    index: Option<FileStamp>,
-    taken_at: (Instant, SystemTime),
-    cost: Duration,
+    index_stamp: Option<FileStamp>,
+    started: Instant,
+    /// `started`, in a form that can be compared with file times.
+    started_by_clock: SystemTime,
+    took: Duration,
 }
 
 impl Listing {
     fn take(state: &RepoState) -> Self {
-        let (taken_at, mut stamps) = ((Instant::now(), SystemTime::now()), BTreeMap::new());
-        let index = state.git.as_ref().ok().map(|(repo, _)| repo.index_stamp());
+        let (started, started_by_clock) = (Instant::now(), SystemTime::now());
+        let index_stamp = state.git.as_ref().ok().map(|(repo, _)| repo.index_stamp());
+        let mut stamps = BTreeMap::new();
         let tree = state.git.as_ref().map_err(Error::clone).and_then(|(repo, baseline)| {
             let mut tree = repo.current_tree(baseline, Compared::WorkTree)?;
             // Acceptances are written there even if git ignores it.
             tree.add(FILE_NAME.to_owned());
-            stamps.extend(
-                tree.changed_paths()
-                    .into_iter()
-                    .map(|path| (path.clone(), FileStamp::of(&repo.root.join(path)))),
-            );
+            for path in tree.changed_paths() {
+                let stamp = FileStamp::of(&repo.root.join(&path));
+                stamps.insert(path, stamp);
+            }
             Ok(Arc::new(tree))
         });
-        Self {
-            tree,
-            stamps,
-            baseline: state.baseline().cloned(),
-            index,
-            taken_at,
-            cost: taken_at.0.elapsed(),
-        }
+        let baseline = state.baseline().cloned();
+        Self { tree, stamps, baseline, index_stamp, started, started_by_clock, took: started.elapsed() }
     }
 
     /// The paths at which the disk may differ from what it was for `earlier`.
     pub fn changes_since(&self, earlier: &Listing) -> BTreeSet<String> {
-        let is_same = |path: &&String| {
-            earlier.stamps.get(*path).is_some_and(|stamp| {
-                self.stamps.get(*path) == Some(stamp) && stamp.is_settled_at(earlier.taken_at.1)
-            })
-        };
-        self.stamps.keys().chain(earlier.stamps.keys()).filter(|path| !is_same(path)).cloned().collect()
+        let mut changed = BTreeSet::new();
+        for path in self.stamps.keys().chain(earlier.stamps.keys()) {
+            let is_same = match (earlier.stamps.get(path), self.stamps.get(path)) {
+                (Some(then), Some(now)) => then == now && then.is_settled_at(earlier.started_by_clock),
+                _ => false,
+            };
+            if !is_same {
+                changed.insert(path.clone());
+            }
+        }
+        changed
     }
 
-    fn age(&self) -> Duration {
-        self.taken_at.0.elapsed()
+    fn is_recent(&self) -> bool {
+        self.started.elapsed() < self.took * REUSE_FACTOR
     }
 
-    fn is_outdated(&self, state: &RepoState) -> bool {
+    fn is_failure_to_retry(&self) -> bool {
+        self.tree.is_err() && self.started.elapsed() > RETRY_AFTER
+    }
+
+    /// Whether the index, a changed file or one of the `marked` files has been written since.
+    fn is_behind_disk(&self, state: &RepoState, marked: &BTreeSet<FileId>) -> bool {
         let Ok((repo, _)) = &state.git else { return false };
-        let has_moved = |(path, stamp): (&String, &FileStamp)| FileStamp::of(&repo.root.join(path)) != *stamp;
-        self.index != Some(repo.index_stamp())
-            || self.stamps.iter().take(MAX_WATCHED).any(has_moved)
-            || (self.tree.is_err() && self.age() > RETRY_AFTER)
+        let mut changed = self.stamps.iter().take(MAX_WATCHED);
+        let mut marked = marked.iter().take(MAX_WATCHED);
+        self.is_failure_to_retry()
+            || self.index_stamp != Some(repo.index_stamp())
+            || changed.any(|(path, stamp)| FileStamp::of(&repo.root.join(path)) != *stamp)
+            || marked.any(|file| was_written_since(&repo.root.join(file.path()), self.started_by_clock))
     }
 }
 
-/// How current a listing has to be.
+/// A deleted file shows in the time of its folder. A time in the future is ignored, or it would never stop counting.
+fn was_written_since(path: &Path, since: SystemTime) -> bool {
+    let written = path.ancestors().find_map(|path| path.metadata().ok()?.modified().ok());
+    written.is_some_and(|written| written >= since - FILE_TIME_LAG && written <= SystemTime::now())
+}
+
+/// How current a listing has to be. For all but `Exact`, the last one will do where git is slow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Freshness {
-    /// Any will do, unless files are known to have changed.
+    /// The last one, unless files are known to have changed.
     Known,
+    /// The last one, if it is also recent.
     Recent,
-    /// Taken anew, unless that takes long.
+    /// A new one, if that is quick.
     Cheap,
+    /// A new one.
     Exact,
 }
 
+/// The last listing of a repository, and what decides when to take the next.
 #[derive(Default)]
-struct Kept {
-    listing: Option<Arc<Listing>>,
-    edited_at: Option<Instant>,
-    changed_at: Option<Instant>,
+pub(super) struct ListingCache {
+    latest: Mutex<Option<Arc<Listing>>>,
+    buffer_edited_at: Mutex<Option<Instant>>,
+    disk_changed_at: Mutex<Option<Instant>>,
 }
 
-#[derive(Default)]
-pub(super) struct ChangedFiles(Mutex<Kept>);
+impl ListingCache {
+    /// In a large repository this may be behind the disk until [`Self::refresh_if_due`] has run.
+    pub fn get(&self, state: &RepoState, freshness: Freshness) -> Arc<Listing> {
+        let latest = self.latest.lock().clone();
+        match latest {
+            Some(listing) if self.can_reuse(&listing, state, freshness) => listing,
+            _ => self.refresh(state),
+        }
+    }
 
-impl ChangedFiles {
-    fn fresh(&self, state: &RepoState) -> Arc<Listing> {
-        let (listing, mut kept) = (Arc::new(Listing::take(state)), self.0.lock());
-        if kept.listing.as_ref().is_none_or(|other| other.taken_at.0 <= listing.taken_at.0) {
-            kept.listing = Some(listing.clone());
+    fn can_reuse(&self, listing: &Listing, state: &RepoState, freshness: Freshness) -> bool {
+        if listing.baseline.as_ref() != state.baseline() || listing.is_failure_to_retry() {
+            return false;
+        }
+        let is_git_slow = listing.took > MAX_WAIT;
+        match freshness {
+            Freshness::Known => is_git_slow || !self.has_expired(listing),
+            Freshness::Recent => is_git_slow || (!self.has_expired(listing) && listing.is_recent()),
+            Freshness::Cheap => is_git_slow,
+            Freshness::Exact => false,
+        }
+    }
+
+    fn has_expired(&self, listing: &Listing) -> bool {
+        self.disk_changed_at.lock().is_some_and(|changed_at| changed_at >= listing.started)
+    }
+
+    fn refresh(&self, state: &RepoState) -> Arc<Listing> {
+        let listing = Arc::new(Listing::take(state));
+        let mut latest = self.latest.lock();
+        // Another thread may have started a listing later and finished it sooner.
+        if latest.as_ref().is_none_or(|other| other.started <= listing.started) {
+            *latest = Some(listing.clone());
         }
         listing
     }
 
-    /// In a large repository this may be behind the disk until [`Self::catch_up`] has run.
-    pub fn cached(&self, state: &RepoState, freshness: Freshness) -> Arc<Listing> {
-        let kept = self.0.lock();
-        let usable = kept.listing.clone().filter(|listing| {
-            let is_current = kept.changed_at < Some(listing.taken_at.0)
-                && (freshness == Freshness::Known
-                    || (freshness == Freshness::Recent && listing.age() < listing.cost * REUSE_FACTOR));
-            listing.baseline.as_ref() == state.baseline()
-                && (listing.tree.is_ok() || listing.age() < RETRY_AFTER)
-                && freshness != Freshness::Exact
-                && (is_current || listing.cost > UNNOTICED)
-        });
-        drop(kept);
-        usable.unwrap_or_else(|| self.fresh(state))
+    pub fn note_disk_change(&self) {
+        *self.disk_changed_at.lock() = Some(Instant::now());
     }
 
-    pub fn expire(&self) {
-        self.0.lock().changed_at = Some(Instant::now());
+    pub fn note_buffer_edit(&self) {
+        *self.buffer_edited_at.lock() = Some(Instant::now());
     }
 
-    pub fn note_edit(&self) {
-        self.0.lock().edited_at = Some(Instant::now());
-    }
-
-    /// Lists the files again if they may have changed, and says whether it did.
-    pub fn catch_up(&self, state: &RepoState) -> bool {
-        let kept = self.0.lock();
-        let Some(listing) = kept.listing.clone() else { return false };
-        let is_in_use = kept.edited_at.is_some_and(|edited_at| edited_at.elapsed() < ATTENTION);
-        let is_due = kept.changed_at > Some(listing.taken_at.0)
-            || (is_in_use && listing.age() > listing.cost * REUSE_FACTOR);
-        drop(kept);
-        (is_due || listing.is_outdated(state)).then(|| self.fresh(state)).is_some()
+    /// Lists the files again if they may have changed, and says whether it did. `marked` are the files that
+    /// have findings. One such as a prompt with a stale name may be unchanged, and so in no listing.
+    pub fn refresh_if_due(&self, state: &RepoState, marked: &BTreeSet<FileId>) -> bool {
+        let Some(listing) = self.latest.lock().clone() else { return false };
+        let is_user_active = self.buffer_edited_at.lock().is_some_and(|at| at.elapsed() < ACTIVE_FOR);
+        let is_due = self.has_expired(&listing)
+            || (is_user_active && !listing.is_recent())
+            || listing.is_behind_disk(state, marked);
+        if is_due {
+            self.refresh(state);
+        }
+        is_due
     }
 }

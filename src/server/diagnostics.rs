@@ -1,13 +1,10 @@
 //! Findings and errors as diagnostics.
 
-use std::sync::Arc;
-
 use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Range,
 };
 
-use super::analysis::{Places, standing_in};
-use super::typing::{self, Burst};
+use super::locator::Locator;
 use crate::analysis::FileFindings;
 use crate::checks::Finding;
 use crate::error::{Error, ErrorKind};
@@ -23,76 +20,74 @@ fn diagnostic(range: Range, severity: DiagnosticSeverity, code: &str, message: S
     Diagnostic::new(range, Some(severity), code, Some(SOURCE.to_owned()), message, None, None)
 }
 
+/// `hints` is the editor's setting that also marks additive and neutral changes.
 pub(super) fn is_shown(finding: &Finding, hints: bool) -> bool {
     finding.is_problem() || (hints && finding.accepted.is_none())
 }
 
-pub(super) fn of_finding(places: &Places<'_>, finding: &Finding) -> Diagnostic {
+pub(super) fn of_finding(locator: &Locator<'_>, finding: &Finding) -> Diagnostic {
     let severity = match finding.severity {
         Severity::Breaking => DiagnosticSeverity::ERROR,
         Severity::Risky => DiagnosticSeverity::WARNING,
         Severity::Additive | Severity::Neutral => DiagnosticSeverity::HINT,
     };
-    let mut message = printable(&finding.message());
-    message.extend(finding.fact().note.iter().map(|note| format!("\n{}", printable(note))));
-    let cost = finding.calls.iter().filter(|calls| calls.failed > 0);
-    message.extend(cost.map(|calls| format!("\n{}", printable(&calls.to_string()))));
-    let related = finding.related.iter().take(MAX_RELATED).map(|(range, label)| {
-        DiagnosticRelatedInformation { location: places.location(*range), message: printable(label) }
-    });
-    Diagnostic {
-        related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
-        ..diagnostic(places.range(finding.range), severity, finding.rule().id(), message)
+    let mut lines = vec![printable(&finding.message())];
+    if let Some(note) = &finding.fact().note {
+        lines.push(printable(note));
     }
+    if let Some(calls) = &finding.calls
+        && calls.failed > 0
+    {
+        lines.push(printable(&calls.to_string()));
+    }
+    let mut diagnostic =
+        diagnostic(locator.range(finding.range), severity, finding.rule().id(), lines.join("\n"));
+    for (range, label) in finding.related.iter().take(MAX_RELATED) {
+        let related =
+            DiagnosticRelatedInformation { location: locator.location(*range), message: printable(label) };
+        diagnostic.related_information.get_or_insert_default().push(related);
+    }
+    diagnostic
 }
 
-/// The findings of `files` that are shown in `file`. During a `burst`, those about the entry being typed wait.
-pub(super) fn shown_findings<'a>(
-    places: &Places<'_>,
-    file: FileId,
-    files: &'a [Arc<FileFindings>],
-    hints: bool,
-    burst: Option<Burst>,
-) -> impl Iterator<Item = &'a Finding> {
-    let typed_in = places.analysis.document(file).zip(burst);
-    let in_progress =
-        typed_in.map(|(document, burst)| document.entries_in_progress(burst, files)).unwrap_or_default();
-    let findings = standing_in(files, file).map(|(_, finding)| finding);
-    findings.filter(move |finding| {
-        is_shown(finding, hints) && !in_progress.iter().any(|entry| typing::is_about(finding, entry))
-    })
-}
-
-/// What is said of a tool file beside its findings.
-pub(super) fn remarks(places: &Places<'_>, checked: &FileFindings, has_searched: bool) -> Vec<Diagnostic> {
-    let (file, mut all) = (checked.pair.file, Vec::new());
-    let top = || places.buffer(file).line(1);
-    for remark in checked.remarks.iter().filter(|remark| has_searched || !remark.awaits_search()) {
+/// The acceptances of a tool file that have no effect. One that names a stale mention may turn out to have
+/// one, so it is left out while the search is pending.
+pub(super) fn of_unused_acceptances(
+    locator: &Locator<'_>,
+    tool_file: &FileFindings,
+    is_search_pending: bool,
+) -> Vec<Diagnostic> {
+    let file = tool_file.pair.file;
+    let mut diagnostics = Vec::new();
+    for remark in &tool_file.remarks {
+        if is_search_pending && remark.awaits_search() {
+            continue;
+        }
         let (range, message) = match remark.span {
-            Some(span) => (places.range(file.range(span)), remark.message.clone()),
-            None => (top(), format!("{FILE_NAME}: {}", remark.message)),
+            Some(span) => (locator.range(file.range(span)), remark.message.clone()),
+            None => (locator.buffer(file).line(1), format!("{FILE_NAME}: {}", remark.message)),
         };
-        all.push(diagnostic(range, DiagnosticSeverity::HINT, "unused-acceptance", printable(&message)));
+        diagnostics.push(diagnostic(
+            range,
+            DiagnosticSeverity::HINT,
+            "unused-acceptance",
+            printable(&message),
+        ));
     }
-    let settings_error =
-        places.analysis.state.settings_error.iter().filter(|_| places.analysis.document(file).is_some());
-    all.extend(settings_error.map(|error| {
-        let message = printable(&format!("{error} (until then, the committed settings apply)"));
-        diagnostic(top(), DiagnosticSeverity::INFORMATION, "settings", message)
-    }));
-    all
+    diagnostics
 }
 
-pub(super) fn of_error(places: &Places<'_>, file: FileId, error: &Error) -> Diagnostic {
-    let range = places.buffer(file).line(error.line.unwrap_or(1));
-    match error.kind {
-        ErrorKind::Settings => {
-            diagnostic(range, DiagnosticSeverity::ERROR, "settings", error.message.clone())
-        }
-        _ => {
-            let message =
-                printable(&format!("Tools not compared: {}", Error { file: None, ..error.clone() }));
-            diagnostic(range, DiagnosticSeverity::INFORMATION, "not-compared", message)
-        }
+/// Tells the reader of a tool file that it is not judged by the settings on disk.
+pub(super) fn of_ignored_settings(locator: &Locator<'_>, file: FileId, error: &Error) -> Diagnostic {
+    let message = printable(&format!("{error} (until then, the committed settings apply)"));
+    diagnostic(locator.buffer(file).line(1), DiagnosticSeverity::INFORMATION, "settings", message)
+}
+
+pub(super) fn of_error(locator: &Locator<'_>, file: FileId, error: &Error) -> Diagnostic {
+    let range = locator.buffer(file).line(error.line.unwrap_or(1));
+    if error.kind == ErrorKind::Settings {
+        return diagnostic(range, DiagnosticSeverity::ERROR, "settings", error.message.clone());
     }
+    let message = printable(&format!("Tools not compared: {}", Error { file: None, ..error.clone() }));
+    diagnostic(range, DiagnosticSeverity::INFORMATION, "not-compared", message)
 }

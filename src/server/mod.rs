@@ -1,13 +1,15 @@
 //! The language server. One thread reads the input, one runs the handlers in order, and all that
 //! parses or asks git runs on a pool, so that a slow repository or request delays no other.
 
-mod analyser;
-mod analysis;
 mod buffer;
 mod changed_files;
+mod checked;
+mod checker;
 mod diagnostics;
 mod document;
+mod locator;
 mod methods;
+mod open_file;
 mod pending_edits;
 mod probe;
 mod project;

@@ -11,15 +11,16 @@ use crate::settings::FILE_NAME;
 /// How many folders are looked into for nested repositories.
 const MAX_SEARCHED_FOLDERS: usize = 500;
 
+/// Leaves out hidden folders and `node_modules`.
 fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let is_plain = |name: &str| !name.starts_with('.') && name != "node_modules";
-    entries
-        .filter(move |entry| {
-            entry.file_type().is_ok_and(|kind| kind.is_dir())
-                && is_plain(&entry.file_name().to_string_lossy())
-        })
-        .map(|entry| entry.path())
+    entries.filter(is_searched_folder).map(|entry| entry.path())
+}
+
+fn is_searched_folder(entry: &std::fs::DirEntry) -> bool {
+    let name = entry.file_name();
+    let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+    is_folder && !name.to_string_lossy().starts_with('.') && name != "node_modules"
 }
 
 /// The repositories up to two levels below `folder`.
@@ -36,8 +37,8 @@ fn is_tool_file(path: &Path) -> bool {
     read_file(path, &path.to_string_lossy()).is_ok_and(|source| source.as_ref().is_some_and(holds_tools))
 }
 
-/// The last tool file may be the one that was deleted.
-fn has_lost_tools(root: &Path) -> Result<bool, Error> {
+/// Whether a changed file had tools in the baseline. The only tool file may have been deleted.
+fn baseline_had_tools(root: &Path) -> Result<bool, Error> {
     let repo = Repo::open(root)?;
     let baseline = repo.baseline(None)?;
     let committed = repo.commit_tree(baseline.commit.as_deref());
@@ -50,7 +51,7 @@ fn has_lost_tools(root: &Path) -> Result<bool, Error> {
 fn repository_has_tools(root: &Path) -> bool {
     root.join(FILE_NAME).exists()
         || files_under(root, |path| SourceKind::of(path).is_data()).any(|file| is_tool_file(&file))
-        || has_lost_tools(root).unwrap_or(false)
+        || baseline_had_tools(root).unwrap_or(false)
 }
 
 /// Whether this file, or a repository around or below this folder, has tools or toolwatch's settings.

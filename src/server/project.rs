@@ -1,5 +1,5 @@
 //! One repository, and the task that keeps its diagnostics current. The task always takes the newest
-//! texts, so a burst of edits costs one analysis and no edit waits on a timer.
+//! texts, so many quick edits cost one check and no edit waits on a timer.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -7,15 +7,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tower_lsp::lsp_types::Url;
 
-use super::analyser::Analyser;
-use super::analysis::{DocumentAnalysis, ProjectAnalysis};
-use super::changed_files::{ChangedFiles, Freshness};
+use super::changed_files::{Freshness, ListingCache};
+use super::checked::CheckedProject;
+use super::checker::Checker;
+use super::open_file::OpenFile;
 use super::publisher::Publisher;
-use super::repo_state::{Inputs, RepoState};
+use super::repo_state::{RepoState, RepoStateKey};
 use super::search;
 use super::session::Session;
 use crate::error::{Error, ErrorKind};
@@ -26,15 +28,24 @@ pub(super) struct Project {
     pub root: PathBuf,
     /// The root, as the editor spells it.
     pub uri: Url,
-    pub changed_files: ChangedFiles,
+    pub listings: ListingCache,
     pub is_being_polled: AtomicBool,
     pub searches: search::Queue,
     state: Mutex<Option<Arc<RepoState>>>,
-    /// How many analyses have been asked for, and how fresh the next one's files must be.
-    asked: Mutex<(u64, Freshness)>,
+    requested: Mutex<CheckRequest>,
+    /// Wakes the task.
     wake: Notify,
     is_closed: AtomicBool,
-    latest: watch::Sender<Option<Arc<ProjectAnalysis>>>,
+    latest: watch::Sender<Option<Arc<CheckedProject>>>,
+}
+
+/// All the requests for a check that the task has not yet taken up, as one.
+#[derive(Clone, Copy)]
+struct CheckRequest {
+    /// Rises by one with each request.
+    ticket: u64,
+    /// The highest that any of them asked for.
+    freshness: Freshness,
 }
 
 impl Project {
@@ -42,16 +53,16 @@ impl Project {
         let project = Arc::new(Self {
             root: root.to_owned(),
             uri,
-            changed_files: ChangedFiles::default(),
+            listings: ListingCache::default(),
             is_being_polled: AtomicBool::new(false),
             searches: search::Queue::default(),
             state: Mutex::default(),
-            asked: Mutex::new((0, Freshness::Known)),
+            requested: Mutex::new(CheckRequest { ticket: 0, freshness: Freshness::Known }),
             wake: Notify::new(),
             is_closed: AtomicBool::new(false),
             latest: watch::Sender::new(None),
         });
-        tokio::spawn(keep_current(session.clone(), project.clone()));
+        tokio::spawn(keep_diagnostics_current(session.clone(), project.clone()));
         project
     }
 
@@ -66,126 +77,139 @@ impl Project {
         FileId::new(&parts.collect::<Vec<_>>().join("/"))
     }
 
-    /// The same value for as long as nothing has moved.
-    pub fn state(&self, inputs: Inputs) -> Arc<RepoState> {
-        let mut kept = self.state.lock();
-        match kept.as_ref().filter(|state| state.holds(&inputs)) {
-            Some(state) => state.clone(),
-            None => kept.insert(Arc::new(RepoState::read(&self.root, inputs))).clone(),
+    /// Gives the same `Arc` for as long as the baseline and the settings stay the same.
+    pub fn state(&self, key: RepoStateKey) -> Arc<RepoState> {
+        let mut cached = self.state.lock();
+        if let Some(state) = &*cached
+            && state.is_current(&key)
+        {
+            return state.clone();
         }
+        cached.insert(Arc::new(RepoState::read(&self.root, key))).clone()
     }
 
-    pub fn analyse_again(&self, freshness: Freshness) -> u64 {
-        let mut asked = self.asked.lock();
-        *asked = (asked.0 + 1, asked.1.max(freshness));
+    /// Has the task check the repository again. Gives the request's ticket.
+    pub fn request_check(&self, freshness: Freshness) -> u64 {
+        let mut requested = self.requested.lock();
+        requested.ticket += 1;
+        requested.freshness = requested.freshness.max(freshness);
         self.wake.notify_one();
-        asked.0
+        requested.ticket
     }
 
-    /// For when a file other than a buffer may have changed.
+    /// For when a file on disk may have changed.
     pub fn files_changed(&self) {
-        self.changed_files.expire();
-        self.analyse_again(Freshness::Known);
+        self.listings.note_disk_change();
+        self.request_check(Freshness::Known);
     }
 
+    /// For when a search has added findings to the last check.
     pub fn publish_again(&self) {
         self.wake.notify_one();
     }
 
-    pub fn last_analysis(&self) -> Option<Arc<ProjectAnalysis>> {
+    pub fn last_check(&self) -> Option<Arc<CheckedProject>> {
         self.latest.borrow().clone()
     }
 
-    /// The analysis of the files as they are at this call, or of later ones.
-    pub async fn analysis(&self, freshness: Freshness) -> Option<Arc<ProjectAnalysis>> {
-        let (mut latest, ticket) = (self.latest.subscribe(), self.analyse_again(freshness));
-        let is_due = |analysis: &Option<Arc<ProjectAnalysis>>| {
-            analysis.as_ref().is_some_and(|own| own.ticket >= ticket)
-        };
-        latest.wait_for(is_due).await.ok()?.clone()
+    /// Waits for a check of the files as they are at this call, or of later ones.
+    pub async fn check(&self, freshness: Freshness) -> Option<Arc<CheckedProject>> {
+        let mut latest = self.latest.subscribe();
+        let ticket = self.request_check(freshness);
+        let answer =
+            latest.wait_for(|latest| latest.as_ref().is_some_and(|checked| checked.ticket >= ticket));
+        answer.await.ok()?.clone()
     }
 
-    /// A panic costs this one analysis, and says so.
-    fn analyse(
-        &self,
-        session: &Session,
-        analyser: &mut Analyser,
-        (ticket, freshness): (u64, Freshness),
-    ) -> ProjectAnalysis {
-        catch_unwind(AssertUnwindSafe(|| analyser.analyse(session, self, ticket, freshness))).unwrap_or_else(
-            |_| {
-                *analyser = Analyser::default();
-                let error = Error::new(
-                    ErrorKind::Internal,
-                    "toolwatch failed on these files; that is a bug, and its log has more",
-                );
-                let documents = session.documents_of(self).into_iter().map(|(document, file)| {
-                    let (uri, state, error) =
-                        (document.uri.clone(), document.take_state(), Some(error.clone()));
-                    (
-                        file,
-                        vec![DocumentAnalysis {
-                            uri,
-                            file,
-                            state,
-                            is_live: true,
-                            pending_edits: None,
-                            error,
-                        }],
-                    )
-                });
-                ProjectAnalysis {
-                    ticket,
-                    state: session.repo_state(self),
-                    root_uri: self.uri.clone(),
-                    encoding: session.capabilities().encoding,
-                    documents: documents.collect(),
-                    results: Err(error),
-                }
-            },
-        )
+    /// Checks the repository, unless the last check answers every request. A panic costs this one check.
+    fn answer_requests(&self, session: &Session, checker: &mut Checker) -> Arc<CheckedProject> {
+        let CheckRequest { ticket, freshness } = self.take_request();
+        if let Some(last) = self.last_check()
+            && last.ticket == ticket
+        {
+            return last;
+        }
+        let checked = match catch_unwind(AssertUnwindSafe(|| checker.check(session, self, ticket, freshness)))
+        {
+            Ok(checked) => Arc::new(checked),
+            Err(_) => {
+                *checker = Checker::default();
+                Arc::new(self.failed_check(session, ticket))
+            }
+        };
+        self.latest.send_replace(Some(checked.clone()));
+        checked
+    }
+
+    fn take_request(&self) -> CheckRequest {
+        let mut requested = self.requested.lock();
+        let request = *requested;
+        requested.freshness = Freshness::Known;
+        request
+    }
+
+    /// Marks each open document as not compared.
+    fn failed_check(&self, session: &Session, ticket: u64) -> CheckedProject {
+        let error =
+            Error::new(ErrorKind::Internal, "toolwatch failed on these files; that is a bug, and its log has more");
+        let mut open_files = FxHashMap::default();
+        for (document, file) in session.documents_of(self) {
+            let mut open = OpenFile::new(document.uri.clone(), file, document.take_state(), None);
+            open.error = Some(error.clone());
+            open_files.insert(file, vec![open]);
+        }
+        CheckedProject {
+            ticket,
+            state: session.repo_state(self),
+            root_uri: self.uri.clone(),
+            encoding: session.capabilities().encoding,
+            open_files,
+            results: Err(error),
+        }
     }
 }
 
-async fn keep_current(session: Arc<Session>, project: Arc<Project>) {
-    let mut tools = (Analyser::default(), Publisher::default());
+async fn keep_diagnostics_current(session: Arc<Session>, project: Arc<Project>) {
+    let mut checker = Checker::default();
+    let mut publisher = Publisher::default();
     loop {
-        match tools.1.next_pause() {
+        match publisher.next_typing_pause() {
             Some(pause) => _ = tokio::time::timeout_at(pause.into(), project.wake.notified()).await,
             None => project.wake.notified().await,
         }
         if project.is_closed.load(Ordering::Acquire) {
             return;
         }
-        let (own_session, own) = (session.clone(), project.clone());
-        let working = spawn_blocking(move || {
-            let asked = {
-                let mut asked = own.asked.lock();
-                (asked.0, std::mem::replace(&mut asked.1, Freshness::Known))
-            };
-            let earlier = own.last_analysis();
-            let current = earlier.clone().filter(|earlier| earlier.ticket == asked.0);
-            let analysis =
-                current.unwrap_or_else(|| Arc::new(own.analyse(&own_session, &mut tools.0, asked)));
-            own.latest.send_replace(Some(analysis.clone()));
-            let news = tools.1.news(&own_session, &own, &analysis);
-            // The earlier analysis is freed only after the diagnostics have gone out.
-            (tools, news, analysis, earlier)
+        // Freeing a large check takes time, so the last one is held until the diagnostics have gone out.
+        let _previous = project.last_check();
+        let work = spawn_blocking({
+            let (session, project) = (session.clone(), project.clone());
+            move || {
+                let checked = project.answer_requests(&session, &mut checker);
+                let updates = publisher.updates(&session, &project, &checked);
+                (checker, publisher, checked, updates)
+            }
         });
-        let Ok((kept, news, analysis, _earlier)) = working.await else {
-            tools = Default::default();
-            continue;
+        let (checked, updates);
+        (checker, publisher, checked, updates) = match work.await {
+            Ok(done) => done,
+            Err(_panic) => {
+                (checker, publisher) = Default::default();
+                continue;
+            }
         };
-        tools = kept;
-        for (uri, diagnostics, version) in news.diagnostics {
-            session.client.publish_diagnostics(uri, diagnostics, version).await;
+        for diagnostics in updates.diagnostics {
+            session
+                .client
+                .publish_diagnostics(diagnostics.uri, diagnostics.diagnostics, diagnostics.version)
+                .await;
         }
-        if news.is_report_changed {
+        if updates.has_report_changed {
             session.report_changed();
         }
-        if news.are_lenses_changed {
+        if updates.have_lenses_changed {
             session.refresh_lenses();
         }
-        search::start(&session, &project, &analysis);
+        search::schedule(&session, &project, &checked);
     }
 }

@@ -1,233 +1,355 @@
-//! Tells the editor what differs from what it was last told, for open and closed files.
+//! Works out which diagnostics differ from those that the editor was last sent, for open and closed files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use tower_lsp::lsp_types::{Diagnostic, Url};
+use tower_lsp::lsp_types::{Diagnostic, PublishDiagnosticsParams, Url};
 
-use super::analysis::{DocumentAnalysis, Places, ProjectAnalysis, by_file, standing_in};
-use super::diagnostics::{of_error, of_finding, remarks, shown_findings};
+use super::checked::{CheckedProject, findings_in, tool_files_by_file};
+use super::diagnostics;
+use super::locator::Locator;
+use super::open_file::OpenFile;
 use super::project::Project;
 use super::session::Session;
-use super::typing::Burst;
+use super::typing::{Burst, unfinished_entries};
 use crate::analysis::{FileFindings, WorkspaceFindings};
 use crate::error::Error;
 use crate::text::FileId;
 
-/// Equal to itself alone. It keeps the value alive, so that no other takes its address.
-struct Same<T>(Arc<T>);
+/// Keeps the task from spinning while a file whose pause is over cannot be published yet.
+const MIN_WAIT: Duration = Duration::from_millis(20);
 
-impl<T> PartialEq for Same<T> {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
+#[derive(Default)]
+pub(super) struct Publisher {
+    published: FxHashMap<FileId, PublishedFile>,
+    last_status: Option<RepositoryStatus>,
 }
 
-fn identities(files: &[Arc<FileFindings>]) -> Vec<Same<FileFindings>> {
-    files.iter().cloned().map(Same).collect()
+/// What to tell the editor after a check.
+#[derive(Default)]
+pub(super) struct Updates {
+    pub diagnostics: Vec<PublishDiagnosticsParams>,
+    pub has_report_changed: bool,
+    pub have_lenses_changed: bool,
 }
 
-/// What a file's diagnostics are made from, but for the search.
+/// What the editor was last sent for one file.
+struct PublishedFile {
+    key: DiagnosticsKey,
+    /// The search whose findings were included.
+    search: Option<ByAddress<WorkspaceFindings>>,
+    /// The stale mentions of other files' tools. They stay while the next search is pending, so as not to flicker.
+    from_search: Vec<Diagnostic>,
+    /// A file can be open under several URIs.
+    sent: FxHashMap<Url, SentDiagnostics>,
+}
+
 #[derive(PartialEq)]
-struct Inputs {
+struct SentDiagnostics {
+    /// `None` for a closed file.
+    revision: Option<u64>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// What a file's diagnostics depend on, apart from the search. While this is equal they are not made again.
+#[derive(PartialEq)]
+struct DiagnosticsKey {
     /// Each open document's revision, and whether it is live.
     documents: Vec<(u64, bool)>,
-    files: Vec<Same<FileFindings>>,
+    tool_files: Vec<ByAddress<FileFindings>>,
     error: Option<Error>,
     settings_error: Option<Error>,
     hints: bool,
     burst: Option<Burst>,
 }
 
-struct Shown {
-    inputs: Inputs,
-    search: Option<Same<WorkspaceFindings>>,
-    /// Those that only the search finds, and that stay while the next search is pending.
-    from_search: Vec<Diagnostic>,
-    /// For each URI of the file: the revision and the diagnostics.
-    sent: FxHashMap<Url, (Option<u64>, Vec<Diagnostic>)>,
+/// Compares an `Arc` by its address. It keeps the value alive, so that no other value takes that address.
+struct ByAddress<T>(Arc<T>);
+
+impl<T> PartialEq for ByAddress<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
-#[derive(Default)]
-pub(super) struct News {
-    pub diagnostics: Vec<(Url, Vec<Diagnostic>, Option<i32>)>,
-    pub is_report_changed: bool,
-    pub are_lenses_changed: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Publisher {
-    shown: FxHashMap<FileId, Shown>,
-    /// What the report depends on beside the files.
-    summary: Option<(Option<String>, Option<Error>, Vec<String>)>,
-}
-
-/// A file that is new and half typed has broken no caller.
-fn error_in(analysis: &ProjectAnalysis, file: FileId, errors: &FxHashMap<FileId, &Error>) -> Option<Error> {
-    let is_committed = || {
-        analysis
-            .results
-            .as_ref()
-            .is_ok_and(|own| !matches!(own.workspace.old().files.read(file.path()), Ok(None)))
-    };
-    let own = analysis.document(file).and_then(|document| document.error.as_ref());
-    own.or(errors.get(&file).copied().filter(|_| is_committed())).cloned()
+/// What the report shows apart from findings.
+#[derive(PartialEq)]
+struct RepositoryStatus {
+    baseline: Option<String>,
+    failure: Option<Error>,
+    not_compared: Vec<String>,
 }
 
 impl Publisher {
-    /// When findings that are held back fall due.
-    pub fn next_pause(&self) -> Option<Instant> {
-        let pauses = self.shown.values().filter_map(|shown| shown.inputs.burst).map(Burst::ends_at);
-        pauses.min().map(|pause| pause.max(Instant::now() + std::time::Duration::from_millis(20)))
+    /// When the findings that are held back during typing fall due.
+    pub fn next_typing_pause(&self) -> Option<Instant> {
+        let earliest = self.published.values().filter_map(|file| file.key.burst).map(Burst::ends_at).min()?;
+        Some(earliest.max(Instant::now() + MIN_WAIT))
     }
 
-    pub fn news(&mut self, session: &Session, project: &Project, analysis: &ProjectAnalysis) -> News {
-        let (results, places, mut news) =
-            (analysis.results.as_ref().ok(), analysis.places(), News::default());
-        let (nothing, hints) = (Arc::default(), session.options.lock().hints);
-        let (checked, search) =
-            (results.map_or(&nothing, |own| &own.instant), results.and_then(|own| own.searched()));
-        let is_pending = search.is_none() && results.is_some_and(|own| own.needs_search);
-        let (instant, searched) = (by_file(checked), search.map(|search| by_file(search)));
-        let errors = checked
-            .errors
-            .iter()
-            .filter_map(|error| Some((FileId::new(error.file.as_ref()?), error)))
-            .collect();
-
-        let known = [&instant].into_iter().chain(&searched).flat_map(|files| files.keys());
-        let files: BTreeSet<FileId> = known
-            .chain(FxHashMap::keys(&errors))
-            .chain(analysis.documents.keys())
-            .chain(self.shown.keys())
-            .copied()
-            .collect();
+    pub fn updates(&mut self, session: &Session, project: &Project, checked: &CheckedProject) -> Updates {
+        let round = Round::new(session, project, checked);
+        let mut files = round.files();
+        files.extend(self.published.keys());
+        let mut updates = Updates::default();
         for file in files {
-            let documents = analysis.documents.get(&file).map_or(&[][..], Vec::as_slice);
-            let own = instant.get(&file).map_or(&[][..], Vec::as_slice);
-            let inputs = Inputs {
-                documents: documents
-                    .iter()
-                    .map(|document| (document.state.buffer.revision, document.is_live))
-                    .collect(),
-                files: identities(own),
-                error: error_in(analysis, file, &errors),
-                settings_error: analysis.state.settings_error.clone(),
-                hints,
-                burst: documents.first().and_then(DocumentAnalysis::burst),
-            };
-            let (search, earlier) = (search.cloned().map(Same), self.shown.get(&file));
-            let is_same =
-                earlier.is_some_and(|shown| shown.inputs == inputs && (is_pending || shown.search == search));
-            // With nothing to show or to take away at once, the search has the first word.
-            let shows_only_search =
-                earlier.is_none_or(|shown| shown.sent.values().all(|sent| sent.1 == shown.from_search));
-            let waits = is_pending
-                && shows_only_search
-                && inputs.error.is_none()
-                && standing_in(own, file).next().is_none();
-            let is_outdated = |document: &DocumentAnalysis| {
-                session
-                    .document(&document.uri)
-                    .is_none_or(|now| now.revision() != document.state.buffer.revision)
-            };
-            if is_same || waits || documents.iter().any(is_outdated) {
-                continue;
-            }
-            let bearing =
-                searched.as_ref().map_or(own, |files| files.get(&file).map_or(&[][..], Vec::as_slice));
-            let mut earlier = self.shown.remove(&file);
-            let carried =
-                earlier.as_mut().filter(|_| is_pending).map(|shown| std::mem::take(&mut shown.from_search));
-            let mut shown = Shown {
-                inputs,
-                search,
-                from_search: carried.unwrap_or_default(),
-                sent: FxHashMap::default(),
-            };
-            let diagnostics = shown.diagnostics(&places, file, bearing, is_pending);
-
-            let is_of_tools = |shown: &Shown| {
-                !shown.inputs.files.is_empty()
-                    || shown.inputs.error.is_some()
-                    || !shown.from_search.is_empty()
-            };
-            news.is_report_changed |= is_of_tools(&shown) || earlier.as_ref().is_some_and(is_of_tools);
-            news.are_lenses_changed |= earlier.as_ref().is_some_and(|earlier| {
-                let (was, is) = (&earlier.inputs, &shown.inputs);
-                !documents.is_empty() && was.documents == is.documents && was.files != is.files
-            });
-            let mut unsent = earlier.map(|earlier| earlier.sent).unwrap_or_default();
-            let start = news.diagnostics.len();
-            let closed =
-                (documents.is_empty() && !diagnostics.is_empty()).then(|| (analysis.uri(file), None));
-            for (uri, buffer) in
-                documents.iter().map(|own| (own.uri.clone(), Some(&own.state.buffer))).chain(closed)
-            {
-                // A second tab on the file may hold another text.
-                let fits = buffer.is_none_or(|own| {
-                    own.revision == documents[0].state.buffer.revision
-                        || own.rope == documents[0].state.buffer.rope
-                });
-                let now =
-                    (buffer.map(|own| own.revision), if fits { diagnostics.clone() } else { Vec::new() });
-                if unsent.remove(&uri).as_ref() != Some(&now) {
-                    news.diagnostics.push((uri.clone(), now.1.clone(), buffer.and_then(|own| own.version)));
-                }
-                shown.sent.insert(uri, now);
-            }
-            let is_anothers = |uri: &Url| {
-                session
-                    .document(uri)
-                    .and_then(|own| own.home())
-                    .is_some_and(|home| home.0.root != project.root)
-            };
-            // First, since an editor takes two spellings of a URI for one file, and keeps what came last.
-            let cleared =
-                unsent.into_keys().filter(|uri| !is_anothers(uri)).map(|uri| (uri, Vec::new(), None));
-            news.diagnostics.splice(start..start, cleared);
-            if !shown.sent.is_empty() || !bearing.is_empty() {
-                self.shown.insert(file, shown);
+            let key = round.key(file);
+            if round.should_publish(file, &key, self.published.get(&file)) {
+                self.publish(&round, file, key, &mut updates);
             }
         }
 
-        let failure = analysis.results.as_ref().err().or(analysis.state.settings_error.as_ref());
-        let unread = checked
-            .unread
-            .iter()
-            .map(ToString::to_string)
-            .chain(checked.errors.iter().map(ToString::to_string));
-        let summary = (
-            analysis.state.baseline().map(|baseline| baseline.description()),
-            failure.cloned(),
-            unread.collect(),
-        );
-        news.is_report_changed |=
-            self.summary.replace(summary.clone()).is_some_and(|earlier| earlier != summary);
-        news
+        let status = RepositoryStatus::of(checked);
+        if self.last_status.as_ref().is_some_and(|last| *last != status) {
+            updates.has_report_changed = true;
+        }
+        self.last_status = Some(status);
+        updates
+    }
+
+    fn publish(&mut self, round: &Round<'_>, file: FileId, key: DiagnosticsKey, updates: &mut Updates) {
+        let search = round.search.cloned().map(ByAddress);
+        let mut now = PublishedFile { key, search, from_search: Vec::new(), sent: FxHashMap::default() };
+        let mut sent_before = FxHashMap::default();
+        if let Some(earlier) = self.published.remove(&file) {
+            updates.has_report_changed |= earlier.is_in_report();
+            // After an edit to the file itself, the editor asks for its lenses without being told.
+            let is_open_and_unedited =
+                !now.key.documents.is_empty() && earlier.key.documents == now.key.documents;
+            updates.have_lenses_changed |=
+                is_open_and_unedited && earlier.key.tool_files != now.key.tool_files;
+            if round.is_search_pending {
+                now.from_search = earlier.from_search;
+            }
+            sent_before = earlier.sent;
+        }
+        let diagnostics = round.diagnostics(file, &now.key, &mut now.from_search);
+        updates.has_report_changed |= now.is_in_report();
+
+        let mut changed = Vec::new();
+        for (uri, version, sent) in round.diagnostics_by_uri(file, diagnostics) {
+            if sent_before.remove(&uri).as_ref() != Some(&sent) {
+                changed.push(PublishDiagnosticsParams::new(uri.clone(), sent.diagnostics.clone(), version));
+            }
+            now.sent.insert(uri, sent);
+        }
+        // Clear first: an editor takes two spellings of a URI for one file, and keeps what came last.
+        for uri in sent_before.into_keys() {
+            if !round.belongs_to_another_project(&uri) {
+                updates.diagnostics.push(PublishDiagnosticsParams::new(uri, Vec::new(), None));
+            }
+        }
+        updates.diagnostics.extend(changed);
+
+        if !now.sent.is_empty() || !round.tool_files(file).is_empty() {
+            self.published.insert(file, now);
+        }
     }
 }
 
-impl Shown {
-    fn diagnostics(
-        &mut self,
-        places: &Places<'_>,
-        file: FileId,
-        bearing: &[Arc<FileFindings>],
-        is_pending: bool,
-    ) -> Vec<Diagnostic> {
-        let mut all = self.from_search.clone();
-        for finding in shown_findings(places, file, bearing, self.inputs.hints, self.inputs.burst) {
-            all.push(of_finding(places, finding));
-            self.from_search.extend(
-                all.last().filter(|_| finding.is_from_search() && finding.tool_file != file).cloned(),
-            );
+impl PublishedFile {
+    fn is_in_report(&self) -> bool {
+        !self.key.tool_files.is_empty() || self.key.error.is_some() || !self.from_search.is_empty()
+    }
+}
+
+impl RepositoryStatus {
+    fn of(checked: &CheckedProject) -> Self {
+        let mut not_compared = Vec::new();
+        if let Ok(results) = &checked.results {
+            not_compared.extend(results.before_search.unread.iter().map(ToString::to_string));
+            not_compared.extend(results.before_search.errors.iter().map(ToString::to_string));
         }
-        let own = bearing.iter().filter(|checked| checked.pair.file == file);
-        all.extend(own.flat_map(|checked| remarks(places, checked, !is_pending)));
-        all.extend(self.inputs.error.iter().map(|error| of_error(places, file, error)));
+        Self {
+            baseline: checked.state.baseline().map(|baseline| baseline.description()),
+            failure: checked.results.as_ref().err().or(checked.state.settings_error.as_ref()).cloned(),
+            not_compared,
+        }
+    }
+}
+
+type ToolFilesByFile = BTreeMap<FileId, Vec<Arc<FileFindings>>>;
+
+fn listed_for(by_file: &ToolFilesByFile, file: FileId) -> &[Arc<FileFindings>] {
+    by_file.get(&file).map(Vec::as_slice).unwrap_or_default()
+}
+
+/// One round of publishing: a check, with its findings and errors sorted by the file that shows them.
+struct Round<'a> {
+    session: &'a Session,
+    project: &'a Project,
+    checked: &'a CheckedProject,
+    locator: Locator<'a>,
+    hints: bool,
+    search: Option<&'a Arc<WorkspaceFindings>>,
+    is_search_pending: bool,
+    before_search: ToolFilesByFile,
+    after_search: Option<ToolFilesByFile>,
+    errors: FxHashMap<FileId, &'a Error>,
+}
+
+impl<'a> Round<'a> {
+    fn new(session: &'a Session, project: &'a Project, checked: &'a CheckedProject) -> Self {
+        let results = checked.results.as_ref().ok();
+        let search = results.and_then(|results| results.after_search());
+        let mut errors = FxHashMap::default();
+        for error in results.into_iter().flat_map(|results| &results.before_search.errors) {
+            if let Some(path) = &error.file {
+                errors.insert(FileId::new(path), error);
+            }
+        }
+        Self {
+            session,
+            project,
+            checked,
+            locator: checked.locator(),
+            hints: session.options.lock().hints,
+            search,
+            is_search_pending: search.is_none() && results.is_some_and(|results| results.needs_search()),
+            before_search: results
+                .map(|results| tool_files_by_file(&results.before_search))
+                .unwrap_or_default(),
+            after_search: search.map(|findings| tool_files_by_file(findings)),
+            errors,
+        }
+    }
+
+    /// The files that are open or may have diagnostics.
+    fn files(&self) -> BTreeSet<FileId> {
+        let mut files: BTreeSet<FileId> = self.before_search.keys().copied().collect();
+        files.extend(self.after_search.iter().flat_map(BTreeMap::keys));
+        files.extend(self.errors.keys());
+        files.extend(self.checked.open_files.keys());
+        files
+    }
+
+    fn documents(&self, file: FileId) -> &'a [OpenFile] {
+        self.checked.open_files.get(&file).map(Vec::as_slice).unwrap_or_default()
+    }
+
+    /// The tool files that have something to show in `file`, as far as that is known.
+    fn tool_files(&self, file: FileId) -> &[Arc<FileFindings>] {
+        listed_for(self.after_search.as_ref().unwrap_or(&self.before_search), file)
+    }
+
+    fn error_in(&self, file: FileId) -> Option<Error> {
+        if let Some(error) = self.checked.document(file).and_then(|open| open.error.as_ref()) {
+            return Some(error.clone());
+        }
+        let error = *self.errors.get(&file)?;
+        // A new file that is half typed has broken no caller.
+        let baseline = &self.checked.results.as_ref().ok()?.workspace.old().files;
+        if matches!(baseline.read(file.path()), Ok(None)) {
+            return None;
+        }
+        Some(error.clone())
+    }
+
+    fn key(&self, file: FileId) -> DiagnosticsKey {
+        let documents = self.documents(file);
+        DiagnosticsKey {
+            documents: documents.iter().map(|open| (open.revision(), open.is_live)).collect(),
+            tool_files: listed_for(&self.before_search, file).iter().cloned().map(ByAddress).collect(),
+            error: self.error_in(file),
+            settings_error: self.checked.state.settings_error.clone(),
+            hints: self.hints,
+            burst: documents.first().and_then(|open| open.state.burst).filter(Burst::is_ongoing),
+        }
+    }
+
+    fn should_publish(&self, file: FileId, key: &DiagnosticsKey, earlier: Option<&PublishedFile>) -> bool {
+        if let Some(earlier) = earlier
+            && earlier.key == *key
+            && (self.is_search_pending || earlier.search == self.search.cloned().map(ByAddress))
+        {
+            return false;
+        }
+        // A file with nothing to add or to take away now is published once, after the search.
+        if self.is_search_pending {
+            let has_something_to_add = key.error.is_some()
+                || findings_in(listed_for(&self.before_search, file), file).next().is_some();
+            let has_something_to_take_away = earlier.is_some_and(|earlier| {
+                earlier.sent.values().any(|sent| sent.diagnostics != earlier.from_search)
+            });
+            if !has_something_to_add && !has_something_to_take_away {
+                return false;
+            }
+        }
+        // After a later edit another check is on its way.
+        self.documents(file).iter().all(|open| {
+            self.session.document(&open.uri).is_some_and(|document| document.revision() == open.revision())
+        })
+    }
+
+    /// `from_search` holds the diagnostics that are carried over, and gains those that the search has found.
+    fn diagnostics(
+        &self,
+        file: FileId,
+        key: &DiagnosticsKey,
+        from_search: &mut Vec<Diagnostic>,
+    ) -> Vec<Diagnostic> {
+        let tool_files = self.tool_files(file);
+        let open = self.checked.document(file);
+        let unfinished = match (open, key.burst) {
+            (Some(open), Some(burst)) => unfinished_entries(open, burst, tool_files),
+            _ => Vec::new(),
+        };
+        let mut all = from_search.clone();
+        for (_, finding) in findings_in(tool_files, file) {
+            if !diagnostics::is_shown(finding, self.hints)
+                || unfinished.iter().any(|entry| entry.covers(finding))
+            {
+                continue;
+            }
+            let diagnostic = diagnostics::of_finding(&self.locator, finding);
+            if finding.is_from_search() && finding.tool_file != file {
+                from_search.push(diagnostic.clone());
+            }
+            all.push(diagnostic);
+        }
+        if let Some(tool_file) = tool_files.iter().find(|tool_file| tool_file.pair.file == file) {
+            all.extend(diagnostics::of_unused_acceptances(&self.locator, tool_file, self.is_search_pending));
+            if let Some(error) = &key.settings_error
+                && open.is_some()
+            {
+                all.push(diagnostics::of_ignored_settings(&self.locator, file, error));
+            }
+        }
+        if let Some(error) = &key.error {
+            all.push(diagnostics::of_error(&self.locator, file, error));
+        }
         all
+    }
+
+    /// Each URI of the file, with its document's version and what it should show.
+    fn diagnostics_by_uri(
+        &self,
+        file: FileId,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Vec<(Url, Option<i32>, SentDiagnostics)> {
+        let Some(compared) = self.checked.document(file) else {
+            if diagnostics.is_empty() {
+                return Vec::new();
+            }
+            return vec![(self.checked.uri(file), None, SentDiagnostics { revision: None, diagnostics })];
+        };
+        let mut by_uri = Vec::new();
+        for open in self.documents(file) {
+            // A second tab on the file may hold another text, in which the ranges would be wrong.
+            let has_compared_text = open.revision() == compared.revision()
+                || open.state.buffer.rope == compared.state.buffer.rope;
+            let diagnostics = if has_compared_text { diagnostics.clone() } else { Vec::new() };
+            let sent = SentDiagnostics { revision: Some(open.revision()), diagnostics };
+            by_uri.push((open.uri.clone(), open.state.buffer.version, sent));
+        }
+        by_uri
+    }
+
+    /// A repository may have been made around a document, inside this one.
+    fn belongs_to_another_project(&self, uri: &Url) -> bool {
+        let home = self.session.document(uri).and_then(|document| document.home());
+        home.is_some_and(|(project, _)| project.root != self.project.root)
     }
 }

@@ -10,24 +10,27 @@ use crate::error::Error;
 use crate::git::{Baseline, FileStamp, Repo, Stamp, current_settings};
 use crate::settings::{FILE_NAME, Policy, Settings};
 
-/// What repairs a failure of git, such as a deeper fetch, need not move any ref.
+/// How soon a failure of git is tried again. Its cure, such as a deeper fetch, need not move any ref.
 pub(super) const RETRY_AFTER: Duration = Duration::from_millis(1400);
 
+/// What a [`RepoState`] depends on, apart from git's refs. It is read again when this differs.
 #[derive(PartialEq)]
-pub(super) struct Inputs {
+pub(super) struct RepoStateKey {
+    /// The revision to compare with, if the editor's settings name one.
     editor_base: Option<String>,
-    /// The settings as the editor has them, if that is newer than the file.
-    draft: Option<Rope>,
-    /// The settings file, and git's `HEAD` file, which shows a repository that was replaced.
-    files: [FileStamp; 2],
+    unsaved_settings: Option<Rope>,
+    settings_stamp: FileStamp,
+    /// Differs if the repository was replaced by another.
+    head_stamp: FileStamp,
 }
 
-impl Inputs {
-    pub fn new(root: &Path, editor_base: Option<String>, draft: Option<Rope>) -> Self {
+impl RepoStateKey {
+    pub fn new(root: &Path, editor_base: Option<String>, unsaved_settings: Option<Rope>) -> Self {
         Self {
             editor_base,
-            draft,
-            files: [FILE_NAME, ".git/HEAD"].map(|name| FileStamp::of(&root.join(name))),
+            unsaved_settings,
+            settings_stamp: FileStamp::of(&root.join(FILE_NAME)),
+            head_stamp: FileStamp::of(&root.join(".git/HEAD")),
         }
     }
 }
@@ -35,40 +38,51 @@ impl Inputs {
 pub(super) struct RepoState {
     pub git: Result<(Arc<Repo>, Baseline), Error>,
     pub policy: Arc<Policy>,
-    /// Why the settings file is not in force.
+    /// The mistake in the settings file. While there is one, the settings of `HEAD` apply.
     pub settings_error: Option<Error>,
-    inputs: Inputs,
+    key: RepoStateKey,
+    /// The revision to compare with, from the editor or the settings file.
     base: Option<String>,
-    stamp: Option<Stamp>,
+    refs_stamp: Option<Stamp>,
+    /// Differs once a merge has begun or ended.
     merge_stamp: Option<FileStamp>,
     read_at: Instant,
 }
 
+/// Unsaved settings count if they are valid. While they are half typed, the saved ones stay in force.
+fn user_settings(root: &Path, key: &RepoStateKey) -> Result<Settings, Error> {
+    if let Some(text) = &key.unsaved_settings
+        && let Ok(settings) = Settings::parse(&text.to_string())
+    {
+        return Ok(settings);
+    }
+    current_settings(root)
+}
+
+fn committed_settings(repo: &Arc<Repo>, baseline: &Baseline, current: &Settings) -> Result<Settings, Error> {
+    let (settings, _) = repo.committed_settings(baseline.commit.as_deref(), &[FILE_NAME], current)?;
+    Ok(settings)
+}
+
+fn settings_at_head(repo: &Arc<Repo>) -> Option<Settings> {
+    committed_settings(repo, &repo.baseline(None).ok()?, &Settings::default()).ok()
+}
+
 impl RepoState {
-    pub fn read(root: &Path, inputs: Inputs) -> Self {
+    pub fn read(root: &Path, key: RepoStateKey) -> Self {
         let repo = Repo::open(root);
-        let committed = |repo: &Arc<Repo>, baseline: &Baseline, current: &Settings| {
-            repo.committed_settings(baseline.commit.as_deref(), &[FILE_NAME], current)
-                .map(|(settings, _)| settings)
-        };
-        // A draft that is half typed leaves the saved settings in force.
-        let drafted = inputs.draft.as_ref().and_then(|draft| Settings::parse(&draft.to_string()).ok());
-        let (settings, settings_error) = match drafted.map_or_else(|| current_settings(root), Ok) {
+        let (settings, settings_error) = match user_settings(root, &key) {
             Ok(settings) => (settings, None),
-            Err(error) => {
-                let at_head =
-                    |repo: &Arc<Repo>| committed(repo, &repo.baseline(None).ok()?, &Settings::default()).ok();
-                (repo.as_ref().ok().and_then(at_head).unwrap_or_default(), Some(error))
-            }
+            Err(error) => (repo.as_ref().ok().and_then(settings_at_head).unwrap_or_default(), Some(error)),
         };
-        let base = inputs.editor_base.clone().or(settings.base.clone());
-        // Taken first: a commit that comes in between then causes one reading too many, and not too few.
-        let stamp = repo.as_ref().ok().map(|repo| repo.stamp(base.as_deref()));
+        let base = key.editor_base.clone().or(settings.base.clone());
+        // Taken before the baseline is read, so that a commit in between is noticed at the next poll.
+        let refs_stamp = repo.as_ref().ok().map(|repo| repo.stamp(base.as_deref()));
         let merge_stamp = repo.as_ref().ok().map(|repo| repo.merge_stamp());
         let mut policy = Policy { settings, baseline: Settings::default() };
         let git = repo.and_then(|repo| {
             let baseline = repo.baseline(base.as_deref())?;
-            policy.baseline = committed(&repo, &baseline, &policy.settings)?;
+            policy.baseline = committed_settings(&repo, &baseline, &policy.settings)?;
             Ok((repo, baseline))
         });
         tracing::debug!(?root, baseline = ?git.as_ref().map(|git| &git.1), "read the repository");
@@ -76,24 +90,26 @@ impl RepoState {
             git,
             policy: Arc::new(policy),
             settings_error,
-            inputs,
+            key,
             base,
-            stamp,
+            refs_stamp,
             merge_stamp,
             read_at: Instant::now(),
         }
     }
 
-    /// Whether nothing has moved since it was read.
-    pub fn holds(&self, inputs: &Inputs) -> bool {
-        self.inputs == *inputs
-            && match &self.git {
-                Ok((repo, _)) => {
-                    self.stamp == Some(repo.stamp(self.base.as_deref()))
-                        && self.merge_stamp == Some(repo.merge_stamp())
-                }
-                Err(_) => self.read_at.elapsed() < RETRY_AFTER,
+    /// Whether reading it again would give the same.
+    pub fn is_current(&self, key: &RepoStateKey) -> bool {
+        if self.key != *key {
+            return false;
+        }
+        match &self.git {
+            Ok((repo, _)) => {
+                self.refs_stamp == Some(repo.stamp(self.base.as_deref()))
+                    && self.merge_stamp == Some(repo.merge_stamp())
             }
+            Err(_) => self.read_at.elapsed() < RETRY_AFTER,
+        }
     }
 
     pub fn baseline(&self) -> Option<&Baseline> {

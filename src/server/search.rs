@@ -1,4 +1,4 @@
-//! What reads the whole repository runs beside the keystrokes, one search at a time.
+//! Searches of the whole repository. They run in the background, one at a time, and wait for typing to slow.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
@@ -10,54 +10,71 @@ use tower_lsp::lsp_types::notification::Progress;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
-use super::analysis::{ProjectAnalysis, Results};
+use super::checked::{CheckedProject, CheckedWorkspace};
 use super::project::Project;
 use super::session::Session;
 use crate::files::SourceKind;
 
-/// A search waits at least this long for the next keystroke.
-const DEBOUNCE: Duration = Duration::from_millis(150);
-/// A search that takes longer shows its progress.
+/// Before a search starts, it waits for another keystroke for as long as the last search took, within these bounds.
+const MIN_DELAY: Duration = Duration::from_millis(150);
+const MAX_DELAY: Duration = Duration::from_millis(1500);
+/// A search that takes longer than this shows its progress.
 const NOTICEABLE: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub(super) struct Queue {
-    latest: Mutex<Weak<Results>>,
-    /// Held while a search runs, with the time that the last one took.
-    turn: tokio::sync::Mutex<Duration>,
+    /// The only workspace that is still worth a search.
+    newest: Mutex<Weak<CheckedWorkspace>>,
+    /// How long the last search took. The lock is held while a search runs.
+    last_duration: tokio::sync::Mutex<Duration>,
 }
 
-/// Searches for these results, unless later ones come first.
-pub(super) fn start(session: &Arc<Session>, project: &Arc<Project>, analysis: &ProjectAnalysis) {
-    let Ok(results) = &analysis.results else { return };
-    // The first edit to a YAML or JSON file should not wait to learn what refers to it.
-    let warms_up = results.workspace.old().referrers.get().is_none()
-        && analysis.documents.keys().any(|file| SourceKind::of(file.path()).is_data());
-    let own = Arc::downgrade(results);
-    if std::mem::replace(&mut *project.searches.latest.lock(), own.clone()).ptr_eq(&own)
-        || !(warms_up || results.is_search_pending())
-    {
+/// Searches for this check's remaining findings and has them published, unless a later check comes first.
+pub(super) fn schedule(session: &Arc<Session>, project: &Arc<Project>, checked: &CheckedProject) {
+    let Ok(results) = &checked.results else { return };
+    let wanted = Arc::downgrade(results);
+    let previous = std::mem::replace(&mut *project.searches.newest.lock(), wanted.clone());
+    if previous.ptr_eq(&wanted) {
         return;
     }
-    let (session, project) = (session.clone(), project.clone());
-    tokio::spawn(async move {
-        let cost = *project.searches.turn.lock().await;
-        tokio::time::sleep(if warms_up { Duration::ZERO } else { cost.clamp(DEBOUNCE, 10 * DEBOUNCE) }).await;
-        let mut turn = project.searches.turn.lock().await;
-        let Some(results) = own.upgrade().filter(|_| project.searches.latest.lock().ptr_eq(&own)) else {
-            return;
-        };
-        let started = Instant::now();
-        let search = spawn_blocking(move || {
-            _ = warms_up.then(|| results.workspace.referrers());
-            results.complete();
-        });
-        with_progress(&session, search).await.ok();
-        *turn = started.elapsed();
-        project.publish_again();
-    });
+    // The first edit to a YAML or JSON file should not wait to learn which tool files refer to it.
+    let needs_referrers = results.workspace.old().referrers.get().is_none()
+        && checked.open_files.keys().any(|file| SourceKind::of(file.path()).is_data());
+    // Even if a request has run the search by now, its findings have yet to be published.
+    if needs_referrers || results.needs_search() {
+        tokio::spawn(run(session.clone(), project.clone(), wanted, needs_referrers));
+    }
 }
 
+async fn run(
+    session: Arc<Session>,
+    project: Arc<Project>,
+    wanted: Weak<CheckedWorkspace>,
+    needs_referrers: bool,
+) {
+    let queue = &project.searches;
+    if !needs_referrers {
+        let delay = (*queue.last_duration.lock().await).clamp(MIN_DELAY, MAX_DELAY);
+        tokio::time::sleep(delay).await;
+    }
+    let mut last_duration = queue.last_duration.lock().await;
+    if !queue.newest.lock().ptr_eq(&wanted) {
+        return;
+    }
+    let Some(results) = wanted.upgrade() else { return };
+    let started = Instant::now();
+    let search = spawn_blocking(move || {
+        if needs_referrers {
+            _ = results.workspace.referrers();
+        }
+        results.complete();
+    });
+    with_progress(&session, search).await.ok();
+    *last_duration = started.elapsed();
+    project.publish_again();
+}
+
+/// Waits for `search`, and shows the editor's progress indicator if that takes long.
 pub(super) async fn with_progress<T>(session: &Session, search: impl Future<Output = T>) -> T {
     static TOKENS: AtomicU64 = AtomicU64::new(0);
     let mut search = std::pin::pin!(search);
@@ -68,7 +85,8 @@ pub(super) async fn with_progress<T>(session: &Session, search: impl Future<Outp
         return result;
     }
     let token = NumberOrString::String(format!("toolwatch/{}", TOKENS.fetch_add(1, Ordering::Relaxed)));
-    let (client, (finish, finished)) = (session.client.clone(), tokio::sync::oneshot::channel::<()>());
+    let client = session.client.clone();
+    let (finish, finished) = tokio::sync::oneshot::channel::<()>();
     tokio::spawn(async move {
         let tell = |progress| {
             client.send_notification::<Progress>(ProgressParams {

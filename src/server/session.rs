@@ -11,7 +11,7 @@ use tower_lsp::lsp_types::notification::Notification;
 
 use super::document::Document;
 use super::project::Project;
-use super::repo_state::{Inputs, RepoState};
+use super::repo_state::{RepoState, RepoStateKey};
 use crate::git::{real_path, root_of};
 use crate::text::{Encoding, FileId};
 
@@ -21,13 +21,14 @@ pub(super) struct ClientCapabilities {
     pub encoding: Encoding,
     pub versioned_edits: bool,
     pub creates_files: bool,
-    pub deletes_files: bool,
     /// It asks the user before it makes an edit that is marked so.
     pub confirms_edits: bool,
     /// It takes only commands for code actions.
     pub only_commands: bool,
     /// It asks for the edit of a code action once that is chosen.
     pub resolves_edits: bool,
+    /// It shows a code action that cannot be chosen, with the reason.
+    pub shows_disabled_actions: bool,
     pub shows_progress: bool,
     pub refreshes_lenses: bool,
     pub answers_configuration: bool,
@@ -36,7 +37,7 @@ pub(super) struct ClientCapabilities {
     pub has_changes_view: bool,
 }
 
-/// The editor's own settings.
+/// The settings that come from the editor, and not from `.toolwatch.yaml`.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Options {
     pub base: Option<String>,
@@ -51,7 +52,15 @@ pub(super) struct Session {
     pub documents: Mutex<FxHashMap<Url, Arc<Document>>>,
     pub projects: Mutex<FxHashMap<PathBuf, Arc<Project>>>,
     /// Fixes are worked out one request at a time, so that they leave the other threads to diagnostics.
-    pub fixing: Arc<tokio::sync::Mutex<()>>,
+    pub fix_lock: Arc<tokio::sync::Mutex<()>>,
+}
+
+/// `None` unless the URI names a local file.
+pub(super) fn path_of(uri: &Url) -> Option<PathBuf> {
+    if uri.scheme() != "file" {
+        return None;
+    }
+    uri.to_file_path().ok()
 }
 
 enum ReportChanged {}
@@ -70,7 +79,7 @@ impl Session {
             folders: Default::default(),
             documents: Default::default(),
             projects: Default::default(),
-            fixing: Default::default(),
+            fix_lock: Default::default(),
         }
     }
 
@@ -87,14 +96,15 @@ impl Session {
     }
 
     pub fn documents_of(&self, project: &Project) -> Vec<(Arc<Document>, FileId)> {
-        let file = |document: &Document| {
-            document.home().filter(|home| std::ptr::eq(&*home.0, project)).map(|home| home.1)
-        };
-        self.documents
-            .lock()
-            .values()
-            .filter_map(|document| Some((document.clone(), file(document)?)))
-            .collect()
+        let mut documents = Vec::new();
+        for document in self.documents.lock().values() {
+            if let Some((home, file)) = document.home()
+                && std::ptr::eq(&*home, project)
+            {
+                documents.push((document.clone(), file));
+            }
+        }
+        documents
     }
 
     pub fn projects(&self) -> Vec<Arc<Project>> {
@@ -108,8 +118,8 @@ impl Session {
         if let Some(project) = projects.get(&root) {
             return Some(project.clone());
         }
-        let known_as = path.ancestors().find(|folder| real_path(folder) == root).unwrap_or(&root);
-        let project = Project::start(self, &root, Url::from_file_path(known_as).ok()?);
+        let spelled_root = path.ancestors().find(|folder| real_path(folder) == root).unwrap_or(&root);
+        let project = Project::start(self, &root, Url::from_file_path(spelled_root).ok()?);
         Some(projects.entry(root).or_insert(project).clone())
     }
 
@@ -118,7 +128,7 @@ impl Session {
         if let Some(document) = self.document(uri) {
             return document.home();
         }
-        let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file")?;
+        let path = path_of(uri)?;
         let project = self.project_of(&path)?;
         let file = project.file(&real_path(&path));
         Some((project, file))
@@ -126,16 +136,20 @@ impl Session {
 
     /// The baseline and the settings, as they are at this moment.
     pub fn repo_state(&self, project: &Project) -> Arc<RepoState> {
-        let draft = self.documents.lock().values().find_map(|document| document.settings_draft(project));
-        project.state(Inputs::new(&project.root, self.options.lock().base.clone(), draft))
+        let unsaved = self.documents.lock().values().find_map(|document| document.unsaved_settings(project));
+        let base = self.options.lock().base.clone();
+        project.state(RepoStateKey::new(&project.root, base, unsaved))
     }
 
     /// For when a file other than a buffer may have changed.
     pub fn files_changed(&self) {
-        self.projects().iter().for_each(|project| project.files_changed());
+        for project in self.projects() {
+            project.files_changed();
+        }
         self.report_changed();
     }
 
+    /// Tells a view of all changes to ask for the report again.
     pub fn report_changed(&self) {
         if self.capabilities().has_changes_view {
             let client = self.client.clone();

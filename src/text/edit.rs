@@ -1,6 +1,6 @@
 //! Replacements in a text.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::time::{Duration, Instant};
 
@@ -79,12 +79,11 @@ fn common_suffix(old: &[u8], new: &[u8]) -> usize {
 pub struct SourceChange {
     /// Each file's are in order, and apart. Edits to a file that does not exist create it.
     pub edits: BTreeMap<FileId, Vec<Edit>>,
-    pub deleted: BTreeSet<FileId>,
 }
 
 impl SourceChange {
     pub fn is_empty(&self) -> bool {
-        self.deleted.is_empty() && self.edits.values().all(Vec::is_empty)
+        self.edits.values().all(Vec::is_empty)
     }
 }
 

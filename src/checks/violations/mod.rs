@@ -12,6 +12,7 @@ mod fault;
 mod in_force;
 mod invalid;
 mod keywords;
+mod lost_definition;
 mod meta_schema;
 mod pattern;
 mod report;

@@ -265,14 +265,29 @@ impl<'t> FaultGroup<'_, 't> {
         let fault = self.faults[0];
         let outer = fault.subschema.into_iter().flat_map(|index| self.new.schemas.up_from(index));
         let mut ranges = std::iter::once(fault.range).chain(outer.map(|schema| schema.node.label_range()));
-        ranges.find(|range| (context.is_edited)(range.file)).unwrap_or(fault.range)
+        let is_edited = |range: &FileRange| (context.is_edited)(range.file);
+        ranges.find(is_edited).or_else(|| self.lost_definition().filter(is_edited)).unwrap_or(fault.range)
+    }
+
+    /// For a reference into another file: where the definition that it named was renamed or deleted.
+    fn lost_definition(&self) -> Option<FileRange> {
+        let (_, reference) = self.dangling_reference()?;
+        let file = self.absent_file()?;
+        let old = self.old?.written.side.links().tree(file)?;
+        let new = self.new.side.links().tree(file)?;
+        super::lost_definition::range(old, new, split_reference(reference).1)
+    }
+
+    fn dangling_reference(&self) -> Option<(&Fault<'t>, &str)> {
+        let fault =
+            self.faults.iter().find(|fault| fault.rule == Rule::InvalidSchema && fault.keyword == "$ref")?;
+        let Detail::Value(reference) = &fault.detail else { return None };
+        Some((fault, reference))
     }
 
     /// The file that a reference to nothing led to in the baseline.
     fn absent_file(&self) -> Option<FileId> {
-        let fault =
-            self.faults.iter().find(|fault| fault.rule == Rule::InvalidSchema && fault.keyword == "$ref")?;
-        let Detail::Value(reference) = &fault.detail else { return None };
+        let (fault, reference) = self.dangling_reference()?;
         self.old?.written.side.links().file_named(fault.range.file, split_reference(reference).0)
     }
 

@@ -6,27 +6,32 @@ use tower_lsp::lsp_types::TextDocumentIdentifier;
 
 use super::Backend;
 use crate::server::changed_files::Freshness;
+use crate::server::checked::CheckedProject;
+use crate::text::FileId;
 
 #[derive(Serialize)]
-pub(in crate::server) struct Committed {
+pub(in crate::server) struct BaselineText {
     label: String,
     /// `None` for a new file.
     text: Option<String>,
 }
 
+fn read(checked: &CheckedProject, file: FileId) -> std::result::Result<BaselineText, crate::Error> {
+    let workspace = &checked.results.as_ref().map_err(Clone::clone)?.workspace;
+    // A renamed file has another path in the baseline.
+    let old_file = workspace.pair(file).map_or(file, |pair| pair.old_file);
+    let source = workspace.old().files.read(old_file.path())?;
+    let text = source.map(|source| source.text().to_owned());
+    Ok(BaselineText { label: workspace.old().label.clone(), text })
+}
+
 impl Backend {
-    pub(super) async fn baseline(&self, document: TextDocumentIdentifier) -> Result<Committed> {
-        let home = self.0.home_of(&document.uri);
-        let (project, file) = home.ok_or(Error::invalid_params("this file is not in a git repository"))?;
-        let analysis = project.analysis(Freshness::Cheap).await.ok_or(Error::internal_error())?;
-        let read = move || {
-            let workspace = &analysis.results.as_ref().map_err(Clone::clone)?.workspace;
-            let (old, file) = (workspace.old(), workspace.pair(file).map_or(file, |pair| pair.old_file));
-            let text = old.files.read(file.path())?.map(|source| source.text().to_owned());
-            Ok(Committed { label: old.label.clone(), text })
+    pub(super) async fn baseline(&self, document: TextDocumentIdentifier) -> Result<BaselineText> {
+        let Some((project, file)) = self.0.home_of(&document.uri) else {
+            return Err(Error::invalid_params("this file is not in a git repository"));
         };
-        self.on_pool(move |_| read())
-            .await?
-            .map_err(|error: crate::Error| Error::invalid_params(error.to_string()))
+        let checked = project.check(Freshness::Cheap).await.ok_or(Error::internal_error())?;
+        let text = self.on_pool(move |_| read(&checked, file)).await?;
+        text.map_err(|error| Error::invalid_params(error.to_string()))
     }
 }

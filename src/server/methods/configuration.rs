@@ -12,17 +12,19 @@ const SECTION: &str = "toolwatch";
 
 /// Takes `base` and `hints`, bare or under `toolwatch`. What is not named stays as it is.
 pub(super) fn apply(session: &Session, settings: &Value) {
-    let own = settings.get(SECTION).unwrap_or(settings);
+    let settings = settings.get(SECTION).unwrap_or(settings);
     let mut options = session.options.lock();
     let before = options.clone();
-    if let Some(base) = own.get("base") {
+    if let Some(base) = settings.get("base") {
         options.base = base.as_str().map(str::trim).filter(|base| !base.is_empty()).map(str::to_owned);
     }
-    options.hints = own.get("hints").map_or(before.hints, |hints| *hints == true);
+    options.hints = settings.get("hints").map_or(before.hints, |hints| *hints == true);
     let has_changed = *options != before;
     drop(options);
     if has_changed {
-        session.projects().iter().for_each(|project| _ = project.analyse_again(Freshness::Known));
+        for project in session.projects() {
+            project.request_check(Freshness::Known);
+        }
         session.report_changed();
     }
 }
@@ -44,7 +46,9 @@ pub(super) fn pull(session: &Arc<Session>) {
     tokio::spawn(async move {
         let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
         let answers = session.client.configuration(vec![item]).await;
-        answers.iter().flatten().for_each(|settings| apply(&session, settings));
+        for settings in answers.iter().flatten() {
+            apply(&session, settings);
+        }
     });
 }
 
@@ -60,11 +64,10 @@ pub(super) fn did_change_folders(session: &Arc<Session>, event: &WorkspaceFolder
     session.report_changed();
 }
 
-/// A break on disk shows before any file is opened.
+/// Checks the repositories of the workspace folders, so that a break on disk shows before any file is opened.
 pub(super) fn check_folders(session: &Arc<Session>) {
     let folders = session.folders.lock().clone();
-    folders
-        .iter()
-        .filter_map(|folder| session.project_of(folder))
-        .for_each(|project| project.files_changed());
+    for project in folders.iter().filter_map(|folder| session.project_of(folder)) {
+        project.files_changed();
+    }
 }

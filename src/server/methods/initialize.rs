@@ -10,37 +10,35 @@ use crate::server::watch;
 use crate::text::Encoding;
 
 fn capabilities(client: &tower_lsp::lsp_types::ClientCapabilities) -> ClientCapabilities {
-    let workspace = client.workspace.as_ref();
-    let edits = workspace.and_then(|workspace| workspace.workspace_edit.as_ref());
-    let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
-    let hover_formats =
-        client.text_document.as_ref().and_then(|text| text.hover.as_ref()?.content_format.as_ref());
-    let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
-    let actions = client.text_document.as_ref().and_then(|text| text.code_action.as_ref());
-    let can = |operation| operations.is_some_and(|operations| operations.contains(&operation));
+    let workspace = client.workspace.clone().unwrap_or_default();
+    let edits = workspace.workspace_edit.unwrap_or_default();
+    let text_document = client.text_document.clone().unwrap_or_default();
+    let encodings = client.general.clone().unwrap_or_default().position_encodings.unwrap_or_default();
+    let hover_formats = text_document.hover.and_then(|hover| hover.content_format);
+    let only_commands = match &text_document.code_action {
+        Some(actions) => actions.code_action_literal_support.is_none(),
+        // A command's edit comes by `workspace/applyEdit`, so a client without that needs literals.
+        None => workspace.apply_edit == Some(true),
+    };
+    let actions = text_document.code_action.unwrap_or_default();
+    let resolved_properties = actions.resolve_support.map(|support| support.properties).unwrap_or_default();
+    let versioned_edits = edits.document_changes == Some(true);
     ClientCapabilities {
-        encoding: match encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8)) {
-            true => Encoding::Utf8,
-            false => Encoding::Utf16,
+        encoding: if encodings.contains(&PositionEncodingKind::UTF8) {
+            Encoding::Utf8
+        } else {
+            Encoding::Utf16
         },
-        versioned_edits: edits.and_then(|edits| edits.document_changes) == Some(true),
-        confirms_edits: edits.is_some_and(|edits| {
-            edits.document_changes == Some(true) && edits.change_annotation_support.is_some()
-        }),
-        creates_files: can(ResourceOperationKind::Create),
-        deletes_files: can(ResourceOperationKind::Delete),
-        // A client that says nothing of code actions and cannot apply a command's edit is served by literals alone.
-        only_commands: match actions {
-            Some(actions) => actions.code_action_literal_support.is_none(),
-            None => workspace.and_then(|workspace| workspace.apply_edit) == Some(true),
-        },
-        resolves_edits: actions.is_some_and(|actions| {
-            let resolved = actions.resolve_support.iter().flat_map(|support| &support.properties);
-            actions.data_support == Some(true) && resolved.into_iter().any(|property| property == "edit")
-        }),
+        versioned_edits,
+        confirms_edits: versioned_edits && edits.change_annotation_support.is_some(),
+        creates_files: edits.resource_operations.unwrap_or_default().contains(&ResourceOperationKind::Create),
+        only_commands,
+        resolves_edits: actions.data_support == Some(true)
+            && resolved_properties.iter().any(|property| property == "edit"),
+        shows_disabled_actions: !only_commands && actions.disabled_support == Some(true),
         shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
-        refreshes_lenses: workspace.and_then(|all| all.code_lens.as_ref()?.refresh_support) == Some(true),
-        answers_configuration: workspace.and_then(|workspace| workspace.configuration) == Some(true),
+        refreshes_lenses: workspace.code_lens.and_then(|lenses| lenses.refresh_support) == Some(true),
+        answers_configuration: workspace.configuration == Some(true),
         only_plain_text: hover_formats.is_some_and(|formats| formats.first() != Some(&MarkupKind::Markdown)),
         has_changes_view: false,
     }
@@ -57,7 +55,9 @@ pub(super) fn initialize(session: &Arc<Session>, params: InitializeParams) -> In
     let folders =
         params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri);
     session.folders.lock().extend(folders.filter_map(|uri| uri.to_file_path().ok()));
-    params.process_id.into_iter().for_each(watch::client);
+    if let Some(process) = params.process_id {
+        watch::client(process);
+    }
     if let Err(error) = watch::repositories(session) {
         tracing::error!(%error, "commits made outside the editor are noticed only at the next edit");
     }

@@ -11,6 +11,7 @@ mod initialize;
 mod references;
 mod report;
 mod sync;
+mod withheld;
 
 use std::sync::Arc;
 
@@ -18,9 +19,10 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::analysis::{ProjectAnalysis, Results};
 use super::changed_files::Freshness;
+use super::checked::{CheckedProject, CheckedWorkspace};
 use super::session::Session;
+use super::typing::wait_for_pause;
 use crate::analysis::Cancellation;
 use crate::text::FileId;
 
@@ -34,11 +36,11 @@ pub(super) fn service() -> (LspService<Backend>, ClientSocket) {
         .finish()
 }
 
-/// One request about one file, with all that is known of its repository.
+/// A request about one file, with the check of its repository.
 struct Request {
     session: Arc<Session>,
-    analysis: Arc<ProjectAnalysis>,
-    results: Arc<Results>,
+    project: Arc<CheckedProject>,
+    results: Arc<CheckedWorkspace>,
     file: FileId,
     cancellation: Cancellation,
 }
@@ -53,6 +55,7 @@ impl Drop for CancelOnDrop {
 }
 
 impl Backend {
+    /// Runs `work` on a thread of the pool. A panic there becomes an error response.
     async fn on_pool<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Arc<Session>) -> T + Send + 'static,
@@ -64,8 +67,8 @@ impl Backend {
         })
     }
 
-    /// Answers from the analysis of the text that the request was about. `None` if that text has
-    /// changed by then, since positions and edits would land in the wrong place.
+    /// Runs `work` on a check of the text that the request was about. `None` if that text has changed by
+    /// then, since positions and edits would land in the wrong place.
     async fn answer<T: Send + 'static>(
         &self,
         uri: &Url,
@@ -74,21 +77,36 @@ impl Backend {
     ) -> Result<Option<T>> {
         let Some((project, file)) = self.0.home_of(uri) else { return Ok(None) };
         let revision = || self.0.document(uri).map(|document| document.revision());
-        let asked_at = revision();
-        // What needs the disk may search it, and write fixes.
-        let turn = match freshness {
+        let revision_asked_about = revision();
+        // The requests that need a fresh listing are the costly ones: fixes and searches.
+        let fix_lock = match freshness {
             Freshness::Known => None,
-            _ => Some(self.0.fixing.clone().lock_owned().await),
+            _ => Some(self.0.fix_lock.clone().lock_owned().await),
         };
-        let Some(analysis) = project.analysis(freshness).await.filter(|_| revision() == asked_at) else {
+        let Some(checked) = project.check(freshness).await else { return Ok(None) };
+        if revision() != revision_asked_about {
             return Ok(None);
-        };
-        let Ok(results) = analysis.results.clone() else { return Ok(None) };
+        }
+        let Ok(results) = checked.results.clone() else { return Ok(None) };
         let guard = CancelOnDrop(Cancellation::default());
-        let request =
-            Request { session: self.0.clone(), analysis, results, file, cancellation: guard.0.clone() };
-        let answer = self.on_pool(move |_| (work(&request), turn).0).await?;
-        Ok(answer.filter(|_| revision() == asked_at))
+        let request = Request {
+            session: self.0.clone(),
+            project: checked,
+            results,
+            file,
+            cancellation: guard.0.clone(),
+        };
+        let answer = self
+            .on_pool(move |_| {
+                // Held until the work ends, even if the request is cancelled before.
+                let _fix_lock = fix_lock;
+                work(&request)
+            })
+            .await?;
+        if revision() != revision_asked_about {
+            return Ok(None);
+        }
+        Ok(answer)
     }
 }
 
@@ -173,10 +191,8 @@ impl LanguageServer for Backend {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        Ok(Some(
-            self.answer(&params.text_document.uri, Freshness::Known, code_lens::lenses)
-                .await?
-                .unwrap_or_default(),
-        ))
+        wait_for_pause(&self.0).await;
+        let lenses = self.answer(&params.text_document.uri, Freshness::Known, code_lens::lenses).await?;
+        Ok(Some(lenses.unwrap_or_default()))
     }
 }

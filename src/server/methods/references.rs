@@ -34,12 +34,12 @@ fn annotation(id: &str) -> ChangeAnnotation {
 
 impl Request {
     fn symbol_at(&self, position: Position) -> Option<(SymbolQuery, FileRange)> {
-        if !self.analysis.is_exact(self.file) {
+        if !self.project.is_compared_as_is(self.file) {
             return None;
         }
         let workspace = &self.results.workspace;
         let source = workspace.source(self.file)?;
-        let offset = self.analysis.places().buffer(self.file).offset(position);
+        let offset = self.project.locator().buffer(self.file).offset(position);
         symbol_at(&source, &**workspace.files(), &workspace.policy().settings, offset)
     }
 
@@ -64,10 +64,10 @@ impl Request {
     /// Each file's `mentions` are in order.
     fn ask_before_unsure(&self, edit: &mut WorkspaceEdit, mentions: &[Mention]) {
         let Some(DocumentChanges::Edits(documents)) = &mut edit.document_changes else { return };
-        let places = self.analysis.places();
+        let locator = self.project.locator();
         let mut unsure: FxHashMap<Url, Vec<(Range, &str)>> = FxHashMap::default();
         for mention in mentions.iter().filter(|mention| !mention.is_sure()) {
-            let Location { uri, range } = places.location(mention.range);
+            let Location { uri, range } = locator.location(mention.range);
             let id = if mention.kind == MentionKind::Code { IN_CODE } else { UNSURE };
             unsure.entry(uri).or_default().push((range, id));
         }
@@ -102,8 +102,8 @@ impl Request {
             return Ok(edit);
         }
         let mut files = change.edits.keys();
-        let at_fault =
-            files.find(|&&file| !self.analysis.is_exact(file) || found.sources[&file].defect().is_some());
+        let at_fault = files
+            .find(|&&file| !self.project.is_compared_as_is(file) || found.sources[&file].defect().is_some());
         Err(failure(&match at_fault {
             Some(file) => format!(
                 "{} has a syntax error or is not UTF-8, so nothing was renamed; `toolwatch rename` edits any encoding",
@@ -171,8 +171,8 @@ impl Backend {
             if !params.context.include_declaration {
                 found.mentions.retain(|mention| mention.kind != MentionKind::Declaration);
             }
-            let places = request.analysis.places();
-            Ok(found.mentions.iter().map(|mention| places.location(mention.range)).collect())
+            let locator = request.project.locator();
+            Ok(found.mentions.iter().map(|mention| locator.location(mention.range)).collect())
         })
         .await
     }
@@ -183,7 +183,7 @@ impl Backend {
     ) -> Result<Option<PrepareRenameResponse>> {
         self.answer(&at.text_document.uri, Freshness::Known, move |request| {
             let (_, range) = request.symbol_at(at.position)?;
-            Some(PrepareRenameResponse::Range(request.analysis.places().range(range)))
+            Some(PrepareRenameResponse::Range(request.project.locator().range(range)))
         })
         .await
     }

@@ -10,16 +10,18 @@ use tower_lsp::jsonrpc::Result;
 
 use super::Backend;
 use super::fix::id_of;
-use crate::analysis::{Witnesses, WorkspaceFindings};
+use crate::analysis::Witnesses;
 use crate::calls::CallCount;
 use crate::checks::Finding;
 use crate::error::Error;
 use crate::report::{Format, Report, unread_json, value_text};
-use crate::server::analysis::{Places, ProjectAnalysis, Results, by_file, standing_in};
 use crate::server::changed_files::Freshness;
+use crate::server::checked::{CheckedProject, CheckedWorkspace, findings_in, tool_files_by_file};
+use crate::server::locator::Locator;
 use crate::server::probe::nested_repositories;
 use crate::server::project::Project;
 use crate::server::session::Session;
+use crate::server::typing::{typing_ends_at, wait_for_pause};
 use crate::text::{FileId, clip, printable};
 
 #[derive(Deserialize)]
@@ -31,17 +33,18 @@ pub(in crate::server) struct Params {
 
 /// The repositories of the editor's folders and of its open documents.
 fn projects(session: &Arc<Session>) -> BTreeMap<PathBuf, Arc<Project>> {
-    let mut places = session.folders.lock().clone();
-    for folder in places.clone() {
-        places.extend(nested_repositories(&folder));
+    let mut folders = session.folders.lock().clone();
+    for folder in folders.clone() {
+        folders.extend(nested_repositories(&folder));
     }
-    let open = session.open_documents().into_iter().filter_map(|document| Some(document.home()?.0));
-    let all = places.iter().filter_map(|place| session.project_of(place)).chain(open);
-    all.map(|project| (project.root.clone(), project)).collect()
+    let of_folders = folders.iter().filter_map(|folder| session.project_of(folder));
+    let of_documents = session.open_documents().into_iter().filter_map(|document| Some(document.home()?.0));
+    of_folders.chain(of_documents).map(|project| (project.root.clone(), project)).collect()
 }
 
-fn change_json(places: &Places<'_>, finding: &Finding) -> Value {
-    let (shown, fact) = (|value: &Value| printable(&clip(&value_text(value), 200)), finding.fact());
+fn change_json(locator: &Locator<'_>, finding: &Finding) -> Value {
+    let shown = |value: &Value| printable(&clip(&value_text(value), 200));
+    let fact = finding.fact();
     json!({
         "id": id_of(finding),
         "tool": printable(&finding.subject()),
@@ -56,91 +59,120 @@ fn change_json(places: &Places<'_>, finding: &Finding) -> Value {
         "after": shown(&fact.after),
         "calls": finding.calls.as_ref().map(CallCount::to_json),
         "accepted": finding.accepted.is_some(),
-        "range": places.range(finding.range),
+        "range": locator.range(finding.range),
     })
 }
 
-/// An open file is compared even if it is unchanged, and then what is wrong with it is no part of the change.
-fn errors_of<'a>(
-    analysis: &'a ProjectAnalysis,
-    results: &'a Results,
-    checked: &'a WorkspaceFindings,
-) -> impl Iterator<Item = &'a Error> {
-    let is_only_open = |file: FileId| analysis.document(file).is_some() && !results.workspace.is_edited(file);
-    checked
-        .errors
-        .iter()
-        .filter(move |error| !error.file.as_deref().map(FileId::new).is_some_and(is_only_open))
+/// The errors that name a file. An open file is compared even if it is unchanged, and an error in such a file
+/// is left out, as `toolwatch check` would not meet it.
+fn file_errors<'a>(checked: &CheckedProject, results: &'a CheckedWorkspace) -> Vec<(FileId, &'a Error)> {
+    let mut errors = Vec::new();
+    for error in &results.complete().errors {
+        let Some(file) = error.file.as_deref().map(FileId::new) else { continue };
+        if checked.document(file).is_none() || results.workspace.is_edited(file) {
+            errors.push((file, error));
+        }
+    }
+    errors
 }
 
-fn files_json(analysis: &ProjectAnalysis, results: &Results) -> Vec<Value> {
-    let (checked, places) = (results.complete(), analysis.places());
-    let errors: BTreeMap<FileId, &Error> = errors_of(analysis, results, checked)
-        .filter_map(|error| Some((FileId::new(error.file.as_ref()?), error)))
-        .collect();
-    let bearing = by_file(checked);
-    let paths: BTreeSet<&str> = bearing.keys().chain(errors.keys()).map(|file| file.path()).collect();
-    let file_json = |path: &str| {
+fn files_json(checked: &CheckedProject, results: &CheckedWorkspace) -> Vec<Value> {
+    let locator = checked.locator();
+    let errors: BTreeMap<FileId, &Error> = file_errors(checked, results).into_iter().collect();
+    let tool_files = tool_files_by_file(results.complete());
+    let paths: BTreeSet<&str> = tool_files.keys().chain(errors.keys()).map(|file| file.path()).collect();
+    let mut files = Vec::new();
+    for path in paths {
         let file = FileId::new(path);
-        let findings = bearing.get(&file).into_iter().flat_map(|files| standing_in(files, file));
-        let changes: Vec<Value> = findings.map(|(_, finding)| change_json(&places, finding)).collect();
+        let findings = tool_files.get(&file).into_iter().flat_map(|tool_files| findings_in(tool_files, file));
+        let changes: Vec<Value> = findings.map(|(_, finding)| change_json(&locator, finding)).collect();
+        let error = errors.get(&file).map(|error| json!({"line": error.line, "message": error.message}));
+        if changes.is_empty() && error.is_none() {
+            continue;
+        }
         let status = match results.workspace.pair(file) {
             Some(pair) if pair.is_deleted => "deleted",
-            Some(pair) if pair.is_new && !errors.contains_key(&file) => "new",
+            Some(pair) if pair.is_new && error.is_none() => "new",
             _ => "modified",
         };
-        let error = errors.get(&file).map(|error| json!({"line": error.line, "message": error.message}));
-        (!changes.is_empty() || error.is_some())
-            .then(|| json!({"uri": analysis.uri(file), "path": path, "status": status, "error": error, "changes": changes}))
-    };
-    paths.into_iter().filter_map(file_json).collect()
+        files.push(json!({"uri": checked.uri(file), "path": path, "status": status, "error": error, "changes": changes}));
+    }
+    files
 }
 
-fn markdown(analysis: &ProjectAnalysis, errors: &[&Error]) -> String {
+/// `errors` are those of the repository as a whole.
+fn markdown(checked: &CheckedProject, errors: &[&Error]) -> String {
     let mut report = Report { errors: errors.iter().copied().cloned().collect(), ..Report::default() };
-    if let Some(baseline) = analysis.state.baseline() {
-        (report.baseline, report.labels) = (baseline.description(), analysis.state.labels());
+    if let Some(baseline) = checked.state.baseline() {
+        report.baseline = baseline.description();
+        report.labels = checked.state.labels();
     }
-    if let Ok(results) = &analysis.results {
-        let mut checked = results.workspace.check(Witnesses::Found);
-        checked.files.retain(|file| analysis.is_exact(file.pair.file));
-        checked.errors = errors_of(analysis, results, results.complete())
-            .filter(|error| error.file.is_some())
-            .cloned()
-            .collect();
-        report.add(&results.workspace, &checked);
+    if let Ok(results) = &checked.results {
+        let mut findings = results.workspace.check(Witnesses::Found);
+        findings.files.retain(|file| checked.is_compared_as_is(file.pair.file));
+        findings.errors = file_errors(checked, results).into_iter().map(|(_, error)| error.clone()).collect();
+        report.add(&results.workspace, &findings);
     }
     report.render(Format::Markdown)
 }
 
-fn repository(analysis: &ProjectAnalysis, params: &Params) -> Value {
-    let (results, settings_error) = (analysis.results.as_ref().ok(), analysis.state.settings_error.as_ref());
-    let checked = results.map(|results| results.complete());
-    let of_no_file =
-        checked.into_iter().flat_map(|checked| &checked.errors).filter(|error| error.file.is_none());
-    let errors: Vec<&Error> =
-        analysis.results.as_ref().err().into_iter().chain(of_no_file).chain(settings_error).collect();
+fn repository_json(checked: &CheckedProject, with_markdown: bool) -> Value {
+    let (mut errors, mut unread, mut files) = (Vec::new(), Vec::new(), Vec::new());
+    match &checked.results {
+        Ok(results) => {
+            let findings = results.complete();
+            errors.extend(findings.errors.iter().filter(|error| error.file.is_none()));
+            unread.extend(findings.unread.iter().map(unread_json));
+            files = files_json(checked, results);
+        }
+        Err(error) => errors.push(error),
+    }
+    let settings_error = checked.state.settings_error.as_ref();
+    errors.extend(settings_error);
+    let markdown = if with_markdown { Some(markdown(checked, &errors)) } else { None };
     json!({
-        "root": analysis.root_uri,
-        "baseline": analysis.state.baseline().map(|baseline| &baseline.label),
+        "root": checked.root_uri,
+        "baseline": checked.state.baseline().map(|baseline| &baseline.label),
         "errors": errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "settingsError": settings_error.map(ToString::to_string),
-        "unread": checked.into_iter().flat_map(|checked| &checked.unread).map(unread_json).collect::<Vec<_>>(),
-        "files": results.map(|results| files_json(analysis, results)).unwrap_or_default(),
-        "markdown": params.markdown.then(|| markdown(analysis, &errors)),
+        "unread": unread,
+        "files": files,
+        "markdown": markdown,
     })
 }
 
 impl Backend {
     pub(super) async fn report(&self, params: Params) -> Result<Value> {
-        // A view is told when a late listing has caught up; a client that asks once is not.
-        let is_final = params.markdown || !self.0.capabilities().has_changes_view;
-        let mut analyses = Vec::new();
+        let is_for_view = self.0.capabilities().has_changes_view && !params.markdown;
+        let projects = if is_for_view {
+            self.check_all_at_pause().await?
+        } else {
+            self.check_all(Freshness::Exact).await?
+        };
+        self.on_pool(move |_| {
+            let repositories = projects.iter().map(|checked| repository_json(checked, params.markdown));
+            json!({"repositories": repositories.collect::<Vec<_>>()})
+        })
+        .await
+    }
+
+    async fn check_all(&self, freshness: Freshness) -> Result<Vec<Arc<CheckedProject>>> {
+        let mut checked = Vec::new();
         for project in self.on_pool(projects).await?.into_values() {
-            analyses
-                .extend(project.analysis(if is_final { Freshness::Exact } else { Freshness::Cheap }).await);
+            checked.extend(project.check(freshness).await);
         }
-        let all = move || analyses.iter().map(|analysis| repository(analysis, &params)).collect::<Vec<_>>();
-        self.on_pool(move |_| json!({"repositories": all()})).await
+        Ok(checked)
+    }
+
+    /// A view never shows a text that is being typed. It need not wait for a slow `git status`, since it is told
+    /// when the listing has caught up.
+    async fn check_all_at_pause(&self) -> Result<Vec<Arc<CheckedProject>>> {
+        loop {
+            wait_for_pause(&self.0).await;
+            let checked = self.check_all(Freshness::Cheap).await?;
+            if typing_ends_at(&self.0).is_none() {
+                return Ok(checked);
+            }
+        }
     }
 }

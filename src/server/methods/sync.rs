@@ -18,7 +18,7 @@ async fn publish_none(session: &Session, document: &Document, version: Option<i3
 pub(super) async fn did_open(session: &Arc<Session>, params: DidOpenTextDocumentParams) {
     let document = Arc::new(Document::new(session, params.text_document));
     session.documents.lock().insert(document.uri.clone(), document.clone());
-    if !document.find_home(session) {
+    if !document.update_home(session) {
         publish_none(session, &document, document.buffer().version).await;
     }
 }
@@ -30,8 +30,8 @@ pub(super) async fn did_change(session: &Session, params: &DidChangeTextDocument
     document.change(params.text_document.version, &params.content_changes);
     match document.home() {
         Some((project, _)) => {
-            project.changed_files.note_edit();
-            project.analyse_again(Freshness::Known);
+            project.listings.note_buffer_edit();
+            project.request_check(Freshness::Known);
         }
         None => publish_none(session, &document, Some(params.text_document.version)).await,
     }

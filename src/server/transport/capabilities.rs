@@ -11,7 +11,8 @@ pub(super) fn drop_unknown(capabilities: &mut Value) {
     }
 }
 
-/// Says whether what is left can be read. `is_readable` tries a value alone, in the place of this one.
+/// Removes the unreadable parts of `value`, and says whether the rest can be read. `is_readable` tells whether
+/// capabilities that hold only the given value, at the path of this one, can be read.
 fn prune(value: &mut Value, is_readable: &dyn Fn(Value) -> bool) -> bool {
     if is_readable(value.clone()) {
         return true;

@@ -12,8 +12,8 @@ const MAX_FRAME_BYTES: u64 = 256 * 1024 * 1024;
 const MAX_LINE_BYTES: u64 = 64 * 1024 * 1024;
 
 pub(super) struct Frames<R> {
-    /// What a frame that stated too great a length took from the next ones.
-    taken: Cursor<Vec<u8>>,
+    /// Bytes to read again. A frame that states too great a length swallows the start of the next ones.
+    unread: Cursor<Vec<u8>>,
     input: BufReader<R>,
 }
 
@@ -24,11 +24,11 @@ fn headers_in(bytes: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
 
 impl<R: Read> Frames<R> {
     pub fn new(input: R) -> Self {
-        Self { taken: Cursor::default(), input: BufReader::with_capacity(64 * 1024, input) }
+        Self { unread: Cursor::default(), input: BufReader::with_capacity(64 * 1024, input) }
     }
 
     fn up_to(&mut self, bytes: u64) -> impl BufRead {
-        (&mut self.taken).chain(&mut self.input).take(bytes)
+        (&mut self.unread).chain(&mut self.input).take(bytes)
     }
 
     /// Skips to the end of the next header that states a length. `None` at the end of the input.
@@ -36,7 +36,9 @@ impl<R: Read> Frames<R> {
         let (mut line, mut length) = (Vec::new(), None);
         loop {
             line.clear();
-            self.up_to(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
+            if self.up_to(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()? == 0 {
+                return None;
+            }
             // The rest of a bad frame may stand before the header on its line.
             if let Some(at) = headers_in(&line).next_back() {
                 let stated = String::from_utf8_lossy(&line[at + HEADER.len()..]).trim().parse().ok();
@@ -59,8 +61,8 @@ impl<R: Read> Iterator for Frames<R> {
             let swallowed = headers_in(&body).next();
             if let Some(at) = swallowed {
                 let mut rest = body.split_off(at);
-                let _ = self.taken.read_to_end(&mut rest);
-                self.taken = Cursor::new(rest);
+                let _ = self.unread.read_to_end(&mut rest);
+                self.unread = Cursor::new(rest);
             }
             Box::new(Response::from_error(Id::Null, Error::parse_error()))
         }))

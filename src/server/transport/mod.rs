@@ -1,4 +1,5 @@
-//! Drives tower-lsp's service. Its own loop ends on a bad frame or a panic, and not on `exit`.
+//! Drives tower-lsp's service. The loop that tower-lsp provides ends on a bad frame or a panic, and does not
+//! end on `exit`.
 
 mod capabilities;
 mod frames;
@@ -22,8 +23,8 @@ use tower_service::Service;
 use self::frames::Frames;
 use self::uris::Spellings;
 
-/// How long the requests in hand get once the input has ended.
-const LAST_ANSWERS: Duration = Duration::from_secs(1);
+/// How long unanswered requests may still take once the input has ended.
+const GRACE_PERIOD: Duration = Duration::from_secs(1);
 
 struct Outbox {
     output: Box<dyn Write + Send>,
@@ -31,7 +32,7 @@ struct Outbox {
 }
 
 impl Outbox {
-    /// A client that has gone shows as the end of the input, so a failed write is let pass.
+    /// A failed write is ignored: if the client has gone, the input ends too.
     fn send(&mut self, message: &impl serde::Serialize) {
         let body = self.spellings.write(message);
         let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
@@ -39,6 +40,7 @@ impl Outbox {
     }
 }
 
+/// Serves until `exit` or the end of the input. Says whether `shutdown` came first.
 pub(super) async fn run(
     mut service: LspService<impl LanguageServer>,
     socket: ClientSocket,
@@ -56,9 +58,9 @@ pub(super) async fn run(
         std::future::ready(())
     }));
 
-    let (mut in_hand, mut was_shut_down) = (JoinSet::new(), false);
+    let (mut unanswered, mut was_shut_down) = (JoinSet::new(), false);
     while let Some(frame) = inbox.recv().await {
-        while in_hand.try_join_next().is_some() {}
+        while unanswered.try_join_next().is_some() {}
         let request = match frame.and_then(|message| read(message, &outbox)) {
             Ok(Message::Request(request)) if request.method() == "exit" => break,
             Ok(Message::Request(request)) => request,
@@ -82,14 +84,16 @@ pub(super) async fn run(
                     Ok(_) => id.map(|id| Response::from_error(id, Error::method_not_found())),
                     Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
                 };
-                response.iter().for_each(|response| outbox.lock().send(response));
+                if let Some(response) = response {
+                    outbox.lock().send(&response);
+                }
             }));
         // A handler runs up to its first `await` before the next message is looked at, which keeps edits in order.
         if std::future::poll_fn(|context| Poll::Ready(handling.poll_unpin(context))).await.is_pending() {
-            in_hand.spawn(handling);
+            unanswered.spawn(handling);
         }
     }
-    let _ = tokio::time::timeout(LAST_ANSWERS, in_hand.join_all()).await;
+    let _ = tokio::time::timeout(GRACE_PERIOD, unanswered.join_all()).await;
     Ok(was_shut_down)
 }
 
@@ -98,14 +102,14 @@ enum Message {
     Response(Response),
 }
 
+/// The error is the response that refuses the message.
 fn read(mut message: Value, outbox: &Mutex<Outbox>) -> Result<Message, Box<Response>> {
-    let is_request = message.get("method").is_some();
-    let id = message.get("id").filter(|_| is_request).and_then(|id| serde_json::from_value(id.clone()).ok());
     sanitize::message(&mut message);
     outbox.lock().spellings.learn(&message);
-    let read = match is_request {
-        true => serde_json::from_value(message).map(Message::Request),
-        false => serde_json::from_value(message).map(Message::Response),
-    };
-    read.map_err(|_| Box::new(Response::from_error(id.unwrap_or(Id::Null), Error::invalid_request())))
+    let refusal = |id| Box::new(Response::from_error(id, Error::invalid_request()));
+    if message.get("method").is_none() {
+        return serde_json::from_value(message).map(Message::Response).map_err(|_| refusal(Id::Null));
+    }
+    let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
+    serde_json::from_value(message).map(Message::Request).map_err(|_| refusal(id))
 }

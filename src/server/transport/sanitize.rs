@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::capabilities;
 
-/// Stands something of the same width in for each lone surrogate and each byte that is not UTF-8.
+/// Replaces each lone surrogate, and each byte that is not UTF-8, by a character of the same width, so that
+/// columns stay right.
 pub(super) fn text(body: &[u8]) -> String {
     let mut text = String::with_capacity(body.len());
     for chunk in body.utf8_chunks() {
@@ -29,6 +30,7 @@ pub(super) fn text(body: &[u8]) -> String {
     text
 }
 
+/// Takes out or clamps the fields that lsp-types would refuse and the server can do without.
 pub(super) fn message(message: &mut Value) {
     let Some(fields) = message.as_object_mut() else { return };
     if fields.get("method").is_some_and(|method| method == "shutdown") {
@@ -39,7 +41,9 @@ pub(super) fn message(message: &mut Value) {
     {
         // The server sends no traces, whatever their level.
         params.remove("trace");
-        params.get_mut("capabilities").into_iter().for_each(capabilities::drop_unknown);
+        if let Some(offered) = params.get_mut("capabilities") {
+            capabilities::drop_unknown(offered);
+        }
     }
     let changes = message.pointer_mut("/params/contentChanges").and_then(Value::as_array_mut);
     for change in changes.into_iter().flatten().filter_map(Value::as_object_mut) {

@@ -9,16 +9,21 @@ use tower_lsp::lsp_types::Url;
 pub(super) struct Spellings(FxHashMap<String, String>);
 
 impl Spellings {
+    /// Keeps the spelling of the URI in a `didOpen`.
     pub fn learn(&mut self, message: &Value) {
-        let opens = message.get("method").is_some_and(|method| method == "textDocument/didOpen");
-        let own = message.pointer("/params/textDocument/uri").and_then(Value::as_str).filter(|_| opens);
-        match own.and_then(|own| Some((String::from(Url::parse(own).ok()?), own))) {
-            Some((normal, own)) if normal == own => _ = self.0.remove(own),
-            Some((normal, own)) => _ = self.0.insert(normal, own.to_owned()),
-            None => {}
+        if message["method"] != "textDocument/didOpen" {
+            return;
+        }
+        let Some(spelled) = message["params"]["textDocument"]["uri"].as_str() else { return };
+        let Ok(normalised) = Url::parse(spelled).map(String::from) else { return };
+        if normalised == spelled {
+            self.0.remove(spelled);
+        } else {
+            self.0.insert(normalised, spelled.to_owned());
         }
     }
 
+    /// The message as JSON, with each URI as the client spelled it.
     pub fn write(&self, message: &impl serde::Serialize) -> String {
         if self.0.is_empty() {
             return serde_json::to_string(message).unwrap_or_default();
@@ -32,13 +37,14 @@ impl Spellings {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.respell(item)),
             Value::Object(fields) => {
-                if let Some(own) = fields.get("uri").and_then(|uri| self.0.get(uri.as_str()?)) {
-                    fields.insert("uri".to_owned(), own.as_str().into());
+                if let Some(spelled) = fields.get("uri").and_then(|uri| self.0.get(uri.as_str()?)) {
+                    fields.insert("uri".to_owned(), spelled.as_str().into());
                 }
-                if let Some(Value::Object(edits)) = fields.get_mut("changes") {
-                    let own =
-                        |(uri, edits): (String, Value)| (self.0.get(&uri).cloned().unwrap_or(uri), edits);
-                    *edits = std::mem::take(edits).into_iter().map(own).collect();
+                // A workspace edit without versions has URIs as keys.
+                if let Some(Value::Object(changes)) = fields.get_mut("changes") {
+                    for (uri, edits) in std::mem::take(changes) {
+                        changes.insert(self.0.get(&uri).cloned().unwrap_or(uri), edits);
+                    }
                 }
                 fields.values_mut().for_each(|inner| self.respell(inner));
             }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::draft::{Draft, scalar, string};
 use super::gaps::{comments_of, extent, is_document};
-use super::outline::{Outline, scalar, string};
 use super::{Content, Output, reindent};
 use crate::syntax::{Format, Kind, Node, NodeId};
 use crate::text::{column_of, starts_line};
@@ -28,7 +28,7 @@ pub(super) fn omitted(top: Node<'_>, only: &[Node<'_>]) -> FxHashSet<NodeId> {
 
 /// Where an entry is to stand.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'t> {
+pub(super) struct Destination<'t> {
     pub collection: Node<'t>,
     pub offset: usize,
     /// The node that it replaces, whose anchors are free for it.
@@ -37,9 +37,10 @@ pub(super) struct Place<'t> {
 
 impl<'t> Output<'_, 't> {
     /// Whether every alias in `node` finds its anchor there, and none of its anchors is taken.
-    pub(super) fn can_copy(&self, node: Node<'t>, place: Place<'t>) -> bool {
+    pub(super) fn can_copy(&self, node: Node<'t>, destination: Destination<'t>) -> bool {
         let writer = self.writer;
-        let is_replaced = |other: Node<'t>| place.replaces.is_some_and(|replaced| other.is_inside(replaced));
+        let is_replaced =
+            |other: Node<'t>| destination.replaces.is_some_and(|replaced| other.is_inside(replaced));
         let is_gone = |other: Node<'t>| {
             is_replaced(other)
                 || std::iter::once(other)
@@ -47,23 +48,23 @@ impl<'t> Output<'_, 't> {
                     .any(|n| self.script.removals.contains(&n.id))
         };
         let defined = |name: &str| writer.anchors.get(name).copied().filter(|&anchored| !is_gone(anchored));
-        let in_reach = |anchored: &Node<'t>| anchored.document() == place.collection.document();
+        let in_reach = |anchored: &Node<'t>| anchored.document() == destination.collection.document();
         node.tree.format() == writer.format
             && node.descendants().all(|inner| match inner.anchor() {
                 Some(name) => defined(name).filter(in_reach).is_none(),
                 None if inner.is_alias() && !inner.target().is_inside(node) => {
                     let anchored = defined(inner.source().trim_start_matches('*')).filter(in_reach);
                     !self.script.expands_aliases
-                        && anchored.is_some_and(|anchored| anchored.span().end <= place.offset)
+                        && anchored.is_some_and(|anchored| anchored.span().end <= destination.offset)
                 }
                 None => true,
             })
     }
 
     /// The key that `content` needs in this collection.
-    fn key_for(&self, content: &Content<'t>, place: Place<'t>) -> Option<String> {
-        let (format, in_flow) = (self.writer.format, place.collection.is_flow_collection());
-        let key = match (place.replaces, content) {
+    fn key_for(&self, content: &Content<'t>, destination: Destination<'t>) -> Option<String> {
+        let (format, in_flow) = (self.writer.format, destination.collection.is_flow_collection());
+        let key = match (destination.replaces, content) {
             (Some(replaced), _) => replaced.key().map(|key| key.source().to_owned()),
             (None, Content::Old { node, .. }) => node.key().map(|key| scalar(key, format, in_flow)),
             (None, Content::Made { .. }) if let Some((node, _)) = content.source() => {
@@ -71,21 +72,21 @@ impl<'t> Output<'_, 't> {
             }
             (None, Content::Made { key, .. }) => key.as_deref().map(|key| string(key, format)),
         };
-        key.filter(|_| place.collection.is_map())
+        key.filter(|_| destination.collection.is_map())
     }
 
     /// Writes the value afresh. Its comments go above.
-    fn outline(&mut self, content: &Content<'t>, place: Place<'t>, is_flow: Option<bool>) -> Outline {
+    fn draft(&mut self, content: &Content<'t>, destination: Destination<'t>, is_flow: Option<bool>) -> Draft {
         let format = self.writer.format;
         match content {
-            Content::Made { value, .. } => Outline::of_fresh(value, format, is_flow),
+            Content::Made { value, .. } => Draft::of_fresh(value, format, is_flow),
             Content::Old { node, only } => {
-                let with_heading = place.replaces.is_none() && !self.has_lines(place.collection);
+                let with_heading = destination.replaces.is_none() && !self.has_lines(destination.collection);
                 let sources = if only.is_empty() { std::slice::from_ref(node) } else { only };
                 let comments =
                     sources.iter().flat_map(|&source| comments_of(source, with_heading || !only.is_empty()));
-                self.hoist_missing(place.collection, comments.collect(), place.offset);
-                Outline::of_node(*node, format, is_flow, &omitted(*node, only))
+                self.hoist_missing(destination.collection, comments.collect(), destination.offset);
+                Draft::of_node(*node, format, is_flow, &omitted(*node, only))
             }
         }
     }
@@ -123,10 +124,10 @@ impl<'t> Output<'_, 't> {
     pub(super) fn block_entry(
         &mut self,
         content: &Content<'t>,
-        place: Place<'t>,
+        destination: Destination<'t>,
         column: usize,
     ) -> (String, bool) {
-        let (writer, into) = (self.writer, place.collection);
+        let (writer, into) = (self.writer, destination.collection);
         let mut neighbours = into.children().filter(|other| other.children().len() > 0 && !other.is_alias());
         let neighbours_flow = neighbours.next().map(Node::is_flow_collection);
         let mut is_flow = neighbours_flow.filter(|_| content.source().is_none());
@@ -134,8 +135,12 @@ impl<'t> Output<'_, 't> {
             let left_out = omitted(node, only);
             let same_kind =
                 node.parent().is_some_and(|home| home.kind() == into.kind() && !home.is_flow_collection());
-            let same_key = place.replaces.is_none_or(|replaced| replaced.key_text() == node.key_text());
-            if same_kind && same_key && self.can_copy(node, place) && reindent::can_omit(node, &left_out) {
+            let same_key = destination.replaces.is_none_or(|replaced| replaced.key_text() == node.key_text());
+            if same_kind
+                && same_key
+                && self.can_copy(node, destination)
+                && reindent::can_omit(node, &left_out)
+            {
                 let (old, new) = (writer.style_of(node), &writer.style);
                 let has_moved = column != column_of(node.tree.text(), extent(node).start) || column == 0;
                 let is_restyled = (old.map_step, old.list_step) != (new.map_step, new.list_step);
@@ -150,17 +155,17 @@ impl<'t> Output<'_, 't> {
                 );
             }
             // Its collection was opened up into block style, and its neighbours show how far.
-            is_flow = (node.in_flow() && neighbours_flow != Some(true) && place.replaces.is_none())
+            is_flow = (node.in_flow() && neighbours_flow != Some(true) && destination.replaces.is_none())
                 .then_some(false);
             is_flow = is_flow.or((node.tree.format() != writer.format).then_some(false));
         }
         if writer.format == Format::Json {
-            return (self.outline(content, place, Some(true)).flow(&writer.style, Some("")), false);
+            return (self.draft(content, destination, Some(true)).flow(&writer.style, Some("")), false);
         }
-        let (key, outline) = (self.key_for(content, place), self.outline(content, place, is_flow));
+        let (key, draft) = (self.key_for(content, destination), self.draft(content, destination, is_flow));
         match into.kind() {
-            Kind::Stream => (outline.block(&writer.style, column), false),
-            _ => (outline.block_entry(key.as_deref(), &writer.style, column), false),
+            Kind::Stream => (draft.block(&writer.style, column), false),
+            _ => (draft.block_entry(key.as_deref(), &writer.style, column), false),
         }
     }
 
@@ -168,11 +173,11 @@ impl<'t> Output<'_, 't> {
     pub(super) fn flow_entry(
         &mut self,
         content: &Content<'t>,
-        place: Place<'t>,
+        destination: Destination<'t>,
         indent: &str,
         spreads: bool,
     ) -> (String, bool) {
-        let (writer, key) = (self.writer, self.key_for(content, place));
+        let (writer, key) = (self.writer, self.key_for(content, destination));
         if let Some((node, only)) = content.source()
             && let Some(home) = node.parent().filter(|home| home.is_flow_collection() || is_document(node))
         {
@@ -184,7 +189,7 @@ impl<'t> Output<'_, 't> {
                 && same_key
                 && same_spacing
                 && omitted(node, only).is_empty()
-                && self.can_copy(node, place)
+                && self.can_copy(node, destination)
             {
                 let steps = [writer.style_of(node), &writer.style].map(|style| style.flow_step.as_str());
                 return (reindent::flow(node.tree.text(), extent(node), indent, steps), true);
@@ -192,9 +197,9 @@ impl<'t> Output<'_, 't> {
         }
         let is_spread = |other: Node<'_>| other.children().len() > 0 && self.has_lines(other);
         let mut collections =
-            place.collection.children().filter(|other| other.children().len() > 0).peekable();
+            destination.collection.children().filter(|other| other.children().len() > 0).peekable();
         let spreads = spreads && (collections.peek().is_none() || collections.take(16).any(is_spread));
-        let outline = self.outline(content, place, Some(true));
-        (outline.flow_entry(key.as_deref(), &writer.style, spreads.then_some(indent)), false)
+        let draft = self.draft(content, destination, Some(true));
+        (draft.flow_entry(key.as_deref(), &writer.style, spreads.then_some(indent)), false)
     }
 }

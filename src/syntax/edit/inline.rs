@@ -35,7 +35,7 @@ impl<'t> Output<'_, 't> {
         let indent = indent_of(text, region.start);
         let mut parts = Vec::new();
         for content in &slot.brought {
-            let (entry, is_copy) = self.flow_entry(content, slot.place(region.start), indent, false);
+            let (entry, is_copy) = self.flow_entry(content, slot.destination(region.start), indent, false);
             let around =
                 content.old().filter(|_| is_copy).into_iter().flat_map(|node| comments_of(node, true));
             self.hoist_missing(
@@ -86,7 +86,7 @@ impl<'t> Output<'_, 't> {
         let held = old.children().filter(|&entry| span.contains(extent(entry).start));
         let brought = slot.brought.iter().map(|content| match content {
             Content::Old { node, only }
-                if only.is_empty() && self.can_copy(*node, slot.place(region.start)) =>
+                if only.is_empty() && self.can_copy(*node, slot.destination(region.start)) =>
             {
                 Some(*node)
             }

@@ -176,8 +176,8 @@ impl<'t> Output<'_, 't> {
     ) -> String {
         let in_flow = slot.collection.is_flow_collection();
         let (entry, is_copy) = match in_flow {
-            true => self.flow_entry(content, slot.place(offset), indent, true),
-            false => self.block_entry(content, slot.place(offset), indent.len()),
+            true => self.flow_entry(content, slot.destination(offset), indent, true),
+            false => self.block_entry(content, slot.destination(offset), indent.len()),
         };
         let has_comma = in_flow && (!is_last || slot.after.is_some() || has_trailing_comma(slot.collection));
         let is_whole = matches!(content, Content::Old { only, .. } if only.is_empty());

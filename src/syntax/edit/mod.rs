@@ -1,11 +1,11 @@
 //! Edits to a tree as edits to its text, in the text's own style. Nothing here knows about tools.
 
+mod draft;
 mod entry;
 mod gaps;
 mod indent_style;
 mod inline;
 mod lines;
-mod outline;
 mod reindent;
 mod replace;
 mod slots;

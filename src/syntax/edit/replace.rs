@@ -1,8 +1,8 @@
 //! One value in the place of another.
 
-use super::entry::Place;
+use super::draft::scalar;
+use super::entry::Destination;
 use super::gaps::{extent, gap_after, line_tail, lines_in};
-use super::outline::scalar;
 use super::{Content, Output};
 use crate::syntax::{Node, Style};
 use crate::text::{Span, column_of, indent_of, line_end, next_line_start};
@@ -16,7 +16,7 @@ impl<'t> Output<'_, 't> {
     pub(super) fn replace(&mut self, node: Node<'t>, content: &Content<'t>) {
         let Some(collection) = node.parent() else { return };
         let (text, format) = (self.text(), self.writer.format);
-        let place = Place { collection, offset: node.span().start, replaces: Some(node) };
+        let destination = Destination { collection, offset: node.span().start, replaces: Some(node) };
         let old = content.old();
         if node.is_key() {
             let written = old.map(|old| scalar(old, format, node.in_flow()));
@@ -39,8 +39,10 @@ impl<'t> Output<'_, 't> {
         }
         let span = extent(node);
         let (mut written, is_copy) = match collection.is_flow_collection() {
-            true => self.flow_entry(content, place, indent_of(text, span.start), self.has_lines(collection)),
-            false => self.block_entry(content, place, column_of(text, span.start)),
+            true => {
+                self.flow_entry(content, destination, indent_of(text, span.start), self.has_lines(collection))
+            }
+            false => self.block_entry(content, destination, column_of(text, span.start)),
         };
         keep_anchor(node, &mut written);
         let tail = line_tail(node).filter(|tail| !tail.of(text).trim().is_empty());

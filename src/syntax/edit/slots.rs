@@ -114,7 +114,7 @@ fn filled<'t>(collection: Node<'t>, old: Option<Node<'t>>, contents: &[Content<'
 }
 
 impl<'t> Slot<'_, 't> {
-    pub fn place(&self, offset: usize) -> super::entry::Place<'t> {
-        super::entry::Place { collection: self.collection, offset, replaces: None }
+    pub fn destination(&self, offset: usize) -> super::entry::Destination<'t> {
+        super::entry::Destination { collection: self.collection, offset, replaces: None }
     }
 }

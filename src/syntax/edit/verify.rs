@@ -23,7 +23,7 @@ struct Verifier<'s, 't> {
 
 impl<'t> Script<'t> {
     /// Whether `after` is `before` with this script carried out, and with no other difference.
-    pub fn leads(&self, before: &'t Tree, after: &Tree) -> bool {
+    pub fn was_carried_out(&self, before: &'t Tree, after: &Tree) -> bool {
         let mut splices: Vec<&Edit> = self.splices.iter().collect();
         splices.sort_by_key(|splice| splice.span);
         splices.dedup();

@@ -66,7 +66,64 @@ fn reverting_a_move_leaves_the_tool_in_one_file() {
     repo.write("tools.yaml", without_refund());
     repo.write("z.yaml", format!("tools:\n{}", &TOOLS[without_refund().len()..]));
     apply_on_disk(&fix(&mut editor, "revert"));
-    assert_eq!(repo.git("status --short"), "");
+    assert_eq!([repo.read("tools.yaml"), repo.read("z.yaml")], [TOOLS, ""]);
+}
+
+#[test]
+fn reverting_a_move_keeps_the_edits_and_deletes_no_file() {
+    let repo = Repo::with(&[("tools.yaml", TOOLS)]);
+    let mut editor = Editor::in_repo(&repo);
+    let edited = TOOLS.replace("Refund an order.", "Refund one order.");
+    repo.write("tools.yaml", without_refund());
+    repo.write("z.yaml", format!("# Money.\ntools:\n{}", &edited[without_refund().len()..]));
+    let edit = fix(&mut editor, "revert");
+    assert!(edit["documentChanges"].as_array().unwrap().iter().all(|step| step["kind"].is_null()), "{edit}");
+    apply_on_disk(&edit);
+    assert!(repo.read("tools.yaml").contains("Refund one order."));
+    assert_eq!(repo.read("z.yaml"), "# Money.\n");
+}
+
+#[test]
+fn a_deleted_file_comes_back_with_its_line_ends_and_its_bom() {
+    let crlf = TOOLS.replace('\n', "\r\n");
+    for text in [format!("\u{feff}{TOOLS}"), format!("\u{feff}{crlf}"), crlf] {
+        let repo = Repo::with(&[("tools.yaml", &text)]);
+        let mut editor = Editor::in_repo(&repo);
+        repo.remove("tools.yaml");
+        apply_on_disk(&fix(&mut editor, "revertAll"));
+        assert_eq!(repo.read("tools.yaml"), text);
+    }
+}
+
+#[test]
+fn a_renamed_or_deleted_definition_is_marked_and_reverted_in_its_file() {
+    let tools =
+        "tools:\n- {name: ship, inputSchema: {properties: {to: {$ref: 'defs.yaml#/$defs/Address'}}}}\n";
+    let definitions = "$defs:\n  Weight: {type: number}\n  Address: {type: string}\n";
+    let repo = Repo::with(&[("tools.yaml", tools), ("defs.yaml", definitions)]);
+    let (mut editor, uri) = (Editor::in_repo(&repo), repo.uri("defs.yaml"));
+    editor.open(&uri, definitions);
+    for (old, new, marked) in [("Address", "Place", "Place"), ("  Address: {type: string}\n", "", "$defs")] {
+        let found = editor.type_over(&uri, old, new);
+        assert_eq!(codes(&found), ["invalid-schema"]);
+        assert_eq!(editor.under(&uri, &found[0]), marked);
+        assert!(editor.choose(&uri, &found[0], "Revert").is_empty());
+        assert_eq!(editor.text(&uri), definitions);
+    }
+}
+
+#[test]
+fn a_closed_prompt_that_is_mended_on_disk_loses_its_warning_with_no_word_from_the_client() {
+    let repo = Repo::with(&[("tools.yaml", TOOLS), ("prompt.md", crate::PROMPT)]);
+    repo.write("tools.yaml", TOOLS.replace("execute_sql", "run_sql"));
+    let (mut editor, prompt) = (Editor::in_repo(&repo), repo.uri("prompt.md"));
+    editor.wait_for(|message| {
+        message["params"]["uri"] == prompt && message["params"]["diagnostics"][0]["code"] == "stale-reference"
+    });
+    repo.write("prompt.md", crate::PROMPT.replace("execute_sql", "run_sql"));
+    editor.wait_for(|message| {
+        message["params"]["uri"] == prompt && message["params"]["diagnostics"] == json!([])
+    });
 }
 
 #[test]

@@ -57,3 +57,14 @@ fn a_lens_stands_over_each_changed_tool_and_is_refreshed_when_head_moves() {
         editor.wait_for(|message| message["method"] == "workspace/codeLens/refresh");
     }
 }
+
+#[test]
+fn a_new_parameter_that_a_provider_refuses_is_not_called_harmless() {
+    let old = "type: function\nfunction:\n  name: tag\n  parameters:\n    type: object\n    properties:\n      id: {type: string}\n";
+    let (repo, mut editor) = (Repo::with(&[("tools.yaml", old)]), Editor::start());
+    let uri = repo.uri("tools.yaml");
+    editor.open(&uri, &format!("{old}      labels: {{type: array}}\n      note: {{type: string}}\n"));
+    let hover = editor.hover(&uri, "labels").unwrap();
+    assert!(hover.contains("provider-rejects") && !hover.contains("Old calls still pass"), "{hover}");
+    assert!(editor.hover(&uri, "note").unwrap().contains("Old calls still pass"));
+}

@@ -6,13 +6,16 @@ mod baselines;
 mod faults;
 mod hover;
 mod lazy_actions;
+mod leftovers;
 mod new_entries;
 mod probe;
 mod protocol;
 mod rename;
 mod reports;
+mod reverted_text;
 mod settings;
 mod typing;
+mod withheld;
 
 use crate::TOOLS;
 use crate::support::editor::Editor;

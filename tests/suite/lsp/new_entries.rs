@@ -1,5 +1,7 @@
 //! Typing a tool or a parameter that the baseline does not have.
 
+use serde_json::{Value, json};
+
 use super::opened;
 use crate::TOOLS;
 use crate::support::editor::{Editor, codes};
@@ -42,5 +44,36 @@ fn a_key_at_the_wrong_indent_under_properties_removes_no_parameter() {
         let text = TOOLS
             .replace(&format!("        {below}"), &format!("{}limit:\n        {below}", " ".repeat(indent)));
         assert_eq!(codes(&editor.set_text(&uri, &text)), ["not-compared"], "{text}");
+    }
+}
+
+#[test]
+fn a_view_and_the_lenses_never_show_a_half_typed_parameter() {
+    let repo = Repo::with(&[("tools.yaml", TOOLBOX)]);
+    let mut editor = Editor::with(json!({"initializationOptions": {"changesView": true}}));
+    let uri = repo.uri("tools.yaml");
+    editor.open(&uri, &TOOLBOX.replace('#', "\n#"));
+
+    // An editor asks for both after each keystroke. The keys are not held up by waiting for diagnostics.
+    let keys = "      - {name: floor, type: string, required: false}";
+    for (column, key) in keys.chars().enumerate() {
+        let cursor = json!({"line": 8, "character": column});
+        editor.send_change(&uri, json!({"range": {"start": cursor, "end": cursor}, "text": key}));
+        let requests = [
+            ("toolwatch/report", json!({})),
+            ("textDocument/codeLens", json!({"textDocument": {"uri": uri}})),
+        ];
+        for (method, params) in requests {
+            let request = json!({"jsonrpc": "2.0", "id": format!("{method} {column}"), "method": method, "params": params});
+            editor.send(&request.to_string());
+        }
+    }
+    for column in 0..keys.len() {
+        let mut answer = |method: &str| {
+            editor.wait_for(|message| message["id"] == format!("{method} {column}"))["result"].take()
+        };
+        let file = answer("toolwatch/report")["repositories"][0]["files"][0].take();
+        assert_eq!((&file["error"], &file["changes"][0]["severity"]), (&Value::Null, &json!("additive")));
+        assert_eq!(answer("textDocument/codeLens")[0]["command"]["title"], "1 additive");
     }
 }

@@ -8,9 +8,10 @@ use super::indent_style::IndentStyle;
 use crate::syntax::{Format, Node, NodeId, Style, reads_as_string};
 
 /// An entry of a list has no key.
-type Entry = (Option<String>, Outline);
+type Entry = (Option<String>, Draft);
 
-pub(super) enum Outline {
+/// A value whose scalars and keys are spelled for the target format, and whose layout is still open.
+pub(super) enum Draft {
     Scalar(String),
     Collection { entries: Vec<Entry>, is_map: bool, is_flow: bool, tag: Option<String> },
 }
@@ -55,7 +56,7 @@ fn tag_of(node: Node<'_>, format: Format) -> Option<String> {
     node.tag().filter(|_| format == Format::Yaml).map(str::to_owned)
 }
 
-impl Outline {
+impl Draft {
     /// `is_flow` is the style of every collection, if one is given.
     pub fn of_fresh(fresh: &Fresh<'_>, format: Format, is_flow: Option<bool>) -> Self {
         let is_word = |item: &Fresh<'_>| match item {
