@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
-import { followUp } from "./afterEdit";
+import { prepare } from "./afterEdit";
 import type { Settings } from "./protocol";
 
 export { State } from "vscode-languageclient/node";
@@ -32,13 +32,14 @@ export function createClient(
           for (const action of actions ?? []) {
             if (!(action instanceof vscode.CodeAction)) continue;
             origins.set(action, document.uri);
-            if (action.edit) action.command ??= await followUp(action.edit, document.uri);
+            if (action.edit) Object.assign(action, await prepare(action.edit, document.uri));
           }
           return actions;
         },
         resolveCodeAction: async (action, token, next) => {
           const [resolved, origin] = [await next(action, token), origins.get(action)];
-          if (resolved?.edit && origin) resolved.command ??= await followUp(resolved.edit, origin);
+          if (resolved?.edit && origin && !resolved.command)
+            Object.assign(resolved, await prepare(resolved.edit, origin));
           return resolved;
         },
       },

@@ -8,6 +8,7 @@ import { ChangesView } from "./changesView";
 import { chooseBase } from "./chooseBase";
 import { applyFix } from "./fixes";
 import { showError } from "./messages";
+import { OneClick } from "./oneClick";
 import { FIX_ACTIONS } from "./protocol";
 import { copyReport, followReport } from "./report";
 import type { Row } from "./rows";
@@ -29,7 +30,8 @@ function command(name: string, run: (argument: never) => unknown): vscode.Dispos
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context.extensionPath);
-  const [view, statusBar, afterEdit] = [new ChangesView(), new StatusBar(), new AfterEdit()];
+  const [view, statusBar, afterEdit] = [new ChangesView(), new StatusBar(), new AfterEdit(server)];
+  const clicks = new OneClick();
   context.subscriptions.push(
     view,
     statusBar,
@@ -49,7 +51,9 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     command("showCard", showCard),
     command("afterEdit", afterEdit.run.bind(afterEdit)),
-    ...FIX_ACTIONS.map((action) => command(action, (row: Row) => applyFix(server, action, row))),
+    ...FIX_ACTIONS.map((action) =>
+      command(action, (row: Row) => clicks.run(() => applyFix(server, action, row))),
+    ),
   );
   active = server;
 }

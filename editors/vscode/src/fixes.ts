@@ -1,7 +1,7 @@
 // Revert, Accept and Withdraw from the view.
 
 import * as vscode from "vscode";
-import { followUp } from "./afterEdit";
+import { prepare } from "./afterEdit";
 import type { FixAction } from "./protocol";
 import type { Row } from "./rows";
 import type { Server } from "./server";
@@ -30,13 +30,18 @@ export async function applyFix(server: Server, action: FixAction, { file, change
     action,
     id: change?.id,
     reason: reason || undefined,
+    explain: true,
   });
-  const edit = await (await server.connection()).protocol2CodeConverter.asWorkspaceEdit(answer);
-  if (!edit) throw new Error("toolwatch has no safe edit for this. Open the diff to make it by hand.");
+  const serversEdit = await (await server.connection()).protocol2CodeConverter.asWorkspaceEdit(answer);
+  if (!serversEdit) {
+    // The view lags a moment behind the files.
+    vscode.window.setStatusBarMessage("That change is no longer there", 3000);
+    return;
+  }
 
-  const next = await followUp(edit, uri);
+  const { edit, command } = await prepare(serversEdit, uri);
   if ([...versions].some(([document, version]) => edit.has(document.uri) && document.version !== version))
     throw new Error("The file changed meanwhile, so it was left alone. Try again.");
   if (!(await vscode.workspace.applyEdit(edit))) throw new Error("VS Code could not apply the edit.");
-  await vscode.commands.executeCommand(next.command, next.arguments?.[0]);
+  await vscode.commands.executeCommand(command.command, command.arguments?.[0]);
 }

@@ -52,7 +52,8 @@ export type FixAction = (typeof FIX_ACTIONS)[number];
 export interface Requests {
   "toolwatch/report": { params: { markdown: boolean }; result: { repositories: Repository[] } };
   "toolwatch/fix": {
-    params: { uri: string; action: FixAction; id?: string; reason?: string };
+    params: { uri: string; action: FixAction; id?: string; reason?: string; explain?: boolean };
+    /** With `explain`, null means that the change is gone, and a fix that is withheld is an error. */
     result: WorkspaceEdit | null;
   };
   "toolwatch/baseline": { params: { uri: string }; result: { label: string; text: string | null } };

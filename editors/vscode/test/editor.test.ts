@@ -66,7 +66,8 @@ test("the view reverts a change, a tool and a file, and accepts a change", async
   // The changed file is not open at first.
   const window = await open(repo, "tools.json");
   await window.expect(window.status, [/^2 breaking · 1 risky$/]);
-  await window.clickInline("renamed", /^Revert/);
+  // A double click reverts one change, once.
+  await window.clickInline("renamed", /^Revert/, 2);
   await window.expect(window.status, [/^1 breaking · 1 risky$/]);
   await window.clickInline("refund_order", /^Revert This Tool/);
   await expectUnchanged(window);

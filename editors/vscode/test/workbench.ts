@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import type { Locator, Page } from "playwright-core";
+import { DOUBLE_CLICK_MS } from "../src/oneClick";
 import { eventually } from "./eventually";
 
 /** For a step inside `eventually`, which starts over when a redraw takes a widget away. */
@@ -106,11 +107,13 @@ export class Workbench {
     await this.page.keyboard.press("Enter");
   }
 
-  async clickInline(rowText: string, button: RegExp): Promise<void> {
+  async clickInline(rowText: string, button: RegExp, clickCount = 1): Promise<void> {
     const row = this.rows.filter({ hasText: rowText });
+    // Any sooner, and it would be taken for the second half of a double click.
+    await this.page.waitForTimeout(DOUBLE_CLICK_MS);
     await eventually(async () => {
       await row.hover(BRIEFLY);
-      await row.getByRole("button", { name: button }).click(BRIEFLY);
+      await row.getByRole("button", { name: button }).click({ ...BRIEFLY, clickCount });
     });
   }
 
