@@ -9,8 +9,7 @@ use crate::error::Error;
 #[derive(Clone, Default)]
 pub struct Overlay {
     base: Option<Arc<dyn FileTree>>,
-    /// `None` hides the base's file.
-    files: BTreeMap<&'static str, Option<Arc<Source>>>,
+    files: BTreeMap<&'static str, Arc<Source>>,
 }
 
 impl Overlay {
@@ -19,11 +18,7 @@ impl Overlay {
     }
 
     pub fn insert(&mut self, source: Arc<Source>) {
-        self.files.insert(source.path(), Some(source));
-    }
-
-    pub fn remove(&mut self, path: &'static str) {
-        self.files.insert(path, None);
+        self.files.insert(source.path(), source);
     }
 
     /// The paths at which it may differ from its base.
@@ -34,21 +29,21 @@ impl Overlay {
 
 impl FromIterator<Arc<Source>> for Overlay {
     fn from_iter<I: IntoIterator<Item = Arc<Source>>>(sources: I) -> Self {
-        Self { base: None, files: sources.into_iter().map(|source| (source.path(), Some(source))).collect() }
+        Self { base: None, files: sources.into_iter().map(|source| (source.path(), source)).collect() }
     }
 }
 
 impl FileTree for Overlay {
     fn entry(&self, path: &str) -> Result<Entry, Error> {
         match (self.files.get(path), &self.base) {
-            (Some(Some(source)), _) => Ok(Entry::File(source.clone())),
+            (Some(source), _) => Ok(Entry::File(source.clone())),
             (None, Some(base)) => base.entry(path),
-            (Some(None), _) | (None, None) => Ok(Entry::Absent),
+            (None, None) => Ok(Entry::Absent),
         }
     }
 
     fn scan(&self, wanted: PathFilter<'_>, visit: Visitor<'_>) -> Result<Vec<String>, Error> {
-        for source in self.files.values().flatten().filter(|source| wanted(source.path())) {
+        for source in self.files.values().filter(|source| wanted(source.path())) {
             visit(source.path(), Content::Bytes(source.text().as_bytes()));
         }
         let is_uncovered = |path: &str| wanted(path) && !self.files.contains_key(path);
@@ -57,7 +52,7 @@ impl FileTree for Overlay {
 
     fn logs(&self, folder: &str, wanted: PathFilter<'_>) -> Vec<Log> {
         let is_uncovered = |path: &str| wanted(path) && !self.files.contains_key(path);
-        let own = self.files.values().flatten().filter(|source| wanted(source.path())).map(|source| Log {
+        let own = self.files.values().filter(|source| wanted(source.path())).map(|source| Log {
             path: source.path().to_owned(),
             content: LogContent::Bytes(source.text().as_bytes().into()),
         });
