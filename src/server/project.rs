@@ -150,8 +150,10 @@ impl Project {
 
     /// Marks each open document as not compared.
     fn failed_check(&self, session: &Session, ticket: u64) -> CheckedProject {
-        let error =
-            Error::new(ErrorKind::Internal, "toolwatch failed on these files; that is a bug, and its log has more");
+        let error = Error::new(
+            ErrorKind::Internal,
+            "toolwatch failed on these files; that is a bug, and its log has more",
+        );
         let mut open_files = FxHashMap::default();
         for (document, file) in session.documents_of(self) {
             let mut open = OpenFile::new(document.uri.clone(), file, document.take_state(), None);
