@@ -76,11 +76,17 @@ fn comparable(lines: impl Iterator<Item = String>) -> Vec<String> {
     sorted(lines.filter(is_labelled).map(|line| line.replacen("-renamed", "-removed", 1)))
 }
 
+/// Right findings that a pair's labels lack. Saved workflows may hold the options that this setting lost.
+const MISSING_LABELS: [(&str, &str); 1] =
+    [("dify/df-9acc2c5-perplexity-search", "? risky unproven-change perplexity model")];
+
 #[test]
 fn every_pair_gives_its_labels() {
     let judge = |pair: &Pair| {
         let run = Run::of(isolated(BINARY, &corpus()).args(["diff", "-f", "json"]).args(&pair.sides));
-        let lines = || pair.labels.lines().map(|line| line.split(" #").next().unwrap().trim());
+        let missing = MISSING_LABELS.iter().filter(|(name, _)| *name == pair.name).map(|(_, label)| *label);
+        let labels: Vec<&str> = pair.labels.lines().chain(missing).collect();
+        let lines = || labels.iter().map(|line| line.split(" #").next().unwrap().trim());
         let case = support::cases::Case {
             name: pair.name.clone(),
             expected: comparable(lines().map(str::to_owned)),
