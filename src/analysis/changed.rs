@@ -57,7 +57,7 @@ impl ChangedFiles {
         let is_typing = paths.len() <= MAX_TYPED_FILES;
         for path in paths {
             let kind = SourceKind::of(path);
-            if path == FILE_NAME || (kind.is_prose() && !settings.includes(path)) {
+            if path == FILE_NAME || (kind.only_quotes_tools() && !settings.includes(path)) {
                 continue;
             }
             if settings.excludes(path) {
@@ -88,7 +88,7 @@ impl ChangedFiles {
         paths.extend(files_behind_link(new, link));
         self.set_edited(link, SourceKind::of(link).is_data() || !paths.is_empty());
         for path in &paths {
-            if !SourceKind::of(path).is_prose() && !settings.excludes(path) {
+            if !SourceKind::of(path).only_quotes_tools() && !settings.excludes(path) {
                 self.insert(ChangedFile::load(old, new, settings, path), &old.label, false);
             }
         }

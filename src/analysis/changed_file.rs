@@ -32,6 +32,8 @@ pub(super) struct ChangedFile {
     pub new: Side,
     /// Whether git stores it through a filter that hides its tools, so that the baseline's copy shows none.
     is_filtered: bool,
+    /// Whether `include` names this very file.
+    is_included_by_name: bool,
     state: Arc<OnceLock<Option<State>>>,
 }
 
@@ -57,7 +59,8 @@ impl ChangedFile {
             && Version::of(&old).is_some_and(|old| !old.is_tool_file())
             && files.is_filtered(path);
         let file = FileId::new(path);
-        Self { file, old_file: file, old, new, is_filtered, state: Arc::default() }
+        let is_included_by_name = settings.includes_by_name(path);
+        Self { file, old_file: file, old, new, is_filtered, is_included_by_name, state: Arc::default() }
     }
 
     /// This new file, with the old side of a deleted one.
@@ -91,6 +94,14 @@ impl ChangedFile {
         if let Some(why) = why_template_is_unread(old, new) {
             return Some(self.unread(why));
         }
+        if !self.is_included_by_name
+            && let Some(why) = why_neither_side_parses(old, new)
+        {
+            return self.is_edited().then(|| self.unread(why));
+        }
+        if let Some(error) = new.and_then(|new| self.unmet_include(new)) {
+            return Some(State::Failed(error));
+        }
         if !self.has_tool_file() || new.is_some_and(Version::is_in_another_form) {
             if !self.is_edited() {
                 return None;
@@ -102,6 +113,27 @@ impl ChangedFile {
             Ok(pair) => State::Tools(pair),
             Err(error) => State::Failed(error.in_file(self.file.path())),
         })
+    }
+
+    /// The user has said that the file holds tools, so finding none must not pass for a comparison.
+    fn unmet_include(&self, new: &Version) -> Option<Error> {
+        let path = self.file.path();
+        let kind = SourceKind::of(path);
+        if !self.is_included_by_name
+            || self.has_tool_file()
+            || kind.is_code()
+            || new.source.defect().is_some()
+        {
+            return None;
+        }
+        let is_empty =
+            if kind.is_data() { new.why_unread().is_none() } else { new.source.text().trim().is_empty() };
+        if is_empty {
+            return None;
+        }
+        let cause = "`include` names this file, but no tool could be read from it. Give each tool a name and a \
+                     description or parameters, or take the file out of `include`";
+        Some(Error::new(ErrorKind::Syntax, cause).in_file(path))
     }
 
     fn has_tool_file(&self) -> bool {
@@ -149,4 +181,20 @@ fn why_template_is_unread(old: Option<&Version>, new: Option<&Version>) -> Optio
         return None;
     }
     Some(Error { file: None, ..error.clone() }.to_string())
+}
+
+/// This change did not break such a file, so it is no error of this change.
+fn why_neither_side_parses(old: Option<&Version>, new: Option<&Version>) -> Option<String> {
+    let (ParseOutcome::Broken(old_error), ParseOutcome::Broken(error)) = (&old?.outcome, &new?.outcome)
+    else {
+        return None;
+    };
+    if old_error.kind != ErrorKind::Syntax || error.kind != ErrorKind::Syntax {
+        return None;
+    }
+    let line = error.line.map_or(String::new(), |line| format!("line {line}: "));
+    Some(format!(
+        "it seems to hold tools, and parses neither now nor in the baseline: {line}{}",
+        error.message
+    ))
 }

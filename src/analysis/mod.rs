@@ -250,7 +250,7 @@ impl Workspace {
     pub fn files_declaring(&self, name: &str) -> Result<Vec<Arc<ToolFile>>, Error> {
         let settings = &self.0.policy.settings;
         let found = Mutex::new(Vec::new());
-        let is_wanted = |path: &str| !SourceKind::of(path).is_prose() && !settings.excludes(path);
+        let is_wanted = |path: &str| !SourceKind::of(path).only_quotes_tools() && !settings.excludes(path);
         self.0.new.scan(&is_wanted, &|path, content| {
             if let Content::Bytes(bytes) = content
                 && encoding_rs::UTF_8.decode(bytes).0.contains(name)

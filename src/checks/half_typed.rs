@@ -117,7 +117,7 @@ fn lines_with_keys(file: &ToolFile) -> FxHashSet<&str> {
 
 /// A quoted scalar that holds, as text, lines that were keys in the baseline.
 fn unclosed_quote<'f>(old: &ToolFile, new: &'f ToolFile) -> Option<Node<'f>> {
-    if new.tree.format() == Format::Json {
+    if new.tree.format() != Format::Yaml {
         return None;
     }
     let mut suspects = Vec::from_iter(new.tree.nodes().filter(is_quoted_over_lines));

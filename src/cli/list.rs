@@ -194,7 +194,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let here = [PathBuf::from(".")];
     for path in if args.paths.is_empty() { &here[..] } else { &args.paths } {
         let candidates = if path.is_dir() {
-            files_under(path, |name| !SourceKind::of(name).is_prose()).collect()
+            files_under(path, |name| !SourceKind::of(name).only_quotes_tools()).collect()
         } else {
             vec![path.clone()]
         };

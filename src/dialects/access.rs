@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Tool, ToolFile, tool, toolset_name};
+use super::keys;
+use super::scope::toolset_name;
+use super::tool::Tool;
 use crate::syntax::{Node, NodeId, Tree};
 
 #[derive(Clone, Copy)]
@@ -14,55 +16,63 @@ pub struct Withheld {
     pub cause: &'static str,
 }
 
-fn lacks(list: Node<'_>, word: &str) -> bool {
-    !list.items().any(|item| item.text() == word)
-}
+/// A value that keeps a tool from the model, and how it does.
+type Switch<'t> = (Node<'t>, &'static str);
 
-fn switched_off(map: Node<'_>) -> Option<Node<'_>> {
-    map.get("enabled").filter(|&flag| flag.as_flag() == Some(false))
+/// The mapping's `enabled: false`.
+fn disabled_flag(map: Node<'_>) -> Option<Node<'_>> {
+    map.get("enabled").filter(|flag| flag.as_flag() == Some(false))
 }
 
 /// What a mapping that holds tools says about all of them.
 struct Toolset<'t> {
-    switched_off: Option<Node<'t>>,
+    disabled_flag: Option<Node<'t>>,
     /// Higress's `allowTools`, and the names in it. Higress does not read one that stands under `server`.
     allowed: Option<(Node<'t>, FxHashSet<&'t str>)>,
 }
 
 impl<'t> Toolset<'t> {
     fn of(holder: Node<'t>) -> Self {
-        let list = holder.list("allowTools");
         Self {
-            switched_off: switched_off(holder),
-            allowed: list.map(|list| (list, list.items().map(Node::text).collect())),
+            disabled_flag: disabled_flag(holder),
+            allowed: holder.list("allowTools").map(|list| (list, list.items().map(Node::text).collect())),
         }
+    }
+
+    fn switch_for(&self, name: &str) -> Option<Switch<'t>> {
+        if let Some(flag) = self.disabled_flag {
+            return Some((flag, "its toolset has `enabled: false`"));
+        }
+        let (list, names) = self.allowed.as_ref()?;
+        if names.contains(name) { None } else { Some((*list, "`allowTools` does not list it")) }
     }
 }
 
-fn own_switch<'t>(entry: Node<'t>, body: Node<'t>) -> Option<(Node<'t>, &'static str)> {
-    let visibility = || body.map("_meta")?.map("ui")?.list("visibility").filter(|&list| lacks(list, "model"));
-    (switched_off(body).or_else(|| switched_off(entry)).map(|flag| (flag, "it has `enabled: false`")))
-        .or_else(|| Some((visibility()?, "`_meta.ui.visibility` lacks `model`")))
+fn switch_in_tool<'t>(entry: Node<'t>, body: Node<'t>) -> Option<Switch<'t>> {
+    if let Some(flag) = disabled_flag(body).or_else(|| disabled_flag(entry)) {
+        return Some((flag, "it has `enabled: false`"));
+    }
+    let visibility = body.map("_meta")?.map("ui")?.list("visibility")?;
+    let is_visible = visibility.items().any(|audience| audience.text() == "model");
+    if is_visible { None } else { Some((visibility, "`_meta.ui.visibility` lacks `model`")) }
 }
 
 /// Takes out the tools that the model is not offered.
 pub(super) fn take_withheld(tree: &Tree, tools: &mut Vec<Tool>) -> Vec<Withheld> {
     let mut toolsets: FxHashMap<NodeId, Toolset<'_>> = FxHashMap::default();
     let mut withheld = Vec::new();
-    tools.retain(|&tool| {
+    for tool in std::mem::take(tools) {
         let entry = tree.node(tool.entry);
-        let by_toolset = || {
-            let holder = entry.ancestors().nth(1)?;
+        let switch = switch_in_tool(entry, tree.node(tool.body)).or_else(|| {
+            let holder = entry.parent()?.parent()?;
             let toolset = toolsets.entry(holder.id).or_insert_with(|| Toolset::of(holder));
-            let unlisted =
-                toolset.allowed.as_ref().filter(|(_, names)| !names.contains(tree.node(tool.name).text()));
-            (toolset.switched_off.map(|flag| (flag, "its toolset has `enabled: false`")))
-                .or(unlisted.map(|(list, _)| (*list, "`allowTools` does not list it")))
-        };
-        let switch = own_switch(entry, tree.node(tool.body)).or_else(by_toolset);
-        withheld.extend(switch.map(|(switch, cause)| Withheld { tool, switch: switch.id, cause }));
-        switch.is_none()
-    });
+            toolset.switch_for(tree.node(tool.name).text())
+        });
+        match switch {
+            Some((switch, cause)) => withheld.push(Withheld { tool, switch: switch.id, cause }),
+            None => tools.push(tool),
+        }
+    }
     withheld
 }
 
@@ -74,21 +84,23 @@ pub struct NameList<'t> {
     pub list: Node<'t>,
 }
 
-impl ToolFile {
+impl<'t> NameList<'t> {
     /// The entries of a root `toolsets`, and the documents of `kind: toolset`.
-    pub fn name_lists(&self) -> Vec<NameList<'_>> {
-        let toolsets = self.tree.stream().items().flat_map(|root| {
-            let own = tool::named(root).filter(|_| matches!(root.str("kind"), Some("toolset" | "toolsets")));
-            let entries = root.get("toolsets").into_iter().flat_map(Node::children);
-            entries
-                .filter_map(|entry| Some((entry, toolset_name(entry)?)))
-                .chain(own.map(|name| (root, name)))
-        });
-        let lists = toolsets.map(|(entry, name)| NameList {
-            entry,
-            name,
-            list: entry.entry("tools").unwrap_or(entry),
-        });
-        lists.filter(|toolset| toolset.list.items().all(Node::is_scalar)).collect()
+    pub fn all_in(tree: &'t Tree) -> Vec<Self> {
+        let mut lists = Vec::new();
+        for root in tree.stream().items() {
+            for entry in root.get("toolsets").into_iter().flat_map(Node::children) {
+                lists.extend(toolset_name(entry).and_then(|name| Self::at(entry, name)));
+            }
+            if matches!(root.str("kind"), Some("toolset" | "toolsets")) {
+                lists.extend(keys::name(root).and_then(|name| Self::at(root, name)));
+            }
+        }
+        lists
+    }
+
+    fn at(entry: Node<'t>, name: Node<'t>) -> Option<Self> {
+        let list = entry.entry("tools").unwrap_or(entry);
+        list.items().all(Node::is_scalar).then_some(Self { entry, name, list })
     }
 }

@@ -1,7 +1,7 @@
 //! Anthropic's Messages API: `{name, description, input_schema}`.
 
-use super::registry::{Dialect, Spelling, Syntax};
-use super::{json_schema, shape};
+use super::dialect::{Dialect, IGNORED_KEYS, OUTPUT_KEYS, Spelling, Syntax};
+use super::keys;
 use crate::syntax::Node;
 
 pub(super) static ANTHROPIC: Dialect = Dialect {
@@ -10,14 +10,14 @@ pub(super) static ANTHROPIC: Dialect = Dialect {
     sure_signs: &[&["input_schema:", "name:"]],
     wrappers: &[],
     provider: |_, _| None,
-    description: shape::description,
+    description: keys::tool_description,
     prose: &[],
-    ignored: &json_schema::IGNORED,
+    ignored: &IGNORED_KEYS,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
     syntax: Syntax::JsonSchema {
         claims: |entry, body| entry == body && (body.has("input_schema") || built_in(body).is_some()),
-        output_keys: &json_schema::OUTPUT_KEYS,
+        output_keys: &OUTPUT_KEYS,
     },
 };
 

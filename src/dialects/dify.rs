@@ -1,9 +1,8 @@
 //! Dify plugin tools: one tool a file, of whose parameters the model sees those with `form: llm`.
 
-use super::Tool;
+use super::dialect::{Dialect, OwnSyntax, Spelling, Syntax};
 use super::param_list;
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
-use crate::contract::{Annotations, Contract, KeywordGroup, Schema, SchemaBuilder, SchemaId, Schemas, Types};
+use crate::contract::{Contract, KeywordGroup, Schema, SchemaBuilder, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
 pub(super) static DIFY: Dialect = Dialect {
@@ -24,10 +23,11 @@ pub(super) static DIFY: Dialect = Dialect {
         read,
         relayout: None,
         has_named_settings: true,
+        reads_outside_entry: |_| false,
     }),
 };
 
-fn standard(name: &str) -> &str {
+fn standard_type(name: &str) -> &str {
     match name {
         "secret-input" | "dynamic-select" | "date" | "select" => "string",
         "date-range" => "object",
@@ -38,43 +38,50 @@ fn standard(name: &str) -> &str {
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     let mut builder = param_list::parameter(schemas, entry, "llm_description");
     param_list::constraints(&mut builder, entry, &[("default", "default")]);
+    // A JSON Schema takes the place of the entry's type and options.
     if let Some(stated) = entry.map("input_schema").filter(|stated| stated.entries().len() > 0) {
         let mut schema = Schema::clone(&schemas.get(schemas.json(stated)));
-        let inner = std::mem::replace(&mut schema.notes, builder.notes);
-        schema.notes.inherit(&inner);
+        let inner_notes = std::mem::replace(&mut schema.notes, builder.notes);
+        schema.notes.inherit(&inner_notes);
         schema.sources.insert(0, entry.target().id);
         return schemas.add(Schema { node: Some(entry.id), ..schema });
     }
-    let options = entry.list("options").filter(|_| entry.str("type") == Some("select"));
-    let choose = |builder: &mut SchemaBuilder<'_>| {
-        param_list::set_type(builder, entry.get("type"), Types::ANY, standard);
-        options
-            .into_iter()
-            .for_each(|options| param_list::text_enum(builder, options, |option| option.get("value")));
-    };
-    let multiple =
-        entry.get("multiple").filter(|_| matches!(entry.str("type"), Some("select" | "dynamic-select")));
+    let is_select = matches!(entry.str("type"), Some("select" | "dynamic-select"));
+    let multiple = if is_select { entry.get("multiple") } else { None };
     if multiple.and_then(Node::as_flag) == Some(true) {
         let mut items = SchemaBuilder::new(schemas, entry);
-        choose(&mut items);
+        set_type_and_options(&mut items, entry);
         builder.set_type(Types::ARRAY, entry.get("type"));
-        builder.set_items(items.finish(None), options.unwrap_or(entry));
+        builder.set_items(items.finish(None), options(entry).unwrap_or(entry));
     } else {
-        choose(&mut builder);
+        set_type_and_options(&mut builder, entry);
     }
-    multiple.into_iter().for_each(|flag| builder.site(KeywordGroup::Type, flag));
+    if let Some(flag) = multiple {
+        builder.site(KeywordGroup::Type, flag);
+    }
     param_list::constraints(&mut builder, entry, &[("min", "minimum"), ("max", "maximum")]);
-    builder.notes = Annotations { default_is_text: true, ..std::mem::take(&mut builder.notes) };
+    builder.notes.default_is_text = true;
     builder.finish(Some(entry.id))
 }
 
-fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
-    let described = document.map("description").is_some_and(|description| description.entry("llm").is_some());
-    Vec::from_iter((described && document.map("identity").is_some()).then_some(document))
+fn options(entry: Node<'_>) -> Option<Node<'_>> {
+    if entry.str("type") == Some("select") { entry.list("options") } else { None }
 }
 
-fn read(tool: &Tool, schemas: &Schemas) -> Contract {
-    let body = schemas.node(tool.body);
+fn set_type_and_options(builder: &mut SchemaBuilder<'_>, entry: Node<'_>) {
+    param_list::set_type(builder, entry.get("type"), Types::ANY, standard_type);
+    if let Some(options) = options(entry) {
+        param_list::text_enum(builder, options, |option| option.get("value"));
+    }
+}
+
+fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
+    let is_described =
+        document.map("description").is_some_and(|description| description.entry("llm").is_some());
+    if is_described && document.map("identity").is_some() { vec![document] } else { Vec::new() }
+}
+
+fn read(body: Node<'_>, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
         let required = param_list::flag(entry, "required") == Some(true);
@@ -82,5 +89,5 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
         shown.then(|| param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
     });
     let output = body.map("output_schema").map(|node| schemas.json_root(node));
-    Contract { output, ..param_list::contract(tool, schemas, input) }
+    Contract { output, ..param_list::contract(input) }
 }

@@ -1,7 +1,7 @@
 //! Gemini: `functionDeclarations: [{name, description, parameters, response}]`.
 
-use super::registry::{Dialect, Spelling, Syntax};
-use super::{json_schema, shape};
+use super::dialect::{Dialect, IGNORED_KEYS, Spelling, Syntax};
+use super::keys;
 use crate::syntax::Node;
 
 pub(super) const LISTS: [&str; 2] = ["functionDeclarations", "function_declarations"];
@@ -14,15 +14,10 @@ pub(super) static GEMINI: Dialect = Dialect {
         &["functiondeclarations:|function_declarations:", "name:"],
     ],
     wrappers: &[],
-    provider: |entry, body| {
-        if is_interactions_tool(entry) {
-            return Some("gemini-json");
-        }
-        is_declaration(entry).then(|| if has_json_schema(body) { "gemini-json" } else { "gemini" })
-    },
-    description: shape::description,
+    provider,
+    description: keys::tool_description,
     prose: &[],
-    ignored: &json_schema::IGNORED,
+    ignored: &IGNORED_KEYS,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
     syntax: Syntax::JsonSchema {
@@ -36,6 +31,13 @@ pub(super) static GEMINI: Dialect = Dialect {
         ],
     },
 };
+
+fn provider(entry: Node<'_>, body: Node<'_>) -> Option<&'static str> {
+    if is_declaration(entry) {
+        return Some(if has_json_schema(body) { "gemini-json" } else { "gemini" });
+    }
+    is_interactions_tool(entry).then_some("gemini-json")
+}
 
 fn has_json_schema(body: Node<'_>) -> bool {
     body.has("parametersJsonSchema") || body.has("parameters_json_schema")

@@ -1,9 +1,9 @@
 //! Higress REST-to-MCP servers: a root `tools` list whose entries have a `requestTemplate`, or `args`
 //! beside a root `server`.
 
+use super::dialect::{Dialect, OwnSyntax, Spelling, Syntax};
+use super::keys;
 use super::param_list;
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
-use super::tool::{self, Tool};
 use crate::contract::{Contract, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
@@ -13,7 +13,7 @@ pub(super) static HIGRESS: Dialect = Dialect {
     sure_signs: &[&["requesttemplate:", "^tools:"]],
     wrappers: &[],
     provider: |_, _| None,
-    description: tool::described,
+    description: keys::description,
     prose: &[],
     ignored: &["position", "security", "requestTemplate", "responseTemplate", "errorResponseTemplate"],
     unjudged: |_| None,
@@ -21,10 +21,11 @@ pub(super) static HIGRESS: Dialect = Dialect {
     syntax: Syntax::Own(OwnSyntax {
         entries,
         nests_at: None,
-        name: tool::named,
+        name: keys::name,
         read,
         relayout: None,
         has_named_settings: false,
+        reads_outside_entry: |_| false,
     }),
 };
 
@@ -40,23 +41,24 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
 }
 
 fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
-    // `args` is also what a command line is called; those are strings.
-    let named_args = |entry: Node<'t>| entry.items_of("args").any(|arg| arg.has("name") && !arg.has("value"));
-    let sign = |entry: Node<'t>| {
+    let is_higress = document.items_of("tools").any(|entry| {
         entry.has("requestTemplate")
-            || (document.has("server") && entry.has("description") && named_args(entry))
-    };
-    let entries = || document.items_of("tools");
-    if entries().any(sign) { entries().collect() } else { Vec::new() }
+            || (document.has("server") && entry.has("description") && declares_args(entry))
+    });
+    if is_higress { document.items_of("tools").collect() } else { Vec::new() }
 }
 
-fn read(tool: &Tool, schemas: &Schemas) -> Contract {
-    let body = schemas.node(tool.body);
+/// `args` is also what a command line is called, and what a call passes.
+fn declares_args(entry: Node<'_>) -> bool {
+    entry.items_of("args").any(|arg| arg.has("name") && !arg.has("value"))
+}
+
+fn read(body: Node<'_>, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     param_list::declare_all(&mut input, body.entry("args"), |entry, name| {
         let required = entry.bool("required") == Some(true);
         Some(param_list::property(entry, name, schema(schemas, entry), required, &["required"]))
     });
     let output = body.map("outputSchema").map(|node| param_list::output_schema(schemas, node));
-    Contract { output, ..param_list::contract(tool, schemas, input) }
+    Contract { output, ..param_list::contract(input) }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::dialect::{Dialect, OwnSyntax, ProseKey, Spelling, Syntax};
+use super::keys;
 use super::param_list;
-use super::registry::{Dialect, OwnSyntax, ProseKey, Spelling, Syntax};
-use super::tool::{self, Tool};
+use super::scope::toolset_name;
 use crate::contract::{
     Annotations, Choice, Contract, Declaration, KeywordGroup, Property, Schema, SchemaBuilder, SchemaId,
     Schemas, Shape, Types,
@@ -18,18 +19,19 @@ pub(super) static HOLMES: Dialect = Dialect {
     sure_signs: &[&["toolsets:", "tools:", "command:|script:"]],
     wrappers: &[],
     provider: |_, _| None,
-    description: tool::described,
-    prose: &[ProseKey { key: "llm_instructions", owner: super::scope::toolset_name }],
+    description: keys::description,
+    prose: &[ProseKey { key: "llm_instructions", owner: toolset_name }],
     ignored: &["user_description", "additional_instructions", "transformers"],
     unjudged: |_| None,
     spelling: Spelling::USUAL,
     syntax: Syntax::Own(OwnSyntax {
         entries,
         nests_at: Some("toolsets"),
-        name: tool::named,
+        name: keys::name,
         read,
         relayout: None,
         has_named_settings: false,
+        reads_outside_entry: |_| false,
     }),
 };
 
@@ -145,55 +147,70 @@ fn declare(object: &mut SchemaBuilder<'_>, schemas: &Schemas, parameters: Option
     let Some(parameters) = parameters else { return };
     object.site(KeywordGroup::Properties, parameters);
     for (_, entry) in parameters.entries() {
-        if let Some(name) = entry.key().filter(|_| entry.is_map()) {
-            let required = param_list::flag(entry, "required") != Some(false);
-            object.declare(param_list::property(
-                entry,
-                name,
-                schema(schemas, entry),
-                required,
-                &["required"],
-            ));
-        }
+        let Some(name) = keys::key_of_map(entry) else { continue };
+        let required = param_list::flag(entry, "required") != Some(false);
+        object.declare(param_list::property(entry, name, schema(schemas, entry), required, &["required"]));
     }
+}
+
+fn has_command(entry: Node<'_>) -> bool {
+    entry.entry("command").is_some() || entry.entry("script").is_some()
 }
 
 fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
     let Some(toolsets) = document.get("toolsets") else { return Vec::new() };
-    let toolsets = toolsets.items().chain(toolsets.entries().map(|(_, toolset)| toolset));
-    let runs = |entry: &Node<'t>| entry.entry("command").or(entry.entry("script")).is_some();
-    // Beside one that runs, a described entry is a tool whose command is being rewritten.
-    let lists = toolsets.filter(|toolset| toolset.items_of("tools").any(|entry| runs(&entry)));
-    let entries = lists.flat_map(|toolset| toolset.items_of("tools"));
-    entries.filter(|entry| runs(entry) || entry.has("description")).collect()
+    let mut tools = Vec::new();
+    for toolset in toolsets.items().chain(toolsets.entries().map(|(_, toolset)| toolset)) {
+        // Beside one that has a command, a described entry is a tool whose command is being rewritten.
+        if toolset.items_of("tools").any(has_command) {
+            tools.extend(
+                toolset.items_of("tools").filter(|&entry| has_command(entry) || entry.has("description")),
+            );
+        }
+    }
+    tools
 }
 
-fn read(tool: &Tool, schemas: &Schemas) -> Contract {
-    let body = schemas.node(tool.body);
+fn read(body: Node<'_>, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     declare(&mut input, schemas, body.map("parameters"));
     if let Some(template) = body.get("command").or(body.get("script")) {
-        let mut text = SchemaBuilder::new(schemas, template);
-        text.set_type(Types::STRING, None);
-        let text = text.finish(None);
-        let mut written = placeholders(template.source());
-        for name in placeholders(template.text()).map(|name| name.of(template.text())) {
-            let start = template.span().start;
-            let found = written.next().filter(|span| span.of(template.source()) == name);
-            let name_span =
-                found.map_or(template.label_range().span, |s| Span::new(start + s.start, start + s.end));
-            match input.declared(name) {
-                Some(declared) => declared.template = Some(template.id),
-                None => input.declare(Property {
-                    name: name.to_owned(),
-                    declaration: Declaration::Placeholder,
-                    name_span,
-                    required: true,
-                    template: Some(template.id),
-                    ..Property::entry(template, body, text)
-                }),
+        declare_placeholders(&mut input, schemas, body, template);
+    }
+    param_list::contract(input)
+}
+
+/// A placeholder that `parameters` does not declare is a required string.
+fn declare_placeholders(
+    input: &mut SchemaBuilder<'_>,
+    schemas: &Schemas,
+    body: Node<'_>,
+    template: Node<'_>,
+) {
+    let mut string = SchemaBuilder::new(schemas, template);
+    string.set_type(Types::STRING, None);
+    let string = string.finish(None);
+    // Escapes and folded lines make the value differ from its source, so both are searched, in step.
+    let mut in_source = placeholders(template.source());
+    let start = template.span().start;
+    for in_value in placeholders(template.text()) {
+        let name = in_value.of(template.text());
+        let name_span = match in_source.next() {
+            Some(span) if span.of(template.source()) == name => {
+                Span::new(start + span.start, start + span.end)
             }
+            _ => template.label_range().span,
+        };
+        match input.declared(name) {
+            Some(declared) => declared.template = Some(template.id),
+            None => input.declare(Property {
+                name: name.to_owned(),
+                declaration: Declaration::Placeholder,
+                name_span,
+                required: true,
+                template: Some(template.id),
+                ..Property::entry(template, body, string)
+            }),
         }
     }
-    param_list::contract(tool, schemas, input)
 }

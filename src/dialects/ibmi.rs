@@ -1,8 +1,8 @@
 //! The IBM i MCP server: a root `tools` map of entries with a `source`, and no `kind`.
 
+use super::dialect::{Dialect, OwnSyntax, Spelling, Syntax};
+use super::keys;
 use super::param_list::{self, float_is_number};
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
-use super::tool::{self, Tool};
 use crate::contract::{Contract, Hints, SchemaId, Schemas, Types};
 use crate::syntax::Node;
 
@@ -12,7 +12,7 @@ pub(super) static IBMI: Dialect = Dialect {
     sure_signs: &[&["statement:", "^tools:"]],
     wrappers: &[],
     provider: |_, _| None,
-    description: tool::described,
+    description: keys::description,
     prose: &[],
     ignored: &["source", "statement", "domain", "category", "metadata"],
     unjudged: |_| None,
@@ -20,10 +20,11 @@ pub(super) static IBMI: Dialect = Dialect {
     syntax: Syntax::Own(OwnSyntax {
         entries,
         nests_at: None,
-        name: tool::keyed,
+        name: keys::key_of_map,
         read,
         relayout: None,
         has_named_settings: false,
+        reads_outside_entry: |_| false,
     }),
 };
 
@@ -55,8 +56,7 @@ fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
     })
 }
 
-fn read(tool: &Tool, schemas: &Schemas) -> Contract {
-    let body = schemas.node(tool.body);
+fn read(body: Node<'_>, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
         let required = entry.bool("required") != Some(false) && entry.entry("default").is_none();
@@ -64,5 +64,5 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
     });
     let read_only = body.map("security").and_then(|security| security.get("readOnly"));
     let hints = Hints::read(body.map("annotations").into_iter().chain([body])).or_read_only(read_only, true);
-    Contract { hints, ..param_list::contract(tool, schemas, input) }
+    Contract { hints, ..param_list::contract(input) }
 }

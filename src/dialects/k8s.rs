@@ -1,7 +1,7 @@
 //! Kubernetes resources of `kind: Tool`: the tool is `spec`, named there or in `metadata`.
 
-use super::registry::{Dialect, Spelling, Syntax};
-use super::{json_schema, shape};
+use super::dialect::{Dialect, IGNORED_KEYS, OUTPUT_KEYS, Spelling, Syntax};
+use super::keys;
 use crate::syntax::Node;
 
 pub(super) static K8S: Dialect = Dialect {
@@ -10,19 +10,16 @@ pub(super) static K8S: Dialect = Dialect {
     sure_signs: &[&["kind: tool", "type:"]],
     wrappers: &[],
     provider: |_, _| None,
-    description: shape::description,
+    description: keys::tool_description,
     prose: &[],
-    ignored: &json_schema::IGNORED,
+    ignored: &IGNORED_KEYS,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
-    syntax: Syntax::JsonSchema {
-        claims: |entry, _| body(entry).is_some(),
-        output_keys: &json_schema::OUTPUT_KEYS,
-    },
+    syntax: Syntax::JsonSchema { claims: |entry, _| body(entry).is_some(), output_keys: &OUTPUT_KEYS },
 };
 
 pub(super) fn body(entry: Node<'_>) -> Option<Node<'_>> {
-    entry.map("spec").filter(|_| entry.str("kind") == Some("Tool"))
+    if entry.str("kind") == Some("Tool") { entry.map("spec") } else { None }
 }
 
 pub(super) fn name(entry: Node<'_>) -> Option<Node<'_>> {

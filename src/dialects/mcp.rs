@@ -1,8 +1,8 @@
 //! The Model Context Protocol: `{name, description, inputSchema, outputSchema, annotations}`.
 
+use super::dialect::{Dialect, IGNORED_KEYS, OUTPUT_KEYS, ProseKey, Spelling, Syntax};
 use super::file::SNAPSHOT_KEY;
-use super::registry::{Dialect, ProseKey, Spelling, Syntax};
-use super::{json_schema, shape};
+use super::keys;
 use crate::syntax::Node;
 
 pub(super) static MCP: Dialect = Dialect {
@@ -11,14 +11,14 @@ pub(super) static MCP: Dialect = Dialect {
     sure_signs: &[&["inputschema:", "name:"]],
     wrappers: &[],
     provider: |entry, _| entry.document().has(SNAPSHOT_KEY).then_some("mcp"),
-    description: shape::description,
+    description: keys::tool_description,
     prose: &[ProseKey { key: "instructions", owner: server_name }],
-    ignored: &json_schema::IGNORED,
+    ignored: &IGNORED_KEYS,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
     syntax: Syntax::JsonSchema {
         claims: |entry, body| entry == body && (body.has("inputSchema") || body.has("annotations")),
-        output_keys: &json_schema::OUTPUT_KEYS,
+        output_keys: &OUTPUT_KEYS,
     },
 };
 
@@ -28,5 +28,5 @@ pub(super) const OTHER_LISTS: [&str; 3] = ["prompts", "resources", "resourceTemp
 /// The name of the server that a snapshot was taken of.
 fn server_name(root: Node<'_>) -> Option<Node<'_>> {
     let format = root.get(SNAPSHOT_KEY)?;
-    root.map("serverInfo").and_then(super::tool::named).or(format.key())
+    root.map("serverInfo").and_then(keys::name).or(format.key())
 }

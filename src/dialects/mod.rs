@@ -1,9 +1,20 @@
-//! How tools are declared. A framework with a syntax of its own is a [`Dialect`]; what people write
-//! without one is read by [`shape`].
+//! How tools are declared in data files. A framework with a syntax of its own is a [`Dialect`]; what people write
+//! without one is read by `shape`.
+//!
+//! Each module uses only those in earlier lines:
+//!
+//! 1. `keys`, `context`, `convention`, `dialect`, `tool`, `scope`, `param_list`: the parts that dialects share.
+//! 2. A file for each framework, and `markers` for those that need no reader.
+//! 3. `place` and `shape`: where tools stand, and the general reader.
+//! 4. `registry`, `json_schema`, `read`: which dialect an entry is in, and its contract.
+//! 5. `walk`, `access`, `search`, `prefilter`, `file`, `outcome`: the tools of a whole file.
 
 mod access;
 mod anthropic;
 mod bedrock;
+mod context;
+mod convention;
+mod dialect;
 mod dify;
 mod docker;
 mod file;
@@ -13,13 +24,17 @@ mod holmes;
 mod ibmi;
 mod json_schema;
 mod k8s;
+mod keys;
+mod markers;
 mod mcp;
 mod openai;
+mod openapi;
 mod outcome;
 mod param_list;
 mod place;
 mod plano;
 mod prefilter;
+mod read;
 mod registry;
 mod scope;
 mod search;
@@ -31,6 +46,7 @@ mod vscode;
 mod walk;
 
 pub use access::{NameList, Withheld};
+pub use dialect::Dialect;
 #[cfg(feature = "cli")]
 pub use file::SNAPSHOT_KEY;
 pub use file::{Prose, ToolFile};
@@ -39,7 +55,6 @@ pub use openai::namespace_name;
 pub use outcome::ParseOutcome;
 pub use place::{is_set_aside, lists_tools};
 pub use prefilter::{may_hold_tools, shows_signs_of_tools};
-pub use registry::{Dialect, Spelling};
 pub use scope::{place_of, scope_of, toolset_name};
 pub use search::search_under;
 pub use tool::Tool;

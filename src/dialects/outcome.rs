@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::file::ToolFile;
 use super::place::marks_an_api;
-use super::prefilter::hints_at_tools;
-use super::{ToolFile, may_hold_tools, shows_signs_of_tools};
+use super::prefilter::{hints_at_tools, may_hold_tools, shows_signs_of_tools};
 use crate::contract::referenced_path;
 use crate::error::{Error, ErrorKind};
 use crate::files::{Source, SourceKind, is_data_template};
@@ -93,7 +93,10 @@ impl ToolFile {
             return "its tools are in the files that it refers to, and are judged with those".to_owned();
         }
         if self.tree.stream().items().any(is_api) {
-            return "it describes an HTTP API, and its operations are not tools".to_owned();
+            return format!(
+                "it describes an HTTP API. If a model calls the operations of an OpenAPI document, add `{}` to .toolwatch.yaml",
+                settings_line("include", self.tree.file().path())
+            );
         }
         format!(
             "nothing under a key such as `tools` or `functions` has a name and parameters. If it does hold tools, add `{}` to .toolwatch.yaml",

@@ -1,8 +1,9 @@
 //! What the dialects that list parameters in their own syntax have in common.
 
-use super::Tool;
+use super::keys;
 use crate::contract::{
-    Annotations, Contract, EnumValue, Hints, KeywordGroup, Property, SchemaBuilder, SchemaId, Schemas, Types,
+    Annotations, Contract, EnumValue, Hints, KeywordGroup, Property, Schema, SchemaBuilder, SchemaId,
+    Schemas, Shape, Types,
 };
 use crate::syntax::{Node, scalar_text};
 
@@ -21,24 +22,61 @@ pub(super) fn parameter<'s>(
     builder
 }
 
-/// Sets the type from the scalar `stated`, after `standard` has put its name in JSON Schema's terms.
+/// What a parameter says of itself, apart from its name, its status and its demands.
+pub(super) fn notes(spec: Node<'_>) -> Annotations {
+    let mut notes = Annotations::described_by(keys::parameter_description(spec));
+    notes.default = keys::first(spec, &keys::DEFAULTS).map(|default| default.id);
+    for (key, value) in spec.entries() {
+        if matches!(key, "title" | "example" | "examples" | "deprecated") && !value.is_null() {
+            notes.take(key, value);
+        }
+    }
+    notes
+}
+
+/// The schema of the parameter `spec`, which is the JSON Schema `json` or has it inside.
+pub(super) fn with_json_schema(schemas: &Schemas, spec: Node<'_>, json: Node<'_>) -> SchemaId {
+    let mut schema = Schema::clone(&schemas.get(schemas.json(json)));
+    let mut inner_notes = std::mem::replace(&mut schema.notes, notes(spec));
+    if json == spec {
+        // The same keys have been read twice.
+        inner_notes.metadata.clear();
+        inner_notes.descriptions.retain(|id| !schema.notes.descriptions.contains(id));
+    } else {
+        schema.sources.insert(0, spec.target().id);
+    }
+    schema.notes.inherit(&inner_notes);
+    schemas.add(Schema { node: Some(spec.id), ..schema })
+}
+
+/// Declares the properties of a JSON Schema's shape in `object`.
+pub(super) fn take_properties(object: &mut SchemaBuilder<'_>, schemas: &Schemas, shape: &Shape) {
+    for property in &shape.properties {
+        object.declare(property.clone());
+    }
+    for &(group, id) in &shape.sites {
+        if matches!(group, KeywordGroup::Properties | KeywordGroup::Required) {
+            object.site(group, schemas.node(id));
+        }
+    }
+}
+
+/// Sets the type from `stated`, or else to `absent`. `standard` gives JSON Schema's name for one of the framework's.
 pub(super) fn set_type(
     builder: &mut SchemaBuilder<'_>,
     stated: Option<Node<'_>>,
     absent: Types,
     standard: fn(&str) -> &str,
 ) {
-    let types = stated.map_or(absent, |stated| {
-        stated
-            .one_or_many()
-            .map(|name| {
-                builder.type_named(standard(if name.is_null() { "null" } else { name.text() }), stated)
-            })
-            .collect()
-    });
-    if stated.is_some() || absent != Types::ANY {
-        builder.set_type(types, stated);
-    }
+    let Some(stated) = stated else {
+        if absent != Types::ANY {
+            builder.set_type(absent, None);
+        }
+        return;
+    };
+    let names = stated.one_or_many().map(|name| if name.is_null() { "null" } else { name.text() });
+    let types = names.map(|name| builder.type_named(standard(name), stated)).collect();
+    builder.set_type(types, Some(stated));
 }
 
 /// A schema that says nothing but a type.
@@ -74,14 +112,16 @@ pub(super) fn text_enum<'t>(
     value_of: fn(Node<'t>) -> Option<Node<'t>>,
 ) {
     let types = builder.types();
-    let read = |item: Node<'t>| {
-        let text = scalar_text(&value_of(item)?.to_value());
-        let typed = serde_json::from_str(&text)
-            .ok()
-            .filter(|value| !types.meets(Types::STRING) && types.meets(Types::of(value)));
-        Some(EnumValue::new(typed.unwrap_or(text.into()), item.id))
-    };
-    let values: Vec<_> = list.items().filter_map(read).collect();
+    let mut values = Vec::new();
+    for item in list.items() {
+        let Some(value) = value_of(item) else { continue };
+        let text = scalar_text(&value.to_value());
+        let value = match serde_json::from_str(&text) {
+            Ok(typed) if !types.meets(Types::STRING) && types.meets(Types::of(&typed)) => typed,
+            _ => text.into(),
+        };
+        values.push(EnumValue::new(value, item.id));
+    }
     if values.is_empty() {
         builder.site(KeywordGroup::Values, list)
     } else {
@@ -135,10 +175,10 @@ pub(super) fn output_schema(schemas: &Schemas, node: Node<'_>) -> SchemaId {
     if states_type { as_written } else { schemas.json_root(node) }
 }
 
-/// A contract with no output schema and no hints.
-pub(super) fn contract(tool: &Tool, schemas: &Schemas, input: SchemaBuilder<'_>) -> Contract {
+/// A contract that has only an input.
+pub(super) fn contract(input: SchemaBuilder<'_>) -> Contract {
     Contract {
-        notes: Annotations::described_by(tool.dialect.description(schemas.node(tool.body))),
+        notes: Annotations::default(),
         input: input.finish(None),
         input_node: None,
         output: None,

@@ -1,39 +1,88 @@
-//! Where tools stand.
+//! What the key of a collection says about whether its entries are tools.
 
-use super::mcp;
-use super::shape::{self, Marker};
-use crate::files::file_name;
-use crate::syntax::Node;
+use super::markers::{self, Marker};
+use super::{context, keys, mcp, openapi};
+use crate::syntax::{Format, Node};
 
-/// What is known of a collection's entries from where it stands.
+/// What makes an entry of a collection a tool. Each kind after `Never` takes all that the one before it does.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
-    /// They are never tools: MCP's prompts and resources.
-    Foreign,
-    Anywhere,
-    /// Under `functions`, where any of the providers' schema keys makes a tool.
+pub(super) enum CollectionKind {
+    /// Nothing does: these are MCP's prompts and resources.
+    Never,
+    /// A name, and a JSON Schema under a key that only tools have.
+    Plain,
+    /// A name, and a JSON Schema under any of the providers' keys. This is for `functions`.
     Functions,
-    /// Parameters in any form make a tool.
+    /// A name, a description and typed parameters.
+    LikelyTools,
+    /// A name and parameters in any form. An entry that only has a description is doubtful.
     Tools,
+    /// As `Tools`, in a framework that has a convention of its own.
     Marked(&'static Marker),
 }
 
+impl CollectionKind {
+    /// The kind of `collection`, which stands under `key`.
+    pub fn under(key: &str, collection: Node<'_>, in_schema: bool) -> Self {
+        if mcp::OTHER_LISTS.contains(&key) {
+            return Self::Never;
+        }
+        let is_for_actions = matches!(key, "commands" | "actions" | "skills");
+        if !(lists_tools(key) || is_tools_key(key) || is_for_actions) {
+            return Self::Plain;
+        }
+        if collection.is_map() && (in_schema || keys::is_surely_schema(collection)) {
+            return Self::Plain;
+        }
+        if let Some(marker) = markers::marker_of(key, collection) {
+            return Self::Marked(marker);
+        }
+        let path = collection.file().path();
+        match key {
+            "commands" | "actions" if context::is_skill(path) => Self::Tools,
+            "actions" | "skills" if context::path_shows_a_model(path) => Self::LikelyTools,
+            "functions" if context::is_for_a_model(collection) => Self::Tools,
+            "functions" => Self::Functions,
+            _ if is_tools_key(key) && !holds_settings_of_programs(key, collection) => Self::Tools,
+            _ => Self::Plain,
+        }
+    }
+
+    pub fn is_for_tools(self) -> bool {
+        matches!(self, Self::Tools | Self::Marked(_))
+    }
+
+    /// Whether its key or its place says that its entries can be called.
+    pub fn is_callable(self) -> bool {
+        !matches!(self, Self::Never | Self::Plain)
+    }
+}
+
+/// As `[tool.poetry]` in pyproject.toml does.
+fn holds_settings_of_programs(key: &str, collection: Node<'_>) -> bool {
+    key == "tool"
+        && collection.tree.format() == Format::Toml
+        && collection.is_map()
+        && keys::tool_name(collection).is_none()
+}
+
 #[inline]
-fn ends_with(key: &str, word: &str) -> bool {
+fn ends_with_ignoring_case(key: &str, word: &str) -> bool {
     key.as_bytes().rchunks(word.len()).next().is_some_and(|end| end.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// `tools`, `tool`, or a key that ends in them.
-pub(super) fn is_tools_key(key: &str) -> bool {
-    (ends_with(key, "tools") || ends_with(key, "tool")) && !key.contains('/')
+fn is_tools_key(key: &str) -> bool {
+    (ends_with_ignoring_case(key, "tools") || ends_with_ignoring_case(key, "tool")) && !key.contains('/')
 }
 
 /// Whether some dialect loads a list of tools from under this key. `search_tool` is as often one tool's name.
 #[inline]
 pub fn lists_tools(key: &str) -> bool {
-    key == "tool"
-        || (key.ends_with(['s', 'S'])
-            && (is_tools_key(key) || key == "functions" || shape::is_marked_key(key)))
+    if !key.ends_with(['s', 'S']) {
+        return key == "tool";
+    }
+    is_tools_key(key) || key == "functions" || markers::is_marked_key(key)
 }
 
 /// Whether a key is spelled so that no loader reads it.
@@ -41,44 +90,14 @@ pub fn is_set_aside(key: &str) -> bool {
     key.starts_with(['.', '_']) || key.starts_with("x-")
 }
 
-/// Whether the root of a file at this path is a place for tools.
-pub(super) fn is_named_for_tools(path: &str) -> bool {
-    let name = file_name(path).to_ascii_lowercase();
-    name.contains("tool") || name.contains("function")
-}
-
-/// Whether a file at this path may be one tool.
-pub(super) fn is_among_tools(path: &str) -> bool {
-    path.to_ascii_lowercase().contains("tool")
-}
-
-/// Whether the mappings under this key are schemas, by name.
-pub(super) fn holds_schemas(key: &str) -> bool {
-    matches!(key, "properties" | "patternProperties" | "$defs" | "definitions" | "schemas")
-}
-
-/// Whether the mapping is a JSON Schema, so that its values are keywords and not entries.
-pub(super) fn is_schema(map: Node<'_>) -> bool {
-    matches!(map.str("type"), Some("object" | "array")) || (map.has("$schema") && map.has("properties"))
-}
-
-fn is_version(value: &str) -> bool {
-    let number = value.strip_prefix('v').unwrap_or(value);
-    number.starts_with(|c: char| c.is_ascii_digit())
-        && number.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | 'x'))
-}
-
 /// Whether a root key and its value make a document OpenAPI or a CRD.
 pub(super) fn marks_an_api(key: &str, value: &str) -> bool {
-    match key {
-        "openapi" | "swagger" => is_version(value),
-        _ => key == "kind" && value == "CustomResourceDefinition",
-    }
+    openapi::is_version_entry(key, value) || (key == "kind" && value == "CustomResourceDefinition")
 }
 
 /// Whether nothing under `key` declares a tool, although it may look so: a call, a choice of tool,
 /// a node of n8n, the steps of a watsonx flow, or the input of a test case.
-pub(super) fn is_barred(holder: Node<'_>, key: &str, value: Node<'_>) -> bool {
+pub(super) fn is_lookalike(holder: Node<'_>, key: &str, value: Node<'_>) -> bool {
     match key {
         "tool_choice" | "toolChoice" | "tool_calls" | "toolCalls" => true,
         "nodes" => holder.map("spec").is_some_and(|spec| spec.str("kind") == Some("flow")),
@@ -96,32 +115,4 @@ fn is_request_of_test_case(request: Node<'_>) -> bool {
     };
     request.list("messages").is_some()
         && (has_expectation(request) || request.parent().is_some_and(has_expectation))
-}
-
-impl Place {
-    /// The place of the entries of `collection`, which stands under `key`.
-    pub fn under(key: &str, collection: Node<'_>, in_schema: bool) -> Self {
-        if mcp::OTHER_LISTS.contains(&key) {
-            return Self::Foreign;
-        }
-        if !(lists_tools(key) || is_tools_key(key))
-            || (collection.is_map() && (in_schema || is_schema(collection)))
-        {
-            return Self::Anywhere;
-        }
-        match shape::marker_of(key, collection) {
-            Some(marker) => Self::Marked(marker),
-            None if is_tools_key(key) => Self::Tools,
-            None if key == "functions" => Self::Functions,
-            None => Self::Anywhere,
-        }
-    }
-
-    pub fn is_for_tools(self) -> bool {
-        matches!(self, Self::Tools | Self::Marked(_))
-    }
-
-    pub fn is_listed(self) -> bool {
-        !matches!(self, Self::Foreign | Self::Anywhere)
-    }
 }

@@ -1,8 +1,8 @@
 //! Plano, formerly Arch gateway: a root `prompt_targets` list.
 
+use super::dialect::{Dialect, OwnSyntax, Spelling, Syntax};
+use super::keys;
 use super::param_list;
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
-use super::tool::{self, Tool};
 use crate::contract::{Contract, Schemas, Types};
 use crate::syntax::Node;
 
@@ -12,7 +12,7 @@ pub(super) static PLANO: Dialect = Dialect {
     sure_signs: &[&["prompt_targets:"]],
     wrappers: &[],
     provider: |_, _| None,
-    description: tool::described,
+    description: keys::description,
     prose: &[],
     ignored: &["endpoint", "system_prompt", "in_path", "auto_llm_dispatch_on_response"],
     unjudged: |_| None,
@@ -20,14 +20,15 @@ pub(super) static PLANO: Dialect = Dialect {
     syntax: Syntax::Own(OwnSyntax {
         entries,
         nests_at: None,
-        name: tool::named,
+        name: keys::name,
         read,
         relayout: None,
         has_named_settings: false,
+        reads_outside_entry: |_| false,
     }),
 };
 
-fn standard(name: &str) -> &str {
+fn standard_type(name: &str) -> &str {
     match name {
         "int" | "integer" => "integer",
         "float" => "number",
@@ -42,12 +43,11 @@ fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
     document.items_of("prompt_targets").collect()
 }
 
-fn read(tool: &Tool, schemas: &Schemas) -> Contract {
-    let body = schemas.node(tool.body);
+fn read(body: Node<'_>, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     param_list::declare_all(&mut input, body.entry("parameters"), |entry, name| {
         let mut builder = param_list::parameter(schemas, entry, "description");
-        param_list::set_type(&mut builder, entry.get("type"), Types::STRING, standard);
+        param_list::set_type(&mut builder, entry.get("type"), Types::STRING, standard_type);
         param_list::constraints(&mut builder, entry, &[("default", "default"), ("format", "format")]);
         builder.notes.default_is_text = true;
         if let Some(values) = entry.list("enum") {
@@ -56,5 +56,5 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
         let required = param_list::flag(entry, "required") == Some(true);
         Some(param_list::property(entry, name, builder.finish(Some(entry.id)), required, &["required"]))
     });
-    param_list::contract(tool, schemas, input)
+    param_list::contract(input)
 }

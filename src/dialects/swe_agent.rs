@@ -1,8 +1,8 @@
 //! SWE-agent tool bundles: a root `tools` map of entries with a `docstring` and `arguments`.
 
+use super::dialect::{Dialect, OwnSyntax, Spelling, Syntax};
+use super::keys;
 use super::param_list;
-use super::registry::{Dialect, OwnSyntax, Spelling, Syntax};
-use super::tool::{self, Tool};
 use crate::contract::{Contract, Schemas, Types};
 use crate::syntax::Node;
 
@@ -20,10 +20,11 @@ pub(super) static SWE_AGENT: Dialect = Dialect {
     syntax: Syntax::Own(OwnSyntax {
         entries,
         nests_at: None,
-        name: tool::keyed,
+        name: keys::key_of_map,
         read,
         relayout: None,
         has_named_settings: false,
+        reads_outside_entry: |_| false,
     }),
 };
 
@@ -31,8 +32,7 @@ fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
     param_list::keyed_entries(document, |entry| entry.entry("docstring").is_some())
 }
 
-fn read(tool: &Tool, schemas: &Schemas) -> Contract {
-    let body = schemas.node(tool.body);
+fn read(body: Node<'_>, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     param_list::declare_all(&mut input, body.entry("arguments"), |entry, name| {
         let mut builder = param_list::parameter(schemas, entry, "description");
@@ -46,5 +46,5 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
         let required = param_list::flag(entry, "required") == Some(true);
         Some(param_list::property(entry, name, builder.finish(Some(entry.id)), required, &["required"]))
     });
-    param_list::contract(tool, schemas, input)
+    param_list::contract(input)
 }

@@ -2,9 +2,9 @@
 
 use serde_json::Map;
 
+use super::dialect::{Dialect, OwnSyntax, Relayout, Spelling, Syntax};
+use super::keys;
 use super::param_list::{self, float_is_number};
-use super::registry::{Dialect, OwnSyntax, Relayout, Spelling, Syntax};
-use super::tool::{self, Tool};
 use crate::contract::{Contract, Hints, Opaque, SchemaId, Schemas, Types};
 use crate::syntax::{Kind, Node};
 
@@ -14,7 +14,7 @@ pub(super) static TOOLBOX: Dialect = Dialect {
     sure_signs: &[&["kind: tool|kind: tools", "type:"], &["^tools:", "source:", "sources:"]],
     wrappers: &[],
     provider: |_, _| None,
-    description: tool::described,
+    description: keys::description,
     prose: &[],
     ignored: &["source", "method", "requestBody", "headers"],
     unjudged: stated_type,
@@ -22,13 +22,15 @@ pub(super) static TOOLBOX: Dialect = Dialect {
     syntax: Syntax::Own(OwnSyntax {
         entries,
         nests_at: None,
-        name: |entry| if entry.key().is_some() { tool::keyed(entry) } else { tool::named(entry) },
+        name: |entry| if entry.key().is_some() { keys::key_of_map(entry) } else { keys::name(entry) },
         read,
         relayout: Some(relayout),
         has_named_settings: false,
+        reads_outside_entry: |_| false,
     }),
 };
 
+/// Whether the tool is a document of its own, and not an entry of `tools`.
 fn is_flat(entry: Node<'_>) -> bool {
     matches!(entry.str("kind"), Some("tool" | "tools"))
         && entry.parent().is_some_and(|p| p.kind() == Kind::Stream)
@@ -43,9 +45,10 @@ const KINDS: &str = "alloydb bigquery bigtable cassandra clickhouse cloud cockro
     dataplex dataproc dgraph elasticsearch firebird firestore looker mindsdb mongodb mssql mysql neo4j \
     oceanbase oracle postgres serverless singlestore snowflake spanner sqlite tidb trino yugabytedb";
 
-fn is_own_kind(kind: &str) -> bool {
+fn is_toolbox_kind(kind: &str) -> bool {
     let family = kind.split_once('-').map(|(family, _)| family);
-    matches!(kind, "wait" | "http" | "redis" | "valkey") || KINDS.split(' ').any(|own| Some(own) == family)
+    matches!(kind, "wait" | "http" | "redis" | "valkey")
+        || KINDS.split(' ').any(|known| Some(known) == family)
 }
 
 fn tool_type(body: Node<'_>) -> Option<Node<'_>> {
@@ -58,9 +61,9 @@ fn states_parameters(body: Node<'_>) -> bool {
         || body.entries().any(|(key, list)| is_parameter_list(key) && list.is_list())
 }
 
-/// The type of a tool that states its parameters. That of any other stands for its parameters.
+/// The type of a tool that states its parameters. For a built-in tool, the type is compared as its input.
 fn stated_type(body: Node<'_>) -> Option<Node<'_>> {
-    tool_type(body).filter(|_| states_parameters(body))
+    if states_parameters(body) { tool_type(body) } else { None }
 }
 
 /// The server fills these from another parameter, or from the caller's token.
@@ -69,7 +72,7 @@ fn is_filled_by_server(entry: Node<'_>) -> bool {
         || ["authServices", "authSources"].iter().any(|key| entry.items_of(key).next().is_some())
 }
 
-fn standard(name: &str) -> &str {
+fn standard_type(name: &str) -> &str {
     if name == "map" { "object" } else { float_is_number(name) }
 }
 
@@ -80,7 +83,7 @@ fn is_plain_word(item: Node<'_>) -> bool {
 
 fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
     let mut builder = param_list::parameter(schemas, entry, "description");
-    param_list::set_type(&mut builder, entry.get("type"), Types::ANY, standard);
+    param_list::set_type(&mut builder, entry.get("type"), Types::ANY, standard_type);
     param_list::constraints(
         &mut builder,
         entry,
@@ -90,7 +93,7 @@ fn schema(schemas: &Schemas, entry: Node<'_>) -> SchemaId {
         builder.set_items(schema(schemas, items), items);
     }
     if let Some(value_type) = entry.get("valueType").filter(|name| !name.text().is_empty()) {
-        builder.set_rest(param_list::only_type(schemas, value_type, standard), value_type);
+        builder.set_rest(param_list::only_type(schemas, value_type, standard_type), value_type);
     }
     match entry.list("allowedValues") {
         Some(list)
@@ -112,14 +115,16 @@ fn entries<'t>(document: Node<'t>) -> Vec<Node<'t>> {
         return vec![document];
     }
     param_list::keyed_entries(document, |entry| {
-        let more = |(key, _): (&str, _)| matches!(key, "source" | "description") || is_parameter_list(key);
-        let is_own = |kind| entry.has("source") || is_own_kind(kind);
-        entry.str("kind").is_some_and(is_own) && entry.entries().any(more)
+        let has_toolbox_kind =
+            entry.str("kind").is_some_and(|kind| entry.has("source") || is_toolbox_kind(kind));
+        has_toolbox_kind
+            && entry
+                .entries()
+                .any(|(key, _)| matches!(key, "source" | "description") || is_parameter_list(key))
     })
 }
 
-fn read(tool: &Tool, schemas: &Schemas) -> Contract {
-    let body = schemas.node(tool.body);
+fn read(body: Node<'_>, schemas: &Schemas) -> Contract {
     let mut input = param_list::input(schemas, body);
     for (_, list) in body.entries().filter(|(key, list)| is_parameter_list(key) && !list.is_scalar()) {
         param_list::declare_all(&mut input, Some(list), |entry, name| {
@@ -139,24 +144,27 @@ fn read(tool: &Tool, schemas: &Schemas) -> Contract {
     }
     Contract {
         hints: Hints::read(body.map("annotations")).built_in(!states_parameters(body)),
-        ..param_list::contract(tool, schemas, input)
+        ..param_list::contract(input)
     }
 }
 
 fn relayout(entry: Node<'_>, sibling: Node<'_>) -> Option<Relayout> {
-    let (name, kind) = match (is_flat(entry), is_flat(sibling)) {
-        (true, false) => (entry.get("name")?.text(), entry.get("type")?),
-        (false, true) => (entry.key_text(), entry.get("kind")?),
+    let mut fields = Map::new();
+    let key = match (is_flat(entry), is_flat(sibling)) {
+        (true, false) => {
+            fields.insert("kind".to_owned(), entry.get("type")?.to_value());
+            Some(entry.get("name")?.text().to_owned())
+        }
+        (false, true) => {
+            fields.insert("kind".to_owned(), sibling.get("kind")?.to_value());
+            fields.insert("name".to_owned(), entry.key_text().into());
+            fields.insert("type".to_owned(), entry.get("kind")?.to_value());
+            None
+        }
         _ => return None,
     };
-    let head = match is_flat(sibling) {
-        true => {
-            vec![("kind", sibling.get("kind")?.to_value()), ("name", name.into()), ("type", kind.to_value())]
-        }
-        false => vec![("kind", kind.to_value())],
-    };
-    let rest = entry.entries().filter(|(key, _)| !matches!(*key, "kind" | "name" | "type"));
-    let entries = head.into_iter().chain(rest.map(|(key, value)| (key, value.to_value())));
-    let value: Map<_, _> = entries.map(|(key, value)| (key.to_owned(), value)).collect();
-    Some(((!is_flat(sibling)).then(|| name.to_owned()), value.into()))
+    for (key, value) in entry.entries().filter(|(key, _)| !matches!(*key, "kind" | "name" | "type")) {
+        fields.insert(key.to_owned(), value.to_value());
+    }
+    Some((key, fields.into()))
 }

@@ -1,7 +1,6 @@
 //! VS Code extensions: `contributes.languageModelTools`, whose description is `modelDescription`.
 
-use super::json_schema;
-use super::registry::{Dialect, Spelling, Syntax};
+use super::dialect::{Dialect, IGNORED_KEYS, OUTPUT_KEYS, Spelling, Syntax};
 use crate::syntax::Node;
 
 /// Every entry of this list is a tool, with or without a schema.
@@ -15,12 +14,12 @@ pub(super) static VSCODE: Dialect = Dialect {
     provider: |entry, _| is_contributed(entry).then_some("vscode"),
     description: |body| body.get("modelDescription"),
     prose: &[],
-    ignored: &json_schema::IGNORED,
+    ignored: &IGNORED_KEYS,
     unjudged: |body| body.get("when"),
     spelling: Spelling::USUAL,
     syntax: Syntax::JsonSchema {
         claims: |entry, body| body.has("modelDescription") || is_contributed(entry),
-        output_keys: &json_schema::OUTPUT_KEYS,
+        output_keys: &OUTPUT_KEYS,
     },
 };
 

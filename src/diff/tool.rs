@@ -72,6 +72,8 @@ impl Comparison {
         old.dialect.name() == new.dialect.name()
             && self.old.name_of(old) == self.new.name_of(new)
             && was.same_data(is)
+            && !old.dialect.reads_outside_entry(was)
+            && !new.dialect.reads_outside_entry(is)
             && (self.has_same_links || !was.holds_ref())
             && !self.old.schemas.refs.may_lead_outside(was)
             && !self.new.schemas.refs.may_lead_outside(is)

@@ -1,12 +1,16 @@
 //! What kind of file a path names. Every other module asks here, and none looks at extensions to decide it.
 
 use super::file_name;
+use crate::syntax::MARKDOWN_EXTENSIONS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SourceKind {
     Yaml,
     Json,
-    /// A page of text. Those often quote tool definitions, and may by chance parse as YAML.
+    Toml,
+    /// A page of text whose front matter is data.
+    Markdown,
+    /// Any other page of text. Those often quote tool definitions, and may by chance parse as YAML.
     Prose,
     /// A record of runs, such as JSON Lines.
     Log,
@@ -42,7 +46,9 @@ impl SourceKind {
         match extension.to_ascii_lowercase().as_str() {
             "yaml" | "yml" => Self::Yaml,
             "json" | "jsonc" => Self::Json,
-            "md" | "mdx" | "rst" | "adoc" | "markdown" => Self::Prose,
+            "toml" => Self::Toml,
+            other if MARKDOWN_EXTENSIONS.contains(&other) => Self::Markdown,
+            "rst" | "adoc" => Self::Prose,
             "jsonl" | "ndjson" | "agentlog" | "traj" | "log" | "har" => Self::Log,
             "py" => Self::Code(Language::Python),
             "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" => Self::Code(Language::TypeScript),
@@ -54,10 +60,15 @@ impl SourceKind {
 
     /// Whether the whole file is parsed as data.
     pub fn is_data(self) -> bool {
-        matches!(self, Self::Yaml | Self::Json)
+        matches!(self, Self::Yaml | Self::Json | Self::Toml)
     }
 
     pub fn is_prose(self) -> bool {
+        matches!(self, Self::Markdown | Self::Prose)
+    }
+
+    /// Any other file is searched for tools. A page of text only quotes them, except in its front matter.
+    pub fn only_quotes_tools(self) -> bool {
         self == Self::Prose
     }
 
@@ -74,6 +85,6 @@ impl SourceKind {
     }
 
     pub fn may_hold_calls(self) -> bool {
-        self.is_data() || self == Self::Log
+        matches!(self, Self::Yaml | Self::Json | Self::Log)
     }
 }

@@ -32,7 +32,7 @@ fn comment_place(workspace: &Workspace, pair: &FilePair, finding: &Finding) -> O
         range.file != pair.file && finding.difference().is_some() && workspace.pair(range.file).is_none();
     if is_in_schema_file
         && let Some(Ok(tree)) = workspace.source(range.file).map(|source| source.tree())
-        && tree.format() == Format::Yaml
+        && tree.format() != Format::Json
     {
         return Some((tree, range.span.start));
     }

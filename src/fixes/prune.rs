@@ -41,7 +41,10 @@ fn refusal(path: &str) -> Error {
 fn files_with_directives(workspace: &Workspace, is_wanted: PathFilter<'_>) -> Result<Vec<Source>, Error> {
     let settings = &workspace.policy().settings;
     let is_searched = |path: &str| {
-        is_wanted(path) && path != FILE_NAME && !SourceKind::of(path).is_prose() && !settings.excludes(path)
+        is_wanted(path)
+            && path != FILE_NAME
+            && !SourceKind::of(path).only_quotes_tools()
+            && !settings.excludes(path)
     };
     let found = Mutex::new(Vec::new());
     workspace.files().scan(&is_searched, &|path, content| {

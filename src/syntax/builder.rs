@@ -134,6 +134,18 @@ impl<'s> Builder<'s> {
         }
     }
 
+    /// Gives a closed collection the least span that holds its children, wherever they stand, and `written`.
+    pub fn span_children(&mut self, id: u32, written: Option<Span>) {
+        let node = self.tree.nodes[id as usize];
+        let children = self.tree.children[node.from as usize..node.to as usize].iter();
+        let children =
+            children.map(|&child| &self.tree.nodes[child as usize]).map(|child| (child.lead, child.end));
+        let spans = children.chain(written.map(|span| (span.start as u32, span.end as u32)));
+        if let Some((start, end)) = spans.reduce(|all, next| (all.0.min(next.0), all.1.max(next.1))) {
+            self.tree.nodes[id as usize] = NodeData { lead: start, start, end, ..node };
+        }
+    }
+
     pub fn finish(mut self) -> Tree {
         self.close(Some(self.source.len()));
         self.tree

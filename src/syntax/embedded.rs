@@ -3,7 +3,7 @@
 //! they have in the file.
 
 use super::tree::flag;
-use super::{Node, Style, Tree, json};
+use super::{Format, Node, Style, Tree, json};
 use crate::text::line_end;
 
 impl<'t> Node<'t> {
@@ -47,6 +47,7 @@ fn offsets(host: Node<'_>) -> Option<Vec<u32>> {
     let quote = if host.style() == Style::Quoted { host.source().chars().next() } else { None };
     let mut at = match host.style() {
         Style::Block => line_end(text, host.span().start),
+        _ if host.tree.format() == Format::Toml && has_three_quotes(host.source()) => host.span().start + 3,
         _ => host.span().start + usize::from(quote.is_some()),
     };
     let mut offsets = vec![0; value.len() + 1];
@@ -64,6 +65,10 @@ fn offsets(host: Node<'_>) -> Option<Vec<u32>> {
         }
     }
     Some(offsets)
+}
+
+fn has_three_quotes(source: &str) -> bool {
+    source.starts_with("\"\"\"") || source.starts_with("'''")
 }
 
 impl Tree {

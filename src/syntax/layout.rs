@@ -88,7 +88,9 @@ impl Tree {
         let opener = if self.format() == Format::Json { b'/' } else { b'#' };
         let mut comments = Vec::new();
         let mut offset = span.start;
-        let rest = |offset: usize| text.as_bytes().get(offset..span.end).unwrap_or(&[]);
+        // After front matter, `#` opens a heading.
+        let end = span.end.min(self.stream().span().end);
+        let rest = |offset: usize| text.as_bytes().get(offset..end).unwrap_or(&[]);
         while let Some(found) = memchr::memchr(opener, rest(offset)) {
             let start = offset + found;
             offset = match self.scalar_at(start) {

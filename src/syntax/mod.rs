@@ -1,18 +1,21 @@
-//! YAML and JSON as one tree with exact byte spans.
+//! YAML, JSON, TOML and front matter as one tree with exact byte spans.
 
 mod builder;
 mod causes;
 pub mod edit;
 mod embedded;
+mod front_matter;
 mod json;
 mod layout;
 mod matcher;
 mod meaning;
 mod node;
+mod toml;
 mod tree;
 mod value;
 mod yaml;
 
+pub use front_matter::{MARKDOWN_EXTENSIONS, front_matter};
 pub use matcher::NodeMatcher;
 pub use node::Node;
 pub use tree::{Format, Kind, NodeId, Style, Tree};
@@ -25,16 +28,29 @@ use crate::error::Error;
 use crate::limits;
 use crate::text::FileId;
 
-/// Parses `text` as JSON if it opens like JSON, and else as YAML. `name` is its path.
+/// `name` is the text's path. Its extension picks TOML or front matter. Any other text is JSON if it opens like JSON,
+/// and else YAML.
 pub fn parse(text: impl Into<Arc<String>>, name: &str) -> Result<Tree, Error> {
     let text = text.into();
     if text.len() > limits::MAX_FILE_BYTES {
         return Err(limits::too_large());
     }
-    let tree = parse_json_or_yaml(&text, name).map_err(|error| causes::explain(&text, name, error))?;
+    let tree = parse_by_name(&text, name).map_err(|error| causes::explain(&text, name, error))?;
     let mut tree = Tree { text, file: FileId::new(name), ..tree };
     tree.parse_embedded_schemas();
     Ok(tree)
+}
+
+fn parse_by_name(text: &str, name: &str) -> Result<Tree, Error> {
+    let extension =
+        name.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase());
+    if extension == "toml" {
+        return toml::parse(text);
+    }
+    if MARKDOWN_EXTENSIONS.contains(&extension.as_str()) && !json::opens_like_json(text) {
+        return yaml::parse(front_matter(text).unwrap_or(""));
+    }
+    parse_json_or_yaml(text, name)
 }
 
 fn parse_json_or_yaml(text: &str, name: &str) -> Result<Tree, Error> {

@@ -20,6 +20,7 @@ pub enum Format {
     #[default]
     Yaml,
     Json,
+    Toml,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +117,8 @@ pub struct Tree {
     pub(super) embedding_candidates: Vec<u32>,
     /// Each string that holds a schema, and the root of that schema.
     pub(super) embedded: Vec<(u32, u32)>,
+    /// For TOML, whose nodes are not in the order of the text: its scalars in that order.
+    pub(super) sorted_scalars: Vec<u32>,
 }
 
 impl Tree {
@@ -170,11 +173,24 @@ impl Tree {
         self.duplicates.iter().map(|&(first, second)| (self.at(first), self.at(second)))
     }
 
+    pub(super) fn sort_scalars(&mut self) {
+        let mut scalars: Vec<u32> =
+            self.nodes().filter(|node| node.is_scalar()).map(|node| node.id.index).collect();
+        scalars.sort_by_key(|&index| self.nodes[index as usize].start);
+        self.sorted_scalars = scalars;
+    }
+
     /// The scalar or alias whose text holds `offset`.
     pub fn scalar_at(&self, offset: usize) -> Option<Node<'_>> {
-        let after =
-            self.nodes[..self.outer_node_count()].partition_point(|node| node.start as usize <= offset);
-        let node = self.at(after.checked_sub(1)? as u32);
+        let starts_before = |node: &NodeData| node.start as usize <= offset;
+        let index = if self.format == Format::Toml {
+            let after =
+                self.sorted_scalars.partition_point(|&index| starts_before(&self.nodes[index as usize]));
+            self.sorted_scalars[after.checked_sub(1)?]
+        } else {
+            self.nodes[..self.outer_node_count()].partition_point(starts_before).checked_sub(1)? as u32
+        };
+        let node = self.at(index);
         ((node.is_scalar() || node.is_alias()) && node.span().contains(offset)).then_some(node)
     }
 }

@@ -4,11 +4,11 @@ use crate::support::repo::Repo;
 
 #[test]
 fn a_doubtful_file_is_unread_until_it_is_included() {
-    let repo = Repo::with(&[("agent.yaml", "tools:\n  - {name: ping, description: Ask for a pulse.}\n")]);
+    let repo = Repo::with(&[("robot.yaml", "tools:\n  - {name: ping, description: Ask for a pulse.}\n")]);
     let listing = repo.run("list").stdout;
-    assert!(listing.contains("not read") && listing.contains("include: [agent.yaml]"), "{listing}");
-    assert_eq!(repo.run("list -f json").json()["unread"][0]["file"], "agent.yaml");
-    repo.write(".toolwatch.yaml", "include: [agent.yaml]");
+    assert!(listing.contains("not read") && listing.contains("include: [robot.yaml]"), "{listing}");
+    assert_eq!(repo.run("list -f json").json()["unread"][0]["file"], "robot.yaml");
+    repo.write(".toolwatch.yaml", "include: [robot.yaml]");
     assert!(repo.run("list").stdout.contains("  ping("));
 }
 

@@ -29,6 +29,7 @@ mod repositories;
 mod saved;
 mod sentence_reverts;
 mod stored;
+mod toml;
 mod unjudged;
 
 /// Two tools, with the comments and styles that a revert has to keep.

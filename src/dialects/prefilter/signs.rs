@@ -1,86 +1,114 @@
 //! The signs of all dialects, looked for together: one pass over a document's colons finds its keys, and other
 //! words are searched for only where the keys leave a sign possible.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use crate::dialects::dialect::Sign;
+use crate::dialects::markers::MARKERS;
 use crate::dialects::place::lists_tools;
 use crate::dialects::registry::DIALECTS;
-use crate::dialects::shape::{MARKERS, ONE_TOOL};
+use crate::dialects::shape::ONE_TOOL;
 
-/// A set of terms, by their positions.
-type Terms = u64;
+/// A set of words, with a bit for each position in `Signs::words`.
+type WordSet = u64;
+
+/// A sign as the set of the alternatives of each of its terms.
+type CompiledSign = Vec<WordSet>;
 
 /// How far before a key's end its anchor, or a slash in it, is looked for.
 const LOOKBACK: usize = 128;
 
-struct Term {
+/// One alternative of a term.
+struct Word {
+    /// With its `:` or `$`.
     written: &'static str,
-    word: Finder<'static>,
+    finder: Finder<'static>,
     /// It is a key that counts only with entries or a reference under it.
     lists_tools: bool,
 }
 
 struct Signs {
-    terms: Vec<Term>,
-    keys: Terms,
-    /// The keys by their last byte, and by the byte before that, in lower case.
-    by_ending: [[Terms; 256]; 2],
-    /// The alternatives of each term of each sign. [`ONE_TOOL`] is the last.
-    signs: Vec<Vec<Terms>>,
+    words: Vec<Word>,
+    /// The words that are keys.
+    keys: WordSet,
+    /// The keys by their last byte, in lower case.
+    by_last_byte: [WordSet; 256],
+    by_second_last_byte: [WordSet; 256],
+    signs: Vec<CompiledSign>,
+    one_tool: CompiledSign,
 }
 
-static SIGNS: LazyLock<Signs> = LazyLock::new(|| {
-    let mut own = Signs { terms: Vec::new(), keys: 0, by_ending: [[0; 256]; 2], signs: Vec::new() };
-    let marked = MARKERS.iter().map(|marker| &marker.sign);
-    for sign in DIALECTS.iter().flat_map(|dialect| dialect.signs).chain(marked).chain([&ONE_TOOL]) {
-        let sign = sign.iter().map(|term| term.split('|').fold(0, |all, one| all | own.add(one))).collect();
-        own.signs.push(sign);
-    }
-    own
-});
+static SIGNS: LazyLock<Signs> = LazyLock::new(Signs::new);
 
-fn positions(mut terms: Terms) -> impl Iterator<Item = usize> {
+fn positions(mut set: WordSet) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let position = (terms != 0).then(|| terms.trailing_zeros() as usize)?;
-        terms &= terms - 1;
+        if set == 0 {
+            return None;
+        }
+        let position = set.trailing_zeros() as usize;
+        set &= set - 1;
         Some(position)
     })
 }
 
 impl Signs {
-    fn add(&mut self, written: &'static str) -> Terms {
-        if let Some(position) = self.terms.iter().position(|term| term.written == written) {
+    fn new() -> Self {
+        let mut all = Self {
+            words: Vec::new(),
+            keys: 0,
+            by_last_byte: [0; 256],
+            by_second_last_byte: [0; 256],
+            signs: Vec::new(),
+            one_tool: Vec::new(),
+        };
+        let of_markers = MARKERS.iter().map(|marker| &marker.sign);
+        for sign in DIALECTS.iter().flat_map(|dialect| dialect.signs).chain(of_markers) {
+            let sign = all.compile(sign);
+            all.signs.push(sign);
+        }
+        all.one_tool = all.compile(ONE_TOOL);
+        all
+    }
+
+    fn compile(&mut self, sign: Sign) -> CompiledSign {
+        sign.iter().map(|term| term.split('|').fold(0, |set, word| set | self.bit_of(word))).collect()
+    }
+
+    /// Adds the word if it is new.
+    fn bit_of(&mut self, written: &'static str) -> WordSet {
+        if let Some(position) = self.words.iter().position(|word| word.written == written) {
             return 1 << position;
         }
-        let (word, bit) = (written.trim_end_matches([':', '$']), 1 << self.terms.len());
-        if written.ends_with(':') {
+        let bit = 1 << self.words.len();
+        if let [.., second_last, last, b':'] = *written.as_bytes() {
             self.keys |= bit;
-            self.by_ending
-                .iter_mut()
-                .zip(word.bytes().rev())
-                .for_each(|(all, last)| all[last as usize] |= bit);
+            self.by_last_byte[usize::from(last)] |= bit;
+            self.by_second_last_byte[usize::from(second_last)] |= bit;
         }
-        self.terms.push(Term { written, word: Finder::new(word), lists_tools: lists_tools(word) });
+        let text = written.trim_end_matches([':', '$']);
+        self.words.push(Word { written, finder: Finder::new(text), lists_tools: lists_tools(text) });
         bit
     }
 
     /// `None` if a colon stands apart from its key, which may then be an alias, or lie before a comment.
-    fn keys_in(&self, text: &[u8]) -> Option<Terms> {
+    fn keys_in(&self, text: &[u8]) -> Option<WordSet> {
         let mut found = 0;
         for colon in memchr::memchr_iter(b':', text) {
-            let key = match &text[..colon] {
+            let up_to_key = match &text[..colon] {
                 [.., b' ' | b'\t' | b'\r' | b'\n' | b'/'] => return None,
-                [key @ .., b'"' | b'\''] | key => key,
+                [before @ .., b'"' | b'\''] | before => before,
             };
-            let [.., before, last] = key else { continue };
-            let ending = |place: usize, byte: &u8| self.by_ending[place][byte.to_ascii_lowercase() as usize];
-            for position in positions(ending(0, last) & ending(1, before) & !found) {
-                let term = &self.terms[position];
-                let end = &key[key.len().saturating_sub(term.word.needle().len())..];
-                if end.eq_ignore_ascii_case(term.word.needle())
-                    && (!term.lists_tools || (!is_plain_string(&text[colon + 1..]) && !is_path(key)))
+            let [.., second_last, last] = up_to_key else { continue };
+            let candidates = self.by_last_byte[usize::from(last.to_ascii_lowercase())]
+                & self.by_second_last_byte[usize::from(second_last.to_ascii_lowercase())];
+            for position in positions(candidates & !found) {
+                let word = &self.words[position];
+                let end = &up_to_key[up_to_key.len().saturating_sub(word.finder.needle().len())..];
+                if end.eq_ignore_ascii_case(word.finder.needle())
+                    && !(word.lists_tools && (is_plain_string(&text[colon + 1..]) || is_path(up_to_key)))
                 {
                     found |= 1 << position;
                 }
@@ -103,11 +131,11 @@ fn is_path(text: &[u8]) -> bool {
     text.iter().rev().take(LOOKBACK).find(|byte| !is_in_name(byte)) == Some(&b'/')
 }
 
-impl Term {
+impl Word {
     /// `text` is in lower case.
     fn stands_in(&self, text: &str) -> bool {
-        self.word.find_iter(text.as_bytes()).any(|start| {
-            let rest = &text[start + self.word.needle().len()..];
+        self.finder.find_iter(text.as_bytes()).any(|start| {
+            let rest = &text[start + self.finder.needle().len()..];
             match self.written.as_bytes().last() {
                 Some(b'$') => !rest.trim_start_matches(' ').starts_with(char::is_alphabetic),
                 // Before a colon or a comment, or anchored for an alias.
@@ -122,23 +150,44 @@ impl Term {
     }
 }
 
+/// What is known so far of the words in one document.
+struct Search<'d> {
+    document: &'d str,
+    in_lower_case: OnceCell<String>,
+    found: WordSet,
+    not_searched: WordSet,
+}
+
+impl Search<'_> {
+    fn shows(&mut self, sign: &CompiledSign) -> bool {
+        let is_possible = sign.iter().all(|term| term & (self.found | self.not_searched) != 0);
+        is_possible && sign.iter().all(|&term| self.has_any(term))
+    }
+
+    fn has_any(&mut self, words: WordSet) -> bool {
+        if words & self.found != 0 {
+            return true;
+        }
+        for position in positions(words & self.not_searched) {
+            self.not_searched &= !(1 << position);
+            let text = self.in_lower_case.get_or_init(|| self.document.to_ascii_lowercase());
+            if SIGNS.words[position].stands_in(text) {
+                self.found |= 1 << position;
+                return true;
+            }
+        }
+        false
+    }
+}
+
 /// `may_be_one_tool` is whether the document's root could be a tool of no framework.
 pub(super) fn shows_a_sign(document: &str, may_be_one_tool: bool) -> bool {
-    let own = &*SIGNS;
-    let (mut found, mut untried) =
-        own.keys_in(document.as_bytes()).map_or((0, Terms::MAX), |found| (found, !own.keys));
-    let lower = std::cell::LazyCell::new(|| document.to_ascii_lowercase());
-    own.signs[..own.signs.len() - usize::from(!may_be_one_tool)].iter().any(|sign| {
-        sign.iter().all(|term| term & (found | untried) != 0)
-            && sign.iter().all(|term| {
-                term & found != 0
-                    || positions(term & untried).any(|position| {
-                        untried &= !(1 << position);
-                        found |= Terms::from(own.terms[position].stands_in(&lower)) << position;
-                        term & found != 0
-                    })
-            })
-    })
+    let (found, not_searched) = match SIGNS.keys_in(document.as_bytes()) {
+        Some(keys) => (keys, !SIGNS.keys),
+        None => (0, WordSet::MAX),
+    };
+    let mut search = Search { document, in_lower_case: OnceCell::new(), found, not_searched };
+    SIGNS.signs.iter().any(|sign| search.shows(sign)) || (may_be_one_tool && search.shows(&SIGNS.one_tool))
 }
 
 #[cfg(test)]
@@ -146,8 +195,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_term_has_a_bit() {
-        assert!(SIGNS.terms.len() <= Terms::BITS as usize);
+    fn every_word_has_a_bit() {
+        assert!(SIGNS.words.len() <= WordSet::BITS as usize);
     }
 
     #[test]

@@ -1,16 +1,15 @@
-//! The forms in which a tool states its parameters.
+//! The forms in which one value states parameters.
 
-use super::keys::{self, is_identifier};
 use super::type_names;
 use crate::contract::is_reference;
-use crate::dialects::json_schema::{is_composed, is_object_schema};
+use crate::dialects::keys::{self, is_composed_schema, is_identifier, is_object_schema};
 use crate::syntax::Node;
 
 /// How well a value shows that it holds parameters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Evidence {
     None,
-    /// Bare names, or an empty collection.
+    /// Bare names, names with a sentence each, or an empty collection.
     Names,
     /// A schema, or parameters with a type or a description.
     Typed,
@@ -44,30 +43,32 @@ pub(super) struct Member<'t> {
 }
 
 impl<'t> Member<'t> {
+    /// `city: string`, or `city: {type: string}`.
     fn keyed(entry: Node<'t>, value: Node<'t>) -> Option<Self> {
         let name = value.key().filter(|key| is_identifier(key.text()))?;
-        (value.is_map() || value.is_null() || value.as_str().is_some()).then_some(Self {
-            entry,
-            name,
-            spec: (!value.is_null()).then_some(value),
-        })
+        if value.is_null() {
+            return Some(Self { entry, name, spec: None });
+        }
+        (value.is_map() || value.as_str().is_some()).then_some(Self { entry, name, spec: Some(value) })
     }
 
+    /// `- city`, `- {name: city}`, or `- city: string`.
     fn listed(item: Node<'t>) -> Option<Self> {
         if let Some(text) = item.as_str() {
-            return (is_identifier(text) && !text.contains('.')).then_some(Self {
-                entry: item,
-                name: item,
-                spec: None,
-            });
+            let is_name = is_identifier(text) && !text.contains('.');
+            return is_name.then_some(Self { entry: item, name: item, spec: None });
         }
-        let other_name = || keys::first(item, &["id", "key"]).filter(|_| says_what_it_is(item));
-        match keys::name(item).or_else(other_name) {
+        let mut name = keys::parameter_name(item);
+        if name.is_none() && is_parameter_spec(item) {
+            name = keys::first(item, &["id", "key", "param_name", "parameter_name", "arg_name"]);
+        }
+        match name {
             // A name with a value is an argument that is passed, not one that is declared.
-            Some(_) if item.has("value") && !says_what_it_is(item) => None,
+            Some(_) if item.has("value") && !is_parameter_spec(item) => None,
             Some(name) => is_identifier(name.text()).then_some(Self { entry: item, name, spec: Some(item) }),
             None if item.entries().len() == 1 && item.entry("name").is_none() => {
-                Self::keyed(item, item.entries().next()?.1)
+                let (_, value) = item.entries().next()?;
+                Self::keyed(item, value)
             }
             None => None,
         }
@@ -79,17 +80,69 @@ impl<'t> Member<'t> {
     }
 }
 
-/// Whether a mapping has one of the keys of a parameter.
-fn says_what_it_is(spec: Node<'_>) -> bool {
+/// A parameter's description, and not a value or a template that is passed for it.
+fn is_sentence(text: &str) -> bool {
+    text.starts_with(char::is_uppercase) && text.contains(' ') && !text.contains('{')
+}
+
+/// Whether a mapping has one of the keys that describe a parameter.
+pub(super) fn is_parameter_spec(spec: Node<'_>) -> bool {
     keys::first(spec, &keys::TYPES).is_some_and(|name| name.is_list() || type_names::is_name(name.text()))
-        || keys::is_described(spec)
+        || keys::parameter_description(spec).is_some_and(Node::is_scalar)
         || keys::FLAGS.iter().any(|(key, _)| spec.get(key).is_some_and(Node::is_scalar))
         || spec.list("enum").is_some()
         || spec.map("schema").is_some()
-        || is_composed(spec)
+        || is_composed_schema(spec)
 }
 
 impl<'t> Group<'t> {
+    /// `None` if the value is in no known form.
+    pub fn of(value: Node<'t>, required: Option<bool>) -> Option<Self> {
+        let value = value.embedded().unwrap_or(value);
+        let group = if let Some(members) = nonstandard_properties(value) {
+            Self::of_members(members, required)
+        } else if is_object_schema(value) || is_composed_schema(value) || is_reference(value) {
+            Self { node: value, form: Form::Schema, evidence: Evidence::Typed, required }
+        } else {
+            Self::of_members(value, required)
+        };
+        (group.evidence > Evidence::None).then_some(group)
+    }
+
+    pub fn of_members(node: Node<'t>, required: Option<bool>) -> Self {
+        let group = Self { node, form: Form::Members, evidence: Evidence::None, required };
+        Self { evidence: group.evidence_of_members(), ..group }
+    }
+
+    fn evidence_of_members(&self) -> Evidence {
+        let (mut entries, mut bare_names, mut sentences) = (0, 0, 0);
+        // Of the members that are one string: how many could be a type, are a known one, and open with a known one.
+        let (mut like_types, mut known_types, mut opening_with_types) = (0, 0, 0);
+        for member in self.members() {
+            entries += 1;
+            let Ok(member) = member else { continue };
+            match member.spec {
+                Some(spec) if spec.is_map() && is_parameter_spec(spec) => return Evidence::Typed,
+                Some(spec) if spec.is_scalar() => {
+                    sentences += usize::from(is_sentence(spec.text()));
+                    like_types += usize::from(type_names::is_name(spec.text()));
+                    known_types += usize::from(type_names::is_known(spec.text()));
+                    opening_with_types += usize::from(type_names::opens_with_known(spec.text()));
+                }
+                _ => bare_names += usize::from(self.node.is_list()),
+            }
+        }
+        let are_all_types = known_types > 0 && like_types == entries;
+        let do_most_open_with_types = opening_with_types > 0 && opening_with_types * 2 >= entries;
+        if are_all_types || do_most_open_with_types {
+            Evidence::Typed
+        } else if (bare_names == entries || sentences == entries) && !self.node.is_scalar() {
+            Evidence::Names
+        } else {
+            Evidence::None
+        }
+    }
+
     /// Each entry: a parameter, or a node that is not understood.
     pub fn members(&self) -> impl Iterator<Item = Result<Member<'t>, Node<'t>>> + use<'t> {
         let keyed = self.node.entries().filter(|&(key, value)| !(key == "required" && value.is_list()));
@@ -99,145 +152,45 @@ impl<'t> Group<'t> {
 
     /// The list that names its required parameters, as in JSON Schema.
     pub fn required_list(&self) -> Option<Node<'t>> {
-        let list = self.node.list("required").or_else(|| self.node.parent()?.list("required"));
-        list.filter(|_| self.required.is_none())
+        if self.required.is_some() {
+            return None;
+        }
+        self.node.list("required").or_else(|| self.node.parent()?.list("required"))
     }
 
-    pub fn of_members(node: Node<'t>, required: Option<bool>) -> Self {
-        let mut group = Self { node, form: Form::Members, evidence: Evidence::None, required };
-        let (mut all, mut names, mut type_names, mut known, mut opened) = (0, 0, 0, 0, 0);
-        for member in group.members() {
-            all += 1;
-            match member.map(|member| member.spec) {
-                Ok(Some(spec)) if spec.is_map() && says_what_it_is(spec) => {
-                    group.evidence = Evidence::Typed;
-                    return group;
-                }
-                Ok(Some(spec)) if spec.is_scalar() => {
-                    type_names += usize::from(type_names::is_name(spec.text()));
-                    known += usize::from(type_names::is_known(spec.text()));
-                    opened += usize::from(type_names::opens_with_known(spec.text()));
-                }
-                Ok(_) => names += usize::from(node.is_list()),
-                Err(_) => {}
-            }
+    /// Whether it is a schema, or has a parameter of a type such as `string`.
+    pub fn has_known_type(&self) -> bool {
+        if self.form == Form::Schema {
+            return true;
         }
-        if (known > 0 && type_names == all) || (opened > 0 && opened * 2 >= all) {
-            group.evidence = Evidence::Typed;
-        } else if names == all && !node.is_scalar() {
-            group.evidence = Evidence::Names;
-        }
-        group
-    }
-
-    /// `None` if the value is in no known form.
-    pub fn of(value: Node<'t>, required: Option<bool>) -> Option<Self> {
-        let value = value.embedded().unwrap_or(value);
-        let is_schema = || is_object_schema(value) || is_composed(value) || is_reference(value);
-        let group = match own_members(value) {
-            None if is_schema() => {
-                Self { node: value, form: Form::Schema, evidence: Evidence::Typed, required }
-            }
-            members => Self::of_members(members.unwrap_or(value), required),
-        };
-        (group.evidence > Evidence::None).then_some(group)
+        let mut types = self.members().flatten().filter_map(Member::type_node).flat_map(Node::one_or_many);
+        types.any(|name| type_names::is_known(name.text()) || type_names::opens_with_known(name.text()))
     }
 }
 
 /// The `properties` of a value, where they are not JSON Schema's: a list, or entries with a `kind`.
-fn own_members(value: Node<'_>) -> Option<Node<'_>> {
-    let has_kind = |(_, spec): (&str, Node<'_>)| spec.str("kind").is_some() && !spec.has("type");
-    value
-        .get("properties")
-        .filter(|all| all.items().any(Node::is_map) || (!value.has("type") && all.entries().any(has_kind)))
+fn nonstandard_properties(value: Node<'_>) -> Option<Node<'_>> {
+    let properties = value.get("properties")?;
+    let have_kinds = !value.has("type")
+        && properties.entries().any(|(_, spec)| spec.str("kind").is_some() && !spec.has("type"));
+    (have_kinds || properties.items().any(Node::is_map)).then_some(properties)
 }
 
 /// Whether a value that stands where a JSON Schema should lists parameters in another form.
 pub(in crate::dialects) fn lists_parameters(value: Node<'_>) -> bool {
-    const KEYWORDS: [&str; 9] = [
-        "not",
-        "if",
-        "then",
-        "else",
-        "items",
-        "contains",
-        "additionalProperties",
-        "unevaluatedProperties",
-        "propertyNames",
-    ];
-    let is_annotation = |key: &str, value: Node<'_>| {
-        key == "definitions" || (matches!(key, "title" | "description") && value.is_scalar())
-    };
-    let is_keyword = |(key, value): (&str, Node<'_>)| {
-        KEYWORDS.contains(&key) || key.starts_with("x-") || key.starts_with('$') || is_annotation(key, value)
-    };
-    let is_bare = || value.str("type").is_none() && !value.entries().all(is_keyword);
-    (own_members(value).is_some() || is_bare())
+    let may_be_members = nonstandard_properties(value).is_some()
+        || (value.str("type").is_none() && !value.entries().all(is_keyword));
+    may_be_members
         && Group::of(value, None)
             .is_some_and(|group| group.form == Form::Members && group.evidence == Evidence::Typed)
 }
 
-/// All that a tool's body says of its parameters.
-#[derive(Default)]
-pub(super) struct Parameters<'t> {
-    pub groups: Vec<Group<'t>>,
-    /// Values under a key for parameters that are in no known form.
-    pub strays: Vec<Node<'t>>,
-}
-
-impl<'t> Parameters<'t> {
-    pub fn of(body: Node<'t>) -> Self {
-        let mut all = Self::default();
-        let runs_program = ["command", "run", "image"].iter().any(|key| body.has(key));
-        for (key, value) in
-            body.entries().filter(|(key, value)| !value.is_null() && !matches!(*key, "name" | "description"))
-        {
-            if key == "api_schema" {
-                let parts =
-                    value.entries().filter(|(key, _)| key.ends_with("_schema") && !keys::is_output_key(key));
-                parts.for_each(|(key, part)| all.add(part, key.starts_with("path").then_some(true)));
-            } else if let Some(required) = keys::input_key(key) {
-                let is_empty = !value.is_scalar() && value.size() == 1;
-                let is_command_line = runs_program && value.is_list() && value.items().all(Node::is_scalar);
-                // An empty `args` or `variables` is as much at home in the settings of a program.
-                let is_plain =
-                    || required.is_some() || keys::plain(key).contains("param") || key.contains("chema");
-                if (is_empty && is_plain()) || (!is_empty && !is_command_line) {
-                    all.add(value, required);
-                }
-            }
-        }
-        all
+/// Whether an entry is one of JSON Schema's that could be taken for a parameter.
+fn is_keyword((key, value): (&str, Node<'_>)) -> bool {
+    match key {
+        "not" | "if" | "then" | "else" | "items" | "contains" | "definitions" => true,
+        "additionalProperties" | "unevaluatedProperties" | "propertyNames" => true,
+        "title" | "description" => value.is_scalar(),
+        _ => key.starts_with("x-") || key.starts_with('$'),
     }
-
-    fn add(&mut self, value: Node<'t>, required: Option<bool>) {
-        let sorts =
-            |(key, part): (&str, Node<'_>)| matches!(key, "required" | "optional") && !says_what_it_is(part);
-        if value.entries().len() > 0 && value.entries().all(sorts) {
-            return value.entries().for_each(|(key, part)| self.add(part, Some(key == "required")));
-        }
-        // A tool's own `properties` hold parameters, one of which may be named `properties` or `type`.
-        let group = match value.key_text() {
-            "properties" => {
-                Some(Group::of_members(value, required)).filter(|group| group.evidence == Evidence::Typed)
-            }
-            _ => Group::of(value, required),
-        };
-        match group {
-            Some(group) => self.groups.push(group),
-            None => self.strays.extend((!value.is_null()).then_some(value)),
-        }
-    }
-
-    pub fn evidence(&self) -> Evidence {
-        self.groups.iter().map(|group| group.evidence).max().unwrap_or(Evidence::None)
-    }
-}
-
-/// The JSON Schema of a tool that states its parameters in nothing else.
-pub(in crate::dialects) fn only_schema(body: Node<'_>) -> Option<Node<'_>> {
-    let Parameters { groups, strays } = Parameters::of(body);
-    let mut stated = groups.iter().filter(|group| group.node.size() > 1 || group.form == Form::Schema);
-    let only = stated.next().filter(|group| group.form == Form::Schema && stated.next().is_none())?;
-    strays.is_empty().then_some(only.node)
 }

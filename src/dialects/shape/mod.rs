@@ -1,23 +1,22 @@
 //! The general reader, for the tools that people write without a framework's syntax.
 
-mod convention;
 mod forms;
-mod keys;
-mod markers;
-mod parameter;
+mod object;
+mod parameters;
 mod read;
+mod required;
 mod type_names;
 
-pub use convention::Convention;
-pub(super) use convention::{infer_convention, spelling};
-pub(super) use forms::{lists_parameters, only_schema};
-pub(super) use keys::{OUTPUT_KEYS, description, is_contract_key, is_described, is_identifier, name};
-pub(super) use markers::{MARKERS, Marker, is_marked_key, marker_of};
+pub(super) use forms::lists_parameters;
+pub(super) use parameters::only_schema;
 pub(super) use read::{input, output};
+pub(super) use required::{infer_convention, spelling};
 
-use self::forms::{Evidence, Parameters};
-use super::json_schema;
-use super::registry::{Dialect, Sign, Spelling, Syntax};
+use self::forms::Evidence;
+use self::parameters::Parameters;
+use super::dialect::{Dialect, IGNORED_KEYS, Sign, Spelling, Syntax};
+use super::keys;
+use super::place::is_set_aside;
 use crate::syntax::Node;
 
 pub(super) static SHAPE: Dialect = Dialect {
@@ -26,63 +25,103 @@ pub(super) static SHAPE: Dialect = Dialect {
     sure_signs: &[],
     wrappers: &["tool_spec"],
     provider: |_, _| None,
-    description,
+    description: keys::tool_description,
     prose: &[],
-    ignored: &json_schema::IGNORED,
+    ignored: &IGNORED_KEYS,
     unjudged: |_| None,
     spelling: Spelling::USUAL,
     syntax: Syntax::Shape,
 };
 
 /// What a file shows whose root is a tool.
-pub(super) const ONE_TOOL: Sign = &["description:|desc:", "name:"];
+pub(super) const ONE_TOOL: Sign = &["description:|desc:", "name:|id:"];
 
-/// What a file shows that may hold tools. The first term stands for the place.
+/// What a file shows that may hold tools. A file that is named for tools need not show the first term.
 pub(super) const HINT: Sign = &[
     "tools:|tool:",
     "description:|desc:",
     "parameters:|params:|arguments:|inputs:|input_schema:|inputschema:|args: name:|schema:",
 ];
 
+/// Root keys of documents that have a name, a description and parameters, and are no tool: a Kubernetes resource,
+/// a GitHub action, a user of tools, and the descriptors of CWL, StackStorm and Boutiques.
+const KEYS_OF_OTHER_DOCUMENTS: [&str; 6] =
+    ["apiVersion", "runs", "tools", "cwlVersion", "runner_type", "command-line"];
+
 pub(super) fn states_parameters(body: Node<'_>) -> bool {
     Parameters::of(body).evidence() > Evidence::None
 }
 
-/// Whether an entry of a place for tools has a name. `key` is its own, if it has one.
+/// `key` is the entry's key, or empty for an item of a list.
 fn has_name(key: &str, body: Node<'_>) -> bool {
-    let is_keyed = is_identifier(key) && !is_contract_key(key) && !super::place::holds_schemas(key);
-    is_keyed || (key.is_empty() && name(body).is_some())
+    if key.is_empty() {
+        return keys::tool_name(body).is_some() || keys::tool_id(body).is_some();
+    }
+    keys::is_identifier(key) && !keys::is_contract_key(key) && !keys::holds_schemas(key)
 }
 
-/// Whether an entry of a place for tools has a name, a description and parameters.
-pub(super) fn is_tool(key: &str, entry: Node<'_>) -> bool {
-    let body = json_schema::body_of(entry);
-    let is_program_name = || name(body).is_some_and(|name| !is_identifier(name.text()));
-    is_described(body)
-        && has_name(key, body)
-        && match Parameters::of(body).evidence() {
-            Evidence::None => false,
-            Evidence::Names => !is_program_name(),
-            Evidence::Typed => true,
+/// Whether an entry of a collection of tools has a name and parameters, and enough else to be no program.
+pub(super) fn is_tool(key: &str, body: Node<'_>) -> bool {
+    if !has_name(key, body) {
+        return false;
+    }
+    let parameters = Parameters::of(body);
+    match parameters.evidence() {
+        Evidence::None => false,
+        Evidence::Names => {
+            keys::is_described(body)
+                && keys::tool_name(body).is_none_or(|name| keys::is_identifier(name.text()))
         }
+        Evidence::Typed if keys::is_described(body) => true,
+        // With no description, it could also be a schema that the tools share.
+        Evidence::Typed => parameters.has_known_type() && !keys::is_object_schema(body) && !is_set_aside(key),
+    }
+}
+
+/// Whether an entry has a name, a description and typed parameters.
+pub(super) fn is_typed_tool(key: &str, body: Node<'_>) -> bool {
+    let is_schema = !key.is_empty() && keys::is_object_schema(body);
+    keys::is_described(body) && has_name(key, body) && !is_schema && Parameters::of(body).has_known_type()
 }
 
 /// Whether an entry has a name, and either a description or what may be parameters.
-pub(super) fn may_be_tool(key: &str, entry: Node<'_>) -> bool {
-    let body = json_schema::body_of(entry);
-    let has_parameters = || {
-        let parameters = Parameters::of(body);
-        let holds_entries = |stray: &Node<'_>| {
-            stray.key_text().starts_with("param") && stray.entries().any(|(_, own)| own.is_map())
-        };
-        parameters.evidence() > Evidence::None || parameters.strays.iter().any(holds_entries)
-    };
-    has_name(key, body) && (is_described(body) || has_parameters())
+pub(super) fn may_be_tool(key: &str, body: Node<'_>) -> bool {
+    if !has_name(key, body) {
+        return false;
+    }
+    // As `schema_class: SearchArgs` does.
+    let names_a_schema = body.entries().any(|(key, value)| {
+        value.as_str().is_some()
+            && (key.starts_with("schema_") || key.ends_with("_schema"))
+            && key != "schema_version"
+    });
+    if keys::is_described(body) || names_a_schema {
+        return true;
+    }
+    let parameters = Parameters::of(body);
+    parameters.evidence() > Evidence::None
+        || parameters.unknown.iter().any(|value| {
+            value.key_text().starts_with("param") && value.entries().any(|(_, entry)| entry.is_map())
+        })
 }
 
-/// Whether a document has a name, a description and parameters, and is no resource, GitHub action or user of tools.
+/// Whether an entry has a name, a description, and a template with a `{placeholder}`.
+pub(super) fn is_described_template(key: &str, body: Node<'_>) -> bool {
+    has_name(key, body)
+        && keys::is_described(body)
+        && body.entries().any(|(_, value)| read::has_placeholder(value.text()))
+}
+
+fn is_other_document(root: Node<'_>) -> bool {
+    KEYS_OF_OTHER_DOCUMENTS.iter().any(|key| root.has(key))
+}
+
+/// Whether a document is one tool, given that its path allows that.
 pub(super) fn is_one_tool(root: Node<'_>) -> bool {
-    is_described(root)
-        && states_parameters(root)
-        && !["apiVersion", "runs", "tools"].iter().any(|key| root.has(key))
+    !is_other_document(root) && is_typed_tool("", root)
+}
+
+/// Whether a document has a description and parameters, though they may have no types.
+pub(super) fn may_be_one_tool(root: Node<'_>) -> bool {
+    !is_other_document(root) && keys::is_described(root) && states_parameters(root)
 }

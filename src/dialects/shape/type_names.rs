@@ -28,24 +28,31 @@ pub(super) fn alternatives(text: &str) -> Vec<String> {
     if name.len() > MAX_LENGTH {
         return vec![name.to_owned()];
     }
-    let of_items = |items: &str| vec![format!("array[{}]", alternatives(items).join("|"))];
-    let is_outermost = |&(at, _): &(usize, &str)| {
-        name[..at].matches(['[', '<']).count() == name[..at].matches([']', '>']).count()
-    };
-    if let Some((at, _)) = name.match_indices('|').find(is_outermost) {
-        return [alternatives(&name[..at]), alternatives(&name[at + 1..])].concat();
+    let is_outside_brackets =
+        |at: usize| name[..at].matches(['[', '<']).count() == name[..at].matches([']', '>']).count();
+    if let Some((bar, _)) = name.match_indices('|').find(|&(at, _)| is_outside_brackets(at)) {
+        return [alternatives(&name[..bar]), alternatives(&name[bar + 1..])].concat();
     }
-    let generic = name.strip_suffix([']', '>']).and_then(|name| name.split_once(['[', '<']));
-    match generic.map(|(outer, inner)| (outer.to_ascii_lowercase(), inner)) {
-        Some(_) if name.ends_with("[]") => of_items(&name[..name.len() - 2]),
-        Some((outer, inner)) if outer == "list" || outer == "array" => of_items(inner),
-        Some((outer, inner)) if outer == "optional" => {
-            [alternatives(inner), vec!["null".to_owned()]].concat()
+    if let Some(items) = name.strip_suffix("[]") {
+        return vec![array_of(items)];
+    }
+    if let Some((outer, inner)) = name.strip_suffix([']', '>']).and_then(|name| name.split_once(['[', '<'])) {
+        match outer.to_ascii_lowercase().as_str() {
+            "list" | "array" => return vec![array_of(inner)],
+            "optional" => return [alternatives(inner), vec!["null".to_owned()]].concat(),
+            _ => {}
         }
-        _ if name == "None" => vec!["null".to_owned()],
-        _ if name == "Any" => vec!["any".to_owned()],
-        _ => vec![name.to_owned()],
     }
+    let name = match name {
+        "None" => "null",
+        "Any" => "any",
+        other => other,
+    };
+    vec![name.to_owned()]
+}
+
+fn array_of(items: &str) -> String {
+    format!("array[{}]", alternatives(items).join("|"))
 }
 
 /// Whether the whole text could be a type.
@@ -55,27 +62,36 @@ pub(super) fn is_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.[]<>|, ?".contains(c))
 }
 
-fn starts_with_known(text: &str) -> bool {
+/// Whether the first word is a type of JSON Schema or of Python.
+fn first_word_is_type(text: &str) -> bool {
     let head = text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).next().unwrap_or(text);
     text.starts_with("Optional[") || Types::written(head).is_some_and(|types| types != Types::NULL)
 }
 
 pub(super) fn is_known(text: &str) -> bool {
-    is_name(text) && starts_with_known(text)
+    is_name(text) && first_word_is_type(text)
 }
 
 /// Whether a text is a known type and a remark, as `string - the city`. A label or a sentence is not.
 pub(super) fn opens_with_known(text: &str) -> bool {
     let remark = text[leading(text).len()..].trim_start();
     text.starts_with(char::is_lowercase)
-        && starts_with_known(text)
+        && first_word_is_type(text)
         && !remark.starts_with(char::is_alphabetic)
 }
 
 /// What a `?` or a remark after a type says about being required.
 pub(super) fn stated_status(text: &str) -> Option<bool> {
-    let remark = opens_with_known(text).then(|| &text[leading(text).len()..])?;
+    if !opens_with_known(text) {
+        return None;
+    }
+    let remark = &text[leading(text).len()..];
     let word = remark.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or("");
-    let is_optional = remark.starts_with('?') || word.eq_ignore_ascii_case("optional");
-    is_optional.then_some(false).or(word.eq_ignore_ascii_case("required").then_some(true))
+    if remark.starts_with('?') || word.eq_ignore_ascii_case("optional") {
+        Some(false)
+    } else if word.eq_ignore_ascii_case("required") {
+        Some(true)
+    } else {
+        None
+    }
 }

@@ -59,11 +59,11 @@ impl<'c> ToolFates<'c> {
 
 impl Comparison {
     pub(super) fn report_toolsets(&self, pairing: &Pairing, found: &mut Vec<Difference>) {
-        let old_toolsets = self.old.file.name_lists();
+        let old_toolsets = NameList::all_in(&self.old.file.tree);
         if old_toolsets.is_empty() {
             return;
         }
-        let new_toolsets = self.new.file.name_lists();
+        let new_toolsets = NameList::all_in(&self.new.file.tree);
         let by_name: FxHashMap<&str, &NameList<'_>> =
             new_toolsets.iter().map(|toolset| (toolset.name.text(), toolset)).collect();
         let old_names: FxHashSet<&str> = old_toolsets.iter().map(|toolset| toolset.name.text()).collect();

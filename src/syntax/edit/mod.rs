@@ -9,6 +9,8 @@ mod lines;
 mod reindent;
 mod replace;
 mod slots;
+mod toml;
+mod toml_entries;
 mod verify;
 
 pub use gaps::extent;
@@ -155,6 +157,9 @@ impl<'t> Writer<'t> {
 
     /// Edits in order. One that would overlap an earlier one is left out.
     pub fn write(&self, script: &Script<'t>) -> Vec<Edit> {
+        if self.new.format() == Format::Toml {
+            return toml::write(script, self.old, self.new).unwrap_or_default();
+        }
         let edits = script.splices.iter().map(|splice| (splice.clone(), usize::MAX)).collect();
         let mut output = Output { writer: self, script, edits };
         let is_gone = |node: Node<'_>| script.removals.contains(&node.id);

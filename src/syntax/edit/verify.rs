@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::entry::omitted;
 use super::gaps::entries_of;
 use super::{Content, Fresh, Script};
-use crate::syntax::{Kind, Node, NodeId, Tree};
+use crate::syntax::{Format, Kind, Node, NodeId, Tree};
 use crate::text::{Edit, apply_edits};
 
 struct Verifier<'s, 't> {
@@ -133,7 +133,7 @@ impl<'t> Verifier<'_, 't> {
         let is_emptied = kept.len() == 0 && before.children().len() > 0;
         let has_kind =
             before.kind() == after.kind() || before.is_null() || (is_emptied && after.kind() == Kind::Null);
-        for entry in entries_of(after) {
+        for entry in entries_in_order(after, before) {
             if kept.next_if(|&own| self.entry(own, entry)).is_some() {
                 continue;
             }
@@ -149,4 +149,17 @@ impl<'t> Verifier<'_, 't> {
         before.key().zip(after.key()).is_none_or(|(before, after)| self.node(before, after))
             && self.node(before, after)
     }
+}
+
+/// TOML writes a table's values above its subtables, so an entry that changes from one to the other moves.
+fn entries_in_order<'a>(collection: Node<'a>, model: Node<'_>) -> Vec<Node<'a>> {
+    let mut entries = entries_of(collection);
+    let has_same_keys = collection.tree.format() == Format::Toml
+        && collection.is_map()
+        && entries.len() == model.entries().len()
+        && entries.iter().all(|entry| model.entry(entry.key_text()).is_some());
+    if has_same_keys {
+        entries.sort_by_cached_key(|entry| model.entry(entry.key_text()).map(|same| same.id));
+    }
+    entries
 }

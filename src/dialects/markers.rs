@@ -1,12 +1,11 @@
 //! What shows a framework that needs no reader of its own.
 
 use super::convention::{Convention, Unmarked};
-use super::keys;
-use crate::dialects::registry::Sign;
-use crate::dialects::{gemini, openai, vscode};
+use super::dialect::Sign;
+use super::{gemini, keys, openai, vscode};
 use crate::syntax::Node;
 
-pub(in crate::dialects) struct Marker {
+pub(super) struct Marker {
     /// The keys that its tools stand under. The empty key is a document that is one tool.
     keys: &'static [&'static str],
     /// Whether the mapping with that key, or the document, is the framework's.
@@ -19,13 +18,12 @@ pub(in crate::dialects) struct Marker {
 
 const OPTIONAL: Convention = Convention::of(Unmarked::Optional);
 const UNDECIDED: Convention = Convention::of(Unmarked::Unknown);
-const MANIFEST: Convention = Convention { may_omit_parameters: true, ..UNDECIDED };
 
-pub(in crate::dialects) static MARKERS: [Marker; 8] = [
+pub(super) static MARKERS: [Marker; 8] = [
     // Bedrock Agents
     Marker {
         keys: &["Functions", "functions"],
-        applies: |holder| keys::plain(holder.key_text()) == "functionschema",
+        applies: |holder| keys::normalised(holder.key_text()) == "functionschema",
         sign: &["functions:"],
         is_certain: true,
         convention: OPTIONAL,
@@ -63,7 +61,7 @@ pub(in crate::dialects) static MARKERS: [Marker; 8] = [
         applies: |root| (root.has("manifest_version") || root.has("dxt_version")) && root.has("server"),
         sign: &["server:", "tools:"],
         is_certain: true,
-        convention: MANIFEST,
+        convention: Convention::MANIFEST,
     },
     // A Copilot API plugin
     Marker {
@@ -74,7 +72,7 @@ pub(in crate::dialects) static MARKERS: [Marker; 8] = [
         },
         sign: &["schema_version:", "functions:"],
         is_certain: true,
-        convention: MANIFEST,
+        convention: Convention::MANIFEST,
     },
     // An OpenAI namespace
     Marker {
@@ -94,12 +92,12 @@ pub(in crate::dialects) static MARKERS: [Marker; 8] = [
     },
 ];
 
-pub(in crate::dialects) fn is_marked_key(key: &str) -> bool {
+pub(super) fn is_marked_key(key: &str) -> bool {
     MARKERS.iter().any(|marker| marker.keys.contains(&key))
 }
 
 /// The marker of the collection under `key`, or with an empty key that of a document.
-pub(in crate::dialects) fn marker_of(key: &str, value: Node<'_>) -> Option<&'static Marker> {
+pub(super) fn marker_of(key: &str, value: Node<'_>) -> Option<&'static Marker> {
     let holder = if key.is_empty() { value } else { value.parent()? };
     MARKERS.iter().find(|marker| marker.keys.contains(&key) && (marker.applies)(holder))
 }
