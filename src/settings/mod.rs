@@ -113,12 +113,12 @@ impl Settings {
         self.include.matches(path)
     }
 
-    /// Those for one file, by its new or its old path.
     /// Whether `include` names this very file, and not a folder or a pattern that it falls under.
     pub(crate) fn includes_by_name(&self, path: &str) -> bool {
         self.includes(path) && self.include.globs().any(|glob| path.ends_with(glob.trim_start_matches("**/")))
     }
 
+    /// Those for one file, by its new or its old path.
     pub(crate) fn acceptances<'a>(&'a self, paths: [&'a str; 2]) -> impl Iterator<Item = &'a Acceptance> {
         self.accept.iter().filter(move |(path, _)| paths.contains(&path.as_str())).map(|entry| &entry.1)
     }

@@ -29,26 +29,32 @@ fn listed<'a>(names: impl IntoIterator<Item = &'a &'a str>) -> String {
 /// Any one of the services lets a caller in.
 fn logins(values: Values<'_>) -> Option<(Rule, String)> {
     let [was, is] = values.map(names);
-    Some(match () {
-        _ if was == is => return None,
-        _ if was.is_empty() => (Rule::AccessNarrowed, format!("now needs a login with {}", listed(&is))),
-        _ if is.is_empty() => (Rule::ConstraintRelaxed, "no longer needs a login".to_owned()),
-        _ if was.is_subset(&is) => {
-            (Rule::ConstraintRelaxed, format!("now also takes a login with {}", listed(is.difference(&was))))
-        }
-        _ => (Rule::AccessNarrowed, format!("no longer takes a login with {}", listed(was.difference(&is)))),
-    })
+    if was == is {
+        None
+    } else if was.is_empty() {
+        Some((Rule::AccessNarrowed, format!("now needs a login with {}", listed(&is))))
+    } else if is.is_empty() {
+        Some((Rule::ConstraintRelaxed, "no longer needs a login".to_owned()))
+    } else if was.is_subset(&is) {
+        Some((
+            Rule::ConstraintRelaxed,
+            format!("now also takes a login with {}", listed(is.difference(&was))),
+        ))
+    } else {
+        Some((Rule::AccessNarrowed, format!("no longer takes a login with {}", listed(was.difference(&is)))))
+    }
 }
 
-/// A caller needs all of them.
+/// A caller needs all of the scopes.
 fn scopes(values: Values<'_>) -> Option<(Rule, String)> {
     let [was, is] = values.map(names);
-    (was != is).then(|| match is.is_subset(&was) {
-        true => {
-            (Rule::ConstraintRelaxed, format!("no longer needs the scope {}", listed(was.difference(&is))))
-        }
-        false => (Rule::AccessNarrowed, format!("now needs the scope {}", listed(is.difference(&was)))),
-    })
+    if was == is {
+        None
+    } else if is.is_subset(&was) {
+        Some((Rule::ConstraintRelaxed, format!("no longer needs the scope {}", listed(was.difference(&is)))))
+    } else {
+        Some((Rule::AccessNarrowed, format!("now needs the scope {}", listed(is.difference(&was)))))
+    }
 }
 
 /// Who may call the tool: the model directly, or code that the model writes. A new version of the code
@@ -90,10 +96,13 @@ fn strictness(values: Values<'_>) -> Option<(Rule, String)> {
     }
 }
 
+/// A key that affects calls in a way that toolwatch cannot work out.
 fn unjudged([was, is]: Values<'_>) -> Option<(Rule, String)> {
     let [before, after] = [was, is].map(|value| value.map(|value| canonical(&value.to_value())));
+    if before == after {
+        return None;
+    }
     let (verb, key) = match (was, is) {
-        _ if before == after => return None,
         (None, Some(is)) => ("has a new", is),
         (Some(was), None) => ("lost its", was),
         (_, is) => ("has a changed", is?),
@@ -131,12 +140,14 @@ impl SchemaDiffer<'_> {
     /// Prompt files name a VS Code tool by this key.
     fn compare_reference_names(&mut self, values: Values<'_>, [old, new]: [&Tool; 2]) {
         let [was, is] = values.map(|name| name.map(Node::text));
-        let Some(was) = was.filter(|&was| Some(was) != is && old.dialect.name() == new.dialect.name()) else {
+        let Some(was) = was else { return };
+        if Some(was) == is || old.dialect.name() != new.dialect.name() {
             return;
-        };
-        let mut kept = self.new_side.node(new.body).items_of("legacyToolReferenceFullNames");
+        }
+        let mut legacy_names = self.new_side.node(new.body).items_of("legacyToolReferenceFullNames");
+        let old_name_still_works = legacy_names.any(|name| name.text().rsplit('/').next() == Some(was));
         let fact = match is {
-            _ if kept.any(|name| name.text().rsplit('/').next() == Some(was)) => {
+            _ if old_name_still_works => {
                 Fact::new(Rule::MetadataEdited, Wording::Metadata(vec!["toolReferenceName".to_owned()]))
             }
             Some(is) => {
