@@ -46,7 +46,7 @@ mod vscode;
 mod walk;
 
 pub use access::{NameList, Withheld};
-pub use dialect::Dialect;
+pub use dialect::{Dialect, Spelling};
 #[cfg(feature = "cli")]
 pub use file::SNAPSHOT_KEY;
 pub use file::{Prose, ToolFile};

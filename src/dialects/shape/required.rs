@@ -3,8 +3,9 @@
 use super::forms::{Form, Member};
 use super::parameters::Parameters;
 use super::type_names;
+use crate::dialects::Spelling;
 use crate::dialects::convention::{Convention, Unmarked};
-use crate::dialects::dialect::{Spelling, Syntax};
+use crate::dialects::dialect::Syntax;
 use crate::dialects::keys::{self, FLAGS};
 use crate::dialects::tool::Tool;
 use crate::syntax::{Node, Tree};
