@@ -32,6 +32,7 @@ mod analysis;
 mod calls;
 mod change;
 mod checks;
+mod code;
 mod compare;
 mod contract;
 mod dialects;

@@ -6,6 +6,7 @@ mod cache;
 mod changed;
 mod changed_file;
 mod changes;
+mod code;
 mod driver;
 mod findings;
 mod fix_input;
@@ -30,6 +31,7 @@ use rustc_hash::FxHashSet;
 use self::cache::Cache;
 use self::changed::ChangedFiles;
 use self::changed_file::State;
+use self::code::CodeCache;
 use crate::acceptance::Target;
 use crate::checks::{FilePair, MoveIndex};
 use crate::contract::Links;
@@ -48,6 +50,7 @@ pub struct OldTree {
     /// Which of its files refer to which. It is found when an edit first needs it.
     pub referrers: OnceLock<Result<Referrers, Error>>,
     store: Option<Box<dyn ReferrerStore>>,
+    code: CodeCache,
 }
 
 impl OldTree {
@@ -60,7 +63,13 @@ impl OldTree {
         label: &str,
         store: Option<Box<dyn ReferrerStore>>,
     ) -> Arc<Self> {
-        Arc::new(Self { files, label: label.to_owned(), referrers: OnceLock::new(), store })
+        Arc::new(Self {
+            files,
+            label: label.to_owned(),
+            referrers: OnceLock::new(),
+            store,
+            code: CodeCache::default(),
+        })
     }
 }
 
@@ -77,6 +86,8 @@ struct Inner {
     changed: ChangedFiles,
     /// Each changed file that has to do with tools, in the order of their paths.
     states: Vec<(FileId, State)>,
+    /// Those of the states that come from source code.
+    code_states: Arc<Vec<(FileId, State)>>,
     moves: OnceLock<Arc<MoveIndex>>,
     cache: Mutex<Cache>,
     merged: Option<Arc<MergedBranch>>,
@@ -118,8 +129,10 @@ impl Workspace {
     ) -> Self {
         let mut changed = ChangedFiles::default();
         changed.load(&old, &*new, &policy.settings, &paths);
+        let code_states = Arc::new(code::states(&old, &new, &paths, &policy.settings));
         Self(Arc::new(Inner {
-            states: changed.states(&old.label),
+            states: code::join(changed.states(&old.label), &code_states),
+            code_states,
             old,
             new,
             policy,
@@ -154,6 +167,7 @@ impl Workspace {
             paths: Arc::new([pair.path().to_owned()].into()),
             changed: ChangedFiles::everything(),
             states: vec![(pair.file, State::Tools(pair))],
+            code_states: Arc::default(),
             moves: OnceLock::new(),
             cache: Mutex::default(),
             merged: None,
@@ -170,8 +184,13 @@ impl Workspace {
         if !paths.is_subset(&all_paths) {
             Arc::make_mut(&mut all_paths).extend(paths.iter().cloned());
         }
+        let mut code_states = self.0.code_states.clone();
+        if paths.iter().any(|path| crate::code::bears_on_code(path)) {
+            code_states = Arc::new(code::states(old, &new, &all_paths, &policy.settings));
+        }
         Self(Arc::new(Inner {
-            states: changed.states(&old.label),
+            states: code::join(changed.states(&old.label), &code_states),
+            code_states,
             old: old.clone(),
             new,
             policy: policy.clone(),

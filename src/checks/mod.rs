@@ -8,6 +8,7 @@ mod imports;
 mod moves;
 mod pair;
 mod place;
+mod place_in_code;
 mod recorded_calls;
 mod registry;
 mod samples;
@@ -73,7 +74,11 @@ pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis
     let mut analysis = contract::compare(pair, context)?;
     samples::soften(&mut analysis, context);
     violations::check(&mut analysis, context);
-    stale::check_own_file(&mut analysis, context);
+    if pair.is_code() {
+        place_in_code::move_findings(&mut analysis, context);
+    } else {
+        stale::check_own_file(&mut analysis, context);
+    }
     analysis.sort();
     shared::name_scopes(&mut analysis);
     name_tools_reached(analysis.findings.iter_mut().collect());

@@ -47,6 +47,11 @@ impl FilePair {
         self.file.path()
     }
 
+    /// Whether the tools are declared in source code.
+    pub fn is_code(&self) -> bool {
+        self.old.code.is_some() || self.new.code.is_some()
+    }
+
     /// The tools that the file itself declares, paired by name alone.
     pub(super) fn by_name(&self) -> &Pairing {
         self.by_name.get_or_init(|| {

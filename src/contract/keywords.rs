@@ -1,6 +1,7 @@
 //! The keywords of one schema mapping, under their standard names.
 
 use super::{EnumValue, Scoped, Types, is_reference};
+use crate::code::UNKNOWN_KEYWORD;
 use crate::syntax::Node;
 
 /// Gemini's spellings, which follow its protocol buffers.
@@ -101,7 +102,7 @@ pub(super) fn is_structural(keyword: &str) -> bool {
 }
 
 /// Keywords that are compared for equality only.
-pub(super) const OPAQUE: [&str; 13] = [
+pub(super) const OPAQUE: [&str; 14] = [
     "not",
     "if",
     "then",
@@ -115,6 +116,7 @@ pub(super) const OPAQUE: [&str; 13] = [
     "minContains",
     "maxContains",
     "x-mcp-header",
+    UNKNOWN_KEYWORD,
 ];
 
 /// The `required: true` or `required: false` on a property's own schema.

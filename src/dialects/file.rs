@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::registry::DIALECTS;
 use super::{Dialect, Tool, Withheld, json_schema, search};
+use crate::code::SourceMap;
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
 use crate::syntax::{Format, Kind, Node, NodeId, Tree};
@@ -24,6 +25,8 @@ pub struct ToolFile {
     pub references: Vec<NodeId>,
     /// The first entry that may be a tool, and is not read as one.
     pub doubtful: Option<NodeId>,
+    /// For source code. `tree` is then the JSON of its tools, and its spans are not places in the file.
+    pub code: Option<Arc<SourceMap>>,
 }
 
 /// A text that the model reads with the tools of a server, a toolset or a namespace.
@@ -48,7 +51,7 @@ impl ToolFile {
     pub fn read(source: &Source, is_included: bool) -> Result<Self, Error> {
         let tree = source.tree()?;
         let search::Found { tools, withheld, references, doubtful } = search::search(&tree, is_included);
-        let file = Self { tree, tools, withheld, references, doubtful };
+        let file = Self { tree, tools, withheld, references, doubtful, code: None };
         file.check_keys()?;
         file.check_names()?;
         Ok(file)
@@ -78,6 +81,7 @@ impl ToolFile {
             withheld: Vec::new(),
             references: Vec::new(),
             doubtful: None,
+            code: None,
         }
     }
 

@@ -15,6 +15,7 @@ mod bedrock;
 mod context;
 mod convention;
 mod dialect;
+mod code;
 mod dify;
 mod docker;
 mod file;

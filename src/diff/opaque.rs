@@ -9,6 +9,7 @@ use super::constraints::Direction;
 use super::differ::{Effects, SchemaDiffer};
 use super::matching::Matcher;
 use super::{Fact, Holders, Side, Undo};
+use crate::code::UNKNOWN_KEYWORD;
 use crate::contract::{Evaluated, Opaque, SchemaId, Shape, Types};
 use crate::rules::Rule;
 use crate::syntax::NodeId;
@@ -61,6 +62,9 @@ fn value_of(opaque: Option<&Opaque>, side: &Side) -> Value {
 fn predicate(old: Option<&Opaque>, new: Option<&Opaque>) -> String {
     let name = |opaque: &Opaque| clip(&opaque.data, 80);
     match (old, new) {
+        _ if old.or(new).is_some_and(|one| one.keyword == UNKNOWN_KEYWORD) => {
+            "has changed in a part that only running the code would give".to_owned()
+        }
         _ if old.or(new).is_some_and(|one| [Opaque::UNKNOWN, Opaque::ENTRIES].contains(&one.keyword)) => {
             "has changed in a part that may state parameters, and is in no known form".to_owned()
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::SchemaBuilder;
+use crate::code::UNKNOWN_KEYWORD;
 use crate::contract::conjunction::resolved_branches;
 use crate::contract::store::Reading;
 use crate::contract::{EnumValue, Evaluated, Keywords, Opaque, SchemaId, Scoped, Types};
@@ -115,6 +116,7 @@ impl SchemaBuilder<'_> {
                 let schemas = keywords.map(|keyword| self.subschema(map, map.get(keyword)));
                 self.opaque("if", Types::ANY, String::new(), schemas.into(), value_nodes(map, &keywords));
             }
+            UNKNOWN_KEYWORD => self.unreadable(UNKNOWN_KEYWORD, Types::ANY, value),
             "x-mcp-header" => self.unreadable("x-mcp-header", Types::ANY, value),
             "contains" => {
                 let count = |key: &str| map.get(key).and_then(Node::as_f64);

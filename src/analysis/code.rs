@@ -1,0 +1,226 @@
+//! The tools of source code on both sides. An edit to one file may change the tools of any other.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::OldTree;
+use super::changed_file::State;
+use super::unread::UnreadFile;
+use crate::checks::FilePair;
+use crate::code::{
+    FileTools, MAX_SOURCE_BYTES, ModuleCache, Project, Reading, Survey, bears_on_code, pair_tools,
+};
+use crate::dialects::ToolFile;
+use crate::error::{Error, ErrorKind};
+use crate::files::{FileTree, Overlay, SourceKind};
+use crate::limits::STACK_BYTES;
+use crate::settings::Settings;
+use crate::text::{FileId, line_number};
+
+/// What is kept for as long as the baseline stays.
+#[derive(Default)]
+pub(super) struct CodeCache {
+    survey: OnceLock<Result<Survey, Error>>,
+    modules: ModuleCache,
+    /// The old side's reading, with the changed paths that it was made for.
+    baseline: Mutex<Option<(BTreeSet<String>, Arc<Reading>)>>,
+}
+
+/// In the order of their paths. A source file is judged as code, whatever else it may parse as.
+pub(super) fn join(data: Vec<(FileId, State)>, code: &[(FileId, State)]) -> Vec<(FileId, State)> {
+    if code.is_empty() {
+        return data;
+    }
+    let by_path: BTreeMap<_, _> =
+        data.into_iter().chain(code.iter().cloned()).map(|entry| (entry.0.path(), entry)).collect();
+    by_path.into_values().collect()
+}
+
+/// The source files whose tools the change bears on. `paths` are those at which the two trees may differ.
+pub(super) fn states(
+    old: &OldTree,
+    new: &Arc<dyn FileTree>,
+    paths: &BTreeSet<String>,
+    settings: &Settings,
+) -> Vec<(FileId, State)> {
+    let changed: BTreeSet<String> = paths.iter().filter(|path| bears_on_code(path)).cloned().collect();
+    let Some(first) = changed.first().map(|path| FileId::new(path)) else { return Vec::new() };
+    let survey = match old.code.survey.get_or_init(|| Survey::of_baseline(&*old.files, &**new, paths)) {
+        Ok(survey) => survey,
+        Err(error) => return vec![(first, State::Failed(error.clone()))],
+    };
+    let sides = Sides { old, new, survey, changed: &changed, settings };
+    // The evaluator recurses, and a library's caller may have a small stack.
+    let states = std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || sides.states());
+        thread.ok()?.join().ok()
+    });
+    let failure =
+        || Error::new(ErrorKind::Limit, "the source code could not be evaluated").in_file(first.path());
+    states.unwrap_or_else(|| vec![(first, State::Failed(failure()))])
+}
+
+struct Sides<'s> {
+    old: &'s OldTree,
+    new: &'s Arc<dyn FileTree>,
+    survey: &'s Survey,
+    changed: &'s BTreeSet<String>,
+    settings: &'s Settings,
+}
+
+impl<'s> Sides<'s> {
+    fn project<'p>(&'p self, files: &'p dyn FileTree) -> Project<'p> {
+        Project::new(files, self.survey, &self.old.code.modules, self.changed, &|path| {
+            self.settings.excludes(path)
+        })
+    }
+
+    fn old_reading(&self, project: &Project<'_>) -> Arc<Reading> {
+        let mut known = self.old.code.baseline.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*known {
+            Some((changed, reading)) if changed == self.changed => reading.clone(),
+            _ => known.insert((self.changed.clone(), Arc::new(Reading::of(project)))).1.clone(),
+        }
+    }
+
+    fn states(&self) -> Vec<(FileId, State)> {
+        let (old_project, current) = (self.project(&*self.old.files), self.project(&**self.new));
+        if old_project.roots.is_empty() && current.roots.is_empty() {
+            return Vec::new();
+        }
+        let old = self.old_reading(&old_project);
+
+        // A file that cannot be read stands in as it was, so that it takes no other file's tools with it.
+        let mut states = BTreeMap::new();
+        let mut readable = Overlay::over(self.new.clone());
+        for file in self.changed.iter().map(|path| FileId::new(path)) {
+            let is_read = old.files.contains(&file) || current.roots.contains(&file);
+            let Some(error) = is_read.then(|| self.fault_in(file, &current, &old_project)).flatten() else {
+                continue;
+            };
+            match self.old.files.read(file.path()) {
+                Ok(Some(source)) => readable.insert(source),
+                _ => readable.remove(file.path()),
+            }
+            if old.depends_on(file) || current.has_evidence(file) {
+                states.insert(file.path(), State::Failed(error.in_file(file.path())));
+            }
+        }
+        let new_project = self.project(&readable);
+        let new = Reading::of(&new_project);
+
+        for (path, tools) in pair_tools(&old, &new) {
+            let is_affected = self.changed.contains(path) || tools.has_differences();
+            if is_affected && !self.settings.excludes(path) && !states.contains_key(path) {
+                let state = self
+                    .pair(FileId::new(path), tools)
+                    .map_or_else(|error| State::Failed(error.in_file(path)), State::Tools);
+                states.insert(path, state);
+            }
+        }
+        let mut states: Vec<_> = states.into_iter().map(|(path, state)| (FileId::new(path), state)).collect();
+        states.extend(
+            self.unread_files([&old, &new], [&old_project, &new_project])
+                .into_iter()
+                .map(|unread| (unread.file, State::Unread(unread))),
+        );
+        states
+    }
+
+    /// Why the new side of a changed file cannot be read.
+    fn fault_in(&self, file: FileId, new: &Project<'_>, old: &Project<'_>) -> Option<Error> {
+        SourceKind::of(file.path()).language()?;
+        let source = match self.new.read(file.path()) {
+            Ok(source) => source?,
+            Err(error) => return Some(error),
+        };
+        if source.text().len() > MAX_SOURCE_BYTES {
+            return Some(Error::new(
+                ErrorKind::Limit,
+                "the file is larger than the limit of 2 MiB for source code",
+            ));
+        }
+        if let Some(defect) = source.defect() {
+            return Some(defect.clone());
+        }
+        let place = new.new_syntax_error(file, old)?;
+        Some(
+            Error::new(ErrorKind::Syntax, "syntax error: the code does not parse here")
+                .at(source.text(), place.start),
+        )
+    }
+
+    fn pair(&self, file: FileId, tools: FileTools) -> Result<FilePair, Error> {
+        let [old_source, new_source] = [self.old.files.read(file.path())?, self.new.read(file.path())?];
+        let old = Arc::new(ToolFile::of_code(file, tools.old, old_source)?);
+        let new = match new_source {
+            Some(source) => Some(Arc::new(ToolFile::of_code(file, tools.new, Some(source))?)),
+            None => None,
+        };
+        Ok(FilePair::new([file; 2], Some(Ok(old)), new))
+    }
+
+    /// The changed files that may have changed tools which cannot be read.
+    fn unread_files(&self, [old, new]: [&Reading; 2], projects: [&Project<'_>; 2]) -> Vec<UnreadFile> {
+        let mut unread: BTreeMap<&str, UnreadFile> = BTreeMap::new();
+        let why = |side: usize, place: &crate::code::Unreadable| {
+            let source = projects[side].files.read(place.site.file.path()).ok().flatten();
+            let line = source.map_or(1, |source| line_number(source.text(), place.site.span.start));
+            let what = if place.is_over_budget {
+                "code that is too large or too deep to evaluate"
+            } else {
+                "tools whose names only running the code would give"
+            };
+            format!(
+                "{}:{line} has {what}. To compare them, take a `toolwatch snapshot`; to end this notice, add the file to `exclude` in .toolwatch.yaml",
+                place.site.file.path()
+            )
+        };
+        for (side, reading, other) in [(1, new, old), (0, old, new)] {
+            for place in &reading.unreadable {
+                let file = place.site.file;
+                let is_changed = self.changed.contains(file.path());
+                let has_counterpart =
+                    other.unreadable.iter().any(|known| known.fingerprint == place.fingerprint);
+                let had_tools = old.files.contains(&file)
+                    && (old.depends_on(file) || old.unreadable.iter().any(|known| known.site.file == file));
+                let entry = match (has_counterpart && !(place.is_over_budget && is_changed), had_tools) {
+                    (true, _) => continue,
+                    (false, true) => UnreadFile::edited(
+                        file,
+                        why(side, place),
+                        "",
+                        &format!("{side} {}", place.fingerprint),
+                    ),
+                    (false, false) => UnreadFile::notice(file, &why(side, place)),
+                };
+                unread.entry(file.path()).or_insert(entry);
+            }
+        }
+        // Reflection may make a tool of any function that is near, and the evaluator does not see which.
+        for path in self.changed {
+            let file = FileId::new(path);
+            let is_near = |place: &&crate::code::Unreadable| {
+                let site = place.site.file.path();
+                SourceKind::of(site) == SourceKind::of(path)
+                    && projects[0].package_of(site) == projects[0].package_of(path)
+            };
+            let Some(place) = old.unreadable.iter().find(is_near) else { continue };
+            if !projects[0].has_signs(file) || old.depends_on(file) || self.settings.excludes(path) {
+                continue;
+            }
+            let [before, after] = projects.map(|project| project.outline(file));
+            if before != after {
+                let why = format!("it may declare tools, since {}", why(0, place));
+                unread.entry(file.path()).or_insert(UnreadFile::edited(
+                    file,
+                    why,
+                    &format!("{before:?}"),
+                    &format!("{after:?}"),
+                ));
+            }
+        }
+        unread.into_values().collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! What declares or registers a tool in each framework. These files watch the evaluator, and note [`Offer`]s.
+//!
+//! A project's own wrapper needs no rule: it is evaluated down to a framework's call, or to a value that has a
+//! name, a description and a schema.
+
+mod agent_lists;
+mod call;
+mod offers;
+mod python_agents;
+mod python_mcp;
+mod servers;
+mod shapes;
+mod typescript_agents;
+mod typescript_mcp;
+
+pub use offers::{Frameworks, Offer, Standing};
+pub use servers::Server;
+pub use shapes::{Definition, Layout};
+
+use self::call::Call;
+use super::eval::{Arguments, At, Evaluator, Observer, Value};
+use super::libraries::{typebox, zod};
+use crate::files::{Language, SourceKind};
+
+/// Gives the call's result, if the call is one that it knows.
+type Recogniser = for<'a> fn(&Frameworks<'a>, &mut Evaluator<'a>, &Call<'a>) -> Option<Value<'a>>;
+
+fn recognisers(language: Language) -> &'static [Recogniser] {
+    match language {
+        Language::Python => &[agent_lists::call, python_mcp::call, python_agents::call, shapes::call],
+        Language::TypeScript => &[agent_lists::call, typescript_agents::call, typescript_mcp::call],
+        Language::Go => &[],
+    }
+}
+
+impl<'a> Observer<'a> for Frameworks<'a> {
+    fn call(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        callee: Value<'a>,
+        arguments: &Arguments<'a>,
+        at: At<'a>,
+    ) -> Option<Value<'a>> {
+        if let Some(external) = callee.as_external()
+            && let Some(schema) = typebox::call(evaluator, external, arguments, at)
+                .or_else(|| zod::call_converter(evaluator, external, arguments))
+        {
+            return Some(schema);
+        }
+        let call = Call::of(callee, arguments, at);
+        self.note_uncertainty(evaluator, &call);
+        let language = SourceKind::of(at.range.file.path()).language()?;
+        recognisers(language).iter().find_map(|recognise| recognise(self, evaluator, &call))
+    }
+
+    fn attribute(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        of: Value<'a>,
+        name: &str,
+        at: At<'a>,
+    ) -> Option<Value<'a>> {
+        zod::attribute(evaluator, of, name, at)
+    }
+
+    fn made(&self, evaluator: &mut Evaluator<'a>, value: Value<'a>) {
+        let Some(object) = value.as_object() else { return };
+        match object.class.and_then(Value::as_class) {
+            Some(class) => {
+                let tool = python_agents::instance(evaluator, value, class)
+                    .or_else(|| shapes::instance(evaluator, value, class));
+                if let Some(tool) = tool {
+                    self.declare_instance(evaluator, value, tool);
+                }
+            }
+            None => {
+                shapes::literal(self, evaluator, value);
+                self.note_keys(evaluator, object, Standing::Listed);
+            }
+        }
+    }
+
+    fn listed(&self, value: Value<'a>) {
+        self.raise(value, Standing::Listed);
+    }
+
+    fn named(&self, name: &'a str, value: Value<'a>, at: At<'a>) {
+        self.note_variable(name, value, at);
+    }
+
+    fn is_object(&self, value: Value<'a>) -> bool {
+        zod::is_schema(value) || servers::constructor_of(value).is_some() || self.is_declared(value)
+    }
+}

@@ -1,0 +1,247 @@
+//! The source files of one side, as the evaluator sees them.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ast::Module;
+use super::resolve::{Resolution, Resolver};
+use super::survey::{Marks, Survey};
+use super::{lower, signs};
+use crate::files::{FileTree, Source, SourceKind, file_name};
+use crate::limits::STACK_BYTES;
+use crate::text::{FileId, Span};
+
+/// A larger file is data or generated code, and is not read.
+pub const MAX_SOURCE_BYTES: usize = 2 * 1024 * 1024;
+/// With more changed files than this, only those with signs of tools are run.
+const MAX_CHANGED_ROOTS: usize = 200;
+
+/// The lowered files, for both sides and for every keystroke.
+#[derive(Default)]
+pub struct ModuleCache(Mutex<FxHashMap<FileId, Vec<Arc<Module>>>>);
+
+impl ModuleCache {
+    pub fn get(&self, source: &Arc<Source>) -> Option<Arc<Module>> {
+        /// The baseline's, the buffer's, and one that a fix is tried on.
+        const VERSIONS: usize = 3;
+        let language = SourceKind::of(source.path()).language()?;
+        if source.text().len() > MAX_SOURCE_BYTES {
+            return None;
+        }
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(versions) = lock().get_mut(&source.file)
+            && let Some(position) = versions.iter().position(|known| known.source.text() == source.text())
+        {
+            versions[..=position].rotate_right(1);
+            return Some(versions[0].clone());
+        }
+        let module = Arc::new(lower::lower(source.clone(), language));
+        let mut cache = lock();
+        let versions = cache.entry(source.file).or_default();
+        versions.insert(0, module.clone());
+        versions.truncate(VERSIONS);
+        Some(module)
+    }
+}
+
+pub struct Project<'p> {
+    pub files: &'p dyn FileTree,
+    survey: &'p Survey,
+    cache: &'p ModuleCache,
+    /// The files that may differ from the survey. `None` for one that this side does not have.
+    changed: BTreeMap<&'p str, Option<Marks>>,
+    /// The files whose top level is run, in order.
+    pub roots: Vec<FileId>,
+    is_root: FxHashSet<FileId>,
+    resolver: RefCell<Resolver>,
+}
+
+/// The folders around a path, from the nearest to the root, which is empty.
+pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""])
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+impl<'p> Project<'p> {
+    pub fn new(
+        files: &'p dyn FileTree,
+        survey: &'p Survey,
+        cache: &'p ModuleCache,
+        changed: &'p BTreeSet<String>,
+        is_excluded: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let mut marks = BTreeMap::new();
+        for path in changed {
+            let source = files.read(path).ok().flatten();
+            marks.insert(path.as_str(), source.map(|source| Marks::of(path, source.text().as_bytes())));
+        }
+        let resolver = RefCell::default();
+        let mut project = Self {
+            files,
+            survey,
+            cache,
+            changed: marks,
+            roots: Vec::new(),
+            is_root: FxHashSet::default(),
+            resolver,
+        };
+        project.roots = project.find_roots(is_excluded);
+        project.is_root = project.roots.iter().copied().collect();
+        project
+    }
+
+    /// The files with signs and the changed ones, in the packages that show evidence of tools.
+    fn find_roots(&self, is_excluded: &dyn Fn(&str) -> bool) -> Vec<FileId> {
+        let mut candidates: BTreeMap<&str, Marks> = BTreeMap::new();
+        for (path, &marks) in &self.survey.marked {
+            if !self.changed.contains_key(path.as_str()) {
+                candidates.insert(path, marks);
+            }
+        }
+        for (&path, marks) in &self.changed {
+            let Some(marks) = *marks else { continue };
+            let is_code = SourceKind::of(path).language().is_some() && !signs::declares_no_tools(path);
+            if marks.has_signs
+                || (is_code && self.changed.len() <= MAX_CHANGED_ROOTS && !self.is_bundle(path))
+            {
+                candidates.insert(path, marks);
+            }
+        }
+        candidates.retain(|path, _| !is_excluded(path));
+        let package = |path: &'p str| (SourceKind::of(path).language(), self.package_of(path));
+        let with_evidence: FxHashSet<_> = candidates
+            .iter()
+            .filter(|(_, marks)| marks.has_evidence)
+            .map(|(path, _)| package(path))
+            .collect();
+        let mut roots: Vec<(&str, Marks)> =
+            candidates.into_iter().filter(|(path, _)| with_evidence.contains(&package(path))).collect();
+        // A server's own file may loop over a registry that the others fill.
+        roots.sort_by_key(|(_, marks)| marks.makes_server);
+        roots.into_iter().map(|(path, _)| FileId::new(path)).collect()
+    }
+
+    fn is_bundle(&self, path: &str) -> bool {
+        self.files.read(path).ok().flatten().is_some_and(|source| signs::is_bundle(source.text().as_bytes()))
+    }
+
+    /// The nearest folder with a manifest.
+    pub fn package_of<'s>(&self, path: &'s str) -> &'s str {
+        let manifests: &[&str] = match SourceKind::of(path).language() {
+            Some(crate::files::Language::Python) => &["pyproject.toml", "setup.py"],
+            Some(crate::files::Language::Go) => &["go.mod"],
+            _ => &["package.json"],
+        };
+        folders_of(path)
+            .find(|folder| manifests.iter().any(|name| self.has_file(&join(folder, name))))
+            .unwrap_or("")
+    }
+
+    /// Lowers the roots on all cores, ahead of the evaluator.
+    pub fn lower_roots(&self) {
+        const FILES_A_THREAD: usize = 4;
+        let (files, cache) = (self.files, self.cache);
+        let is_new =
+            |file: &&FileId| !cache.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(file);
+        let waiting: Vec<FileId> = self.roots.iter().filter(is_new).copied().collect();
+        let threads =
+            std::thread::available_parallelism().map_or(1, usize::from).min(waiting.len() / FILES_A_THREAD);
+        let waiting = Mutex::new(waiting);
+        let work = || {
+            while let Some(file) = waiting.lock().ok().and_then(|mut waiting| waiting.pop()) {
+                if let Ok(Some(source)) = files.read(file.path()) {
+                    cache.get(&source);
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..threads {
+                // A thread that does not start leaves its files to the evaluator.
+                let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            }
+        });
+    }
+
+    /// The file's first syntax error that `earlier` does not have. The parser does not know all of the newest
+    /// syntax, so an error that the baseline has too is no fault of the change.
+    pub fn new_syntax_error(&self, file: FileId, earlier: &Project<'_>) -> Option<Span> {
+        let module = self.module(file)?;
+        if module.errors.is_empty() {
+            return None;
+        }
+        let Some(old) = earlier.module(file) else { return module.errors.first().copied() };
+        if module.errors.len() <= old.errors.len() {
+            return None;
+        }
+        let is_old = |error: &&Span| {
+            old.errors.iter().any(|known| known.of(old.source.text()) == error.of(module.source.text()))
+        };
+        module.errors.iter().find(|error| !is_old(error)).or(module.errors.last()).copied()
+    }
+
+    /// A hash of the file's functions and classes without their bodies.
+    pub fn outline(&self, file: FileId) -> Option<u64> {
+        Some(self.module(file)?.outline())
+    }
+
+    pub fn module(&self, file: FileId) -> Option<Arc<Module>> {
+        let source = self.files.read(file.path()).ok()??;
+        self.cache.get(&if source.file == file { source } else { Arc::new(source.seen_at(file.path())) })
+    }
+
+    /// Whether an import runs the file at once. A barrel is run for the files that it imports.
+    pub fn runs_on_import(&self, file: FileId) -> bool {
+        let name = file_name(file.path());
+        self.is_root.contains(&file) || name == "__init__.py" || name.starts_with("index.")
+    }
+
+    fn marks(&self, file: FileId) -> Marks {
+        let marks = self.changed.get(file.path()).copied();
+        marks.unwrap_or_else(|| self.survey.marked.get(file.path()).copied()).unwrap_or_default()
+    }
+
+    pub fn has_signs(&self, file: FileId) -> bool {
+        self.marks(file).has_signs
+    }
+
+    pub fn has_evidence(&self, file: FileId) -> bool {
+        self.marks(file).has_evidence
+    }
+
+    pub fn has_file(&self, path: &str) -> bool {
+        match self.changed.get(path) {
+            Some(marks) => marks.is_some(),
+            None => self.survey.paths.contains(path),
+        }
+    }
+
+    /// The source files and manifests under a folder, at any depth.
+    pub fn paths_under(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = join(folder, "");
+        let from = self.survey.paths.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        let added: Vec<&str> = self
+            .changed
+            .keys()
+            .copied()
+            .filter(|path| path.starts_with(&prefix) && !self.survey.paths.contains(*path))
+            .collect();
+        let surveyed = from.map(String::as_str).take_while(move |path| path.starts_with(&prefix));
+        surveyed.chain(added).filter(|path| self.has_file(path))
+    }
+
+    pub fn resolve(&self, from: &Module, specifier: &str) -> Resolution {
+        self.resolver.borrow_mut().resolve(self, from, specifier)
+    }
+
+    /// The major version of a package that the manifest nearest to `file` asks for.
+    pub fn major_version(&self, file: FileId, package: &'static str) -> Option<u32> {
+        self.resolver.borrow_mut().major_version(self, file, package)
+    }
+}

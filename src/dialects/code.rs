@@ -1,0 +1,26 @@
+//! The tools of a source file, as a tool file.
+
+use std::sync::Arc;
+
+use super::{Tool, ToolFile, json_schema};
+use crate::code::{CodeTool, render};
+use crate::error::Error;
+use crate::files::Source;
+use crate::syntax;
+use crate::text::FileId;
+
+impl ToolFile {
+    /// `source` is `None` where this side does not have the file.
+    pub fn of_code(file: FileId, tools: Vec<CodeTool>, source: Option<Arc<Source>>) -> Result<Self, Error> {
+        let (text, map) = render(tools, source);
+        let tree = Arc::new(syntax::parse(text, file.path()).map_err(|error| Error { line: None, ..error })?);
+        let lists = tree.stream().items().flat_map(|root| root.items_of("servers"));
+        let entries = lists.flat_map(|list| list.items_of("tools"));
+        let mut tools = Vec::new();
+        for (entry, (_, read)) in entries.zip(&map.tools) {
+            let Some(tool) = json_schema::tool_at(entry) else { continue };
+            tools.push(Tool { provider: read.provider.or(tool.provider), ..tool });
+        }
+        Ok(Self { tree, tools, code: Some(Arc::new(map)), ..Self::empty(file) })
+    }
+}
