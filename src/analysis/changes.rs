@@ -107,7 +107,7 @@ impl Workspace {
     }
 
     fn rope_of(&self, file: FileId, pair: &FilePair) -> Rope {
-        if file == pair.file && !pair.is_code() {
+        if file == pair.file && pair.new.code.is_none() {
             return Rope::from_str(pair.new.tree.text());
         }
         self.source(file).map(|source| Rope::from_str(source.text())).unwrap_or_default()

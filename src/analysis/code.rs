@@ -8,22 +8,34 @@ use super::changed_file::State;
 use super::unread::UnreadFile;
 use crate::checks::FilePair;
 use crate::code::{
-    FileTools, MAX_SOURCE_BYTES, ModuleCache, Project, Reading, Survey, bears_on_code, pair_tools,
+    FileTools, MAX_SOURCE_BYTES, ModuleCache, Project, Reading, Survey, Unreadable, bears_on_code,
+    on_large_stack, pair_tools,
 };
 use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
-use crate::files::{FileTree, Overlay, SourceKind};
-use crate::limits::STACK_BYTES;
+use crate::files::{FileTree, Overlay, Source, SourceKind};
 use crate::settings::Settings;
-use crate::text::{FileId, line_number};
+use crate::text::FileId;
 
 /// What is kept for as long as the baseline stays.
 #[derive(Default)]
 pub(super) struct CodeCache {
     survey: OnceLock<Result<Survey, Error>>,
-    modules: ModuleCache,
+    pub modules: ModuleCache,
     /// The old side's reading, with the changed paths that it was made for.
     baseline: Mutex<Option<(BTreeSet<String>, Arc<Reading>)>>,
+}
+
+impl CodeCache {
+    /// `paths` are those at which the two trees may differ.
+    pub fn survey(
+        &self,
+        old: &dyn FileTree,
+        new: &dyn FileTree,
+        paths: &BTreeSet<String>,
+    ) -> Result<&Survey, Error> {
+        self.survey.get_or_init(|| Survey::of_baseline(old, new, paths)).as_ref().map_err(Error::clone)
+    }
 }
 
 /// In the order of their paths. A source file is judged as code, whatever else it may parse as.
@@ -45,20 +57,11 @@ pub(super) fn states(
 ) -> Vec<(FileId, State)> {
     let changed: BTreeSet<String> = paths.iter().filter(|path| bears_on_code(path)).cloned().collect();
     let Some(first) = changed.first().map(|path| FileId::new(path)) else { return Vec::new() };
-    let survey = match old.code.survey.get_or_init(|| Survey::of_baseline(&*old.files, &**new, paths)) {
-        Ok(survey) => survey,
-        Err(error) => return vec![(first, State::Failed(error.clone()))],
-    };
-    let sides = Sides { old, new, survey, changed: &changed, settings };
-    // The evaluator recurses, and a library's caller may have a small stack.
-    let states = std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || sides.states());
-        thread.ok()?.join().ok()
+    let states = old.code.survey(&*old.files, &**new, paths).and_then(|survey| {
+        let is_excluded = |path: &str| settings.excludes(path);
+        on_large_stack(|| Sides { old, new, survey, changed: &changed, is_excluded: &is_excluded }.states())
     });
-    let failure =
-        || Error::new(ErrorKind::Limit, "the source code could not be evaluated").in_file(first.path());
-    states.unwrap_or_else(|| vec![(first, State::Failed(failure()))])
+    states.unwrap_or_else(|error| vec![(first, State::Failed(error.in_file(first.path())))])
 }
 
 struct Sides<'s> {
@@ -66,14 +69,12 @@ struct Sides<'s> {
     new: &'s Arc<dyn FileTree>,
     survey: &'s Survey,
     changed: &'s BTreeSet<String>,
-    settings: &'s Settings,
+    is_excluded: &'s dyn Fn(&str) -> bool,
 }
 
 impl<'s> Sides<'s> {
     fn project<'p>(&'p self, files: &'p dyn FileTree) -> Project<'p> {
-        Project::new(files, self.survey, &self.old.code.modules, self.changed, &|path| {
-            self.settings.excludes(path)
-        })
+        Project::new(files, self.survey, &self.old.code.modules, self.changed, self.is_excluded)
     }
 
     fn old_reading(&self, project: &Project<'_>) -> Arc<Reading> {
@@ -101,7 +102,7 @@ impl<'s> Sides<'s> {
             };
             match self.old.files.read(file.path()) {
                 Ok(Some(source)) => readable.insert(source),
-                _ => readable.remove(file.path()),
+                _ => readable.insert(Arc::new(Source::new(String::new(), file.path()))),
             }
             if old.depends_on(file) || current.has_evidence(file) {
                 states.insert(file.path(), State::Failed(error.in_file(file.path())));
@@ -112,7 +113,7 @@ impl<'s> Sides<'s> {
 
         for (path, tools) in pair_tools(&old, &new) {
             let is_affected = self.changed.contains(path) || tools.has_differences();
-            if is_affected && !self.settings.excludes(path) && !states.contains_key(path) {
+            if is_affected && !(self.is_excluded)(path) && !states.contains_key(path) {
                 let state = self
                     .pair(FileId::new(path), tools)
                     .map_or_else(|error| State::Failed(error.in_file(path)), State::Tools);
@@ -144,11 +145,7 @@ impl<'s> Sides<'s> {
         if let Some(defect) = source.defect() {
             return Some(defect.clone());
         }
-        let place = new.new_syntax_error(file, old)?;
-        Some(
-            Error::new(ErrorKind::Syntax, "syntax error: the code does not parse here")
-                .at(source.text(), place.start),
-        )
+        new.new_syntax_error(file, old)
     }
 
     fn pair(&self, file: FileId, tools: FileTools) -> Result<FilePair, Error> {
@@ -164,19 +161,7 @@ impl<'s> Sides<'s> {
     /// The changed files that may have changed tools which cannot be read.
     fn unread_files(&self, [old, new]: [&Reading; 2], projects: [&Project<'_>; 2]) -> Vec<UnreadFile> {
         let mut unread: BTreeMap<&str, UnreadFile> = BTreeMap::new();
-        let why = |side: usize, place: &crate::code::Unreadable| {
-            let source = projects[side].files.read(place.site.file.path()).ok().flatten();
-            let line = source.map_or(1, |source| line_number(source.text(), place.site.span.start));
-            let what = if place.is_over_budget {
-                "code that is too large or too deep to evaluate"
-            } else {
-                "tools whose names only running the code would give"
-            };
-            format!(
-                "{}:{line} has {what}. To compare them, take a `toolwatch snapshot`; to end this notice, add the file to `exclude` in .toolwatch.yaml",
-                place.site.file.path()
-            )
-        };
+        let why = |side: usize, place: &Unreadable| place.explain(projects[side].files);
         for (side, reading, other) in [(1, new, old), (0, old, new)] {
             for place in &reading.unreadable {
                 let file = place.site.file;
@@ -201,13 +186,13 @@ impl<'s> Sides<'s> {
         // Reflection may make a tool of any function that is near, and the evaluator does not see which.
         for path in self.changed {
             let file = FileId::new(path);
-            let is_near = |place: &&crate::code::Unreadable| {
+            let is_near = |place: &&Unreadable| {
                 let site = place.site.file.path();
                 SourceKind::of(site) == SourceKind::of(path)
                     && projects[0].package_of(site) == projects[0].package_of(path)
             };
             let Some(place) = old.unreadable.iter().find(is_near) else { continue };
-            if !projects[0].has_signs(file) || old.depends_on(file) || self.settings.excludes(path) {
+            if !projects[0].has_signs(file) || old.depends_on(file) || (self.is_excluded)(path) {
                 continue;
             }
             let [before, after] = projects.map(|project| project.outline(file));

@@ -7,6 +7,7 @@ mod changed;
 mod changed_file;
 mod changes;
 mod code;
+mod code_tools;
 mod driver;
 mod findings;
 mod fix_input;
@@ -18,6 +19,7 @@ mod unread;
 mod version;
 
 pub use accepted::Remark;
+pub use code_tools::{CodeTools, program_files, tools_of_program};
 pub use driver::Witnesses;
 pub use findings::{FileFindings, WorkspaceFindings};
 pub use fix_input::{Cancellation, FixInput};
@@ -88,6 +90,7 @@ struct Inner {
     states: Vec<(FileId, State)>,
     /// Those of the states that come from source code.
     code_states: Arc<Vec<(FileId, State)>>,
+    code_tools: OnceLock<Result<CodeTools, Error>>,
     moves: OnceLock<Arc<MoveIndex>>,
     cache: Mutex<Cache>,
     merged: Option<Arc<MergedBranch>>,
@@ -133,6 +136,7 @@ impl Workspace {
         Self(Arc::new(Inner {
             states: code::join(changed.states(&old.label), &code_states),
             code_states,
+            code_tools: OnceLock::new(),
             old,
             new,
             policy,
@@ -168,6 +172,7 @@ impl Workspace {
             changed: ChangedFiles::everything(),
             states: vec![(pair.file, State::Tools(pair))],
             code_states: Arc::default(),
+            code_tools: OnceLock::new(),
             moves: OnceLock::new(),
             cache: Mutex::default(),
             merged: None,
@@ -191,6 +196,7 @@ impl Workspace {
         Self(Arc::new(Inner {
             states: code::join(changed.states(&old.label), &code_states),
             code_states,
+            code_tools: OnceLock::new(),
             old: old.clone(),
             new,
             policy: policy.clone(),
@@ -281,6 +287,8 @@ impl Workspace {
             }
         })?;
         let mut found = found.into_inner().unwrap_or_default();
+        let code = self.code_tools().as_ref().map_err(Error::clone)?;
+        found.extend(code.files.iter().filter(|file| file.has_tool(name)).cloned());
         found.sort_by_key(|file| file.tree.file().path());
         Ok(found)
     }

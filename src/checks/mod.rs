@@ -74,7 +74,7 @@ pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis
     let mut analysis = contract::compare(pair, context)?;
     samples::soften(&mut analysis, context);
     violations::check(&mut analysis, context);
-    if pair.is_code() {
+    if pair.new.code.is_some() || (pair.is_deleted && pair.is_code()) {
         place_in_code::move_findings(&mut analysis, context);
     } else {
         stale::check_own_file(&mut analysis, context);

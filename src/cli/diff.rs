@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use super::Status;
 use super::gate::Gate;
-use crate::analysis::{Witnesses, Workspace};
+use crate::analysis::{Witnesses, Workspace, program_files, tools_of_program};
 use crate::checks::FilePair;
+use crate::code::CodeTool;
 use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
-use crate::files::{FileTree, NoFiles, Overlay, Source, beside, file_name};
-use crate::git::{DiskTree, cannot_read, read_from, real_path, root_of};
+use crate::files::{FileTree, NoFiles, Overlay, Source, SourceKind, beside, file_name};
+use crate::git::{FolderTree, cannot_read, read_from, real_path, root_of};
 use crate::report::Report;
 use crate::settings::Policy;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolwatch diff v1.yaml v2.yaml --fail-on risky
+  toolwatch diff published.yaml src/server.py
   git show main:tools.json | toolwatch diff - tools.json --format json")]
 pub(super) struct Args {
     /// The old file, or - for standard input
@@ -46,11 +48,11 @@ fn settings_root() -> PathBuf {
 fn locate(file: &Path, root: &Path) -> (String, Arc<dyn FileTree>) {
     let real = real_path(file);
     if let Ok(inside) = real.strip_prefix(root) {
-        return (with_slashes(inside), Arc::new(DiskTree::new(root, "")));
+        return (with_slashes(inside), Arc::new(FolderTree::new(root, "")));
     }
     let files = match (real.parent(), file.parent()) {
-        (Some(folder), Some(as_given)) => DiskTree::new(folder, &with_slashes(as_given)),
-        _ => DiskTree::new(root, ""),
+        (Some(folder), Some(as_given)) => FolderTree::new(folder, &with_slashes(as_given)),
+        _ => FolderTree::new(root, ""),
     };
     (with_slashes(file), Arc::new(files))
 }
@@ -80,6 +82,11 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     args.gate.finish(report, outcome)
 }
 
+/// Whether the text is a tool file in YAML or JSON, such as a snapshot.
+fn is_data(source: &Source) -> bool {
+    ToolFile::read_named(source, false).is_ok_and(|file| !file.tools.is_empty())
+}
+
 /// One side, with the files around it.
 struct Input {
     source: Arc<Source>,
@@ -92,18 +99,36 @@ impl Input {
     /// `other` is the path of the other side.
     fn read(path: &Path, other: &Path, root: &Path) -> Self {
         let (mut name, mut files) = locate(path, root);
+        let source = read(path, &name);
         // A pipe has no folder, so it is taken to stand beside the other file, for its references.
         if !path.is_file() && other.is_file() {
             let (other_name, other_files) = locate(other, root);
             name = beside(&other_name, file_name(&name)).unwrap_or(name);
             files = other_files;
+            // Nor has it a name that tells its language.
+            if SourceKind::of(&other_name).language().is_some() && !is_data(&source) {
+                name = other_name;
+            }
         }
-        Self { source: Arc::new(read(path, &name)), files, shown: name_of(path) }
+        Self { source: Arc::new(source.seen_at(&name)), files, shown: name_of(path) }
     }
 
-    fn parse(&self, policy: &Policy) -> Result<Arc<ToolFile>, Error> {
-        let parsed = ToolFile::read_named(&self.source, policy.settings.includes(self.source.path()));
-        parsed.map(Arc::new).map_err(|error| error.in_file(&self.shown))
+    fn is_code(&self) -> bool {
+        SourceKind::of(self.source.path()).language().is_some()
+    }
+
+    fn code_tools(&self) -> Result<Vec<CodeTool>, Error> {
+        let tools = tools_of_program(&*self.tree(), &self.source);
+        tools.map_err(|error| Error { file: None, ..error }.in_file(&self.shown))
+    }
+
+    fn parse(&self, policy: &Policy) -> Result<ToolFile, Error> {
+        let parsed = if self.is_code() {
+            ToolFile::of_code(self.source.file, self.code_tools()?, Some(self.source.clone()))
+        } else {
+            ToolFile::read_named(&self.source, policy.settings.includes(self.source.path()))
+        };
+        parsed.map_err(|error| error.in_file(&self.shown))
     }
 
     fn tree(&self) -> Arc<dyn FileTree> {
@@ -143,7 +168,12 @@ fn add_changes(report: &mut Report, gate: &Gate, old: &Input, new: &Input) -> Re
     // The workspace knows the new file by `path`. The report calls it what the user did.
     let path = new.source.path();
     let policy = Arc::new(gate.local_policy(&settings_root(), path)?);
-    let (old_file, new_file) = (old.parse(&policy)?, new.parse(&policy)?);
+    let parsed = if old.is_code() && new.is_code() {
+        program_files(old.code_tools()?, new.code_tools()?, [&old.source, &new.source])?
+    } else {
+        [old.parse(&policy)?, new.parse(&policy)?]
+    };
+    let [old_file, new_file] = parsed.map(Arc::new);
     let pair = FilePair::new([old.source.file, new.source.file], Some(Ok(old_file)), Some(new_file));
     let workspace = Workspace::of_pair(old.tree(), new.tree(), pair, policy)
         .map_err(|error| error.in_file(&new.shown))?;

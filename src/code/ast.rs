@@ -232,6 +232,7 @@ pub struct Function {
     pub body: Vec<Statement>,
     /// It is called when it is read, as a Python property is.
     pub is_getter: bool,
+    pub is_async: bool,
 }
 
 #[derive(Hash)]

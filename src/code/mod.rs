@@ -17,9 +17,23 @@ mod render;
 mod resolve;
 mod signs;
 mod survey;
+mod unknown_parts;
 
 pub use pairing::{FileTools, pair_tools};
 pub use project::{MAX_SOURCE_BYTES, ModuleCache, Project};
 pub use reading::{CodeTool, Reading, Unreadable};
+pub use reconcile::reconcile_namesakes;
 pub use render::{SourceMap, UNKNOWN_KEYWORD, render};
 pub use survey::{Survey, bears_on_code};
+
+use crate::error::{Error, ErrorKind};
+use crate::limits::STACK_BYTES;
+
+/// The evaluator recurses, and a caller of the library may have a small stack.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+    let result = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.ok()?.join().ok()
+    });
+    result.ok_or_else(|| Error::new(ErrorKind::Limit, "the source code could not be evaluated"))
+}

@@ -11,6 +11,7 @@ use super::ast::Module;
 use super::resolve::{Resolution, Resolver};
 use super::survey::{Marks, Survey};
 use super::{lower, signs};
+use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, Source, SourceKind, file_name};
 use crate::limits::STACK_BYTES;
 use crate::text::{FileId, Span};
@@ -57,12 +58,18 @@ pub struct Project<'p> {
     /// The files whose top level is run, in order.
     pub roots: Vec<FileId>,
     is_root: FxHashSet<FileId>,
+    is_excluded: &'p dyn Fn(&str) -> bool,
     resolver: RefCell<Resolver>,
 }
 
 /// The folders around a path, from the nearest to the root, which is empty.
 pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""])
+}
+
+fn syntax_error_at(module: &Module, place: Span) -> Error {
+    let error = Error::new(ErrorKind::Syntax, "syntax error: the code does not parse here");
+    error.at(module.source.text(), place.start).in_file(module.source.path())
 }
 
 pub fn join(folder: &str, name: &str) -> String {
@@ -75,7 +82,7 @@ impl<'p> Project<'p> {
         survey: &'p Survey,
         cache: &'p ModuleCache,
         changed: &'p BTreeSet<String>,
-        is_excluded: &dyn Fn(&str) -> bool,
+        is_excluded: &'p dyn Fn(&str) -> bool,
     ) -> Self {
         let mut marks = BTreeMap::new();
         for path in changed {
@@ -90,15 +97,16 @@ impl<'p> Project<'p> {
             changed: marks,
             roots: Vec::new(),
             is_root: FxHashSet::default(),
+            is_excluded,
             resolver,
         };
-        project.roots = project.find_roots(is_excluded);
+        project.roots = project.find_roots();
         project.is_root = project.roots.iter().copied().collect();
         project
     }
 
     /// The files with signs and the changed ones, in the packages that show evidence of tools.
-    fn find_roots(&self, is_excluded: &dyn Fn(&str) -> bool) -> Vec<FileId> {
+    fn find_roots(&self) -> Vec<FileId> {
         let mut candidates: BTreeMap<&str, Marks> = BTreeMap::new();
         for (path, &marks) in &self.survey.marked {
             if !self.changed.contains_key(path.as_str()) {
@@ -114,7 +122,7 @@ impl<'p> Project<'p> {
                 candidates.insert(path, marks);
             }
         }
-        candidates.retain(|path, _| !is_excluded(path));
+        candidates.retain(|path, _| !(self.is_excluded)(path));
         let package = |path: &'p str| (SourceKind::of(path).language(), self.package_of(path));
         let with_evidence: FxHashSet<_> = candidates
             .iter()
@@ -126,6 +134,11 @@ impl<'p> Project<'p> {
         // A server's own file may loop over a registry that the others fill.
         roots.sort_by_key(|(_, marks)| marks.makes_server);
         roots.into_iter().map(|(path, _)| FileId::new(path)).collect()
+    }
+
+    /// Whether the settings leave the file in.
+    pub fn is_watched(&self, file: FileId) -> bool {
+        !(self.is_excluded)(file.path())
     }
 
     fn is_bundle(&self, path: &str) -> bool {
@@ -169,21 +182,24 @@ impl<'p> Project<'p> {
         });
     }
 
+    pub fn syntax_error(&self, file: FileId) -> Option<Error> {
+        let module = self.module(file)?;
+        Some(syntax_error_at(&module, *module.errors.first()?))
+    }
+
     /// The file's first syntax error that `earlier` does not have. The parser does not know all of the newest
     /// syntax, so an error that the baseline has too is no fault of the change.
-    pub fn new_syntax_error(&self, file: FileId, earlier: &Project<'_>) -> Option<Span> {
+    pub fn new_syntax_error(&self, file: FileId, earlier: &Project<'_>) -> Option<Error> {
         let module = self.module(file)?;
-        if module.errors.is_empty() {
-            return None;
-        }
-        let Some(old) = earlier.module(file) else { return module.errors.first().copied() };
+        let last = module.errors.last()?;
+        let Some(old) = earlier.module(file) else { return self.syntax_error(file) };
         if module.errors.len() <= old.errors.len() {
             return None;
         }
         let is_old = |error: &&Span| {
             old.errors.iter().any(|known| known.of(old.source.text()) == error.of(module.source.text()))
         };
-        module.errors.iter().find(|error| !is_old(error)).or(module.errors.last()).copied()
+        Some(syntax_error_at(&module, *module.errors.iter().find(|error| !is_old(error)).unwrap_or(last)))
     }
 
     /// A hash of the file's functions and classes without their bodies.

@@ -7,7 +7,8 @@ use super::frameworks::{Definition, Frameworks, Layout, Offer, Server, Standing}
 use super::json::{Exporter, Json, JsonKind, JsonObject};
 use super::project::Project;
 use super::signs;
-use crate::text::{FileId, FileRange};
+use crate::files::FileTree;
+use crate::text::{FileId, FileRange, line_number, settings_line};
 
 #[derive(Default)]
 pub struct Reading {
@@ -49,6 +50,24 @@ pub struct Unreadable {
     pub is_over_budget: bool,
 }
 
+impl Unreadable {
+    /// Why the place is unread, and what to do about it.
+    pub fn explain(&self, files: &dyn FileTree) -> String {
+        let path = self.site.file.path();
+        let source = files.read(path).ok().flatten();
+        let line = source.map_or(1, |source| line_number(source.text(), self.site.span.start));
+        let what = if self.is_over_budget {
+            "has code that is too large or too deep to evaluate"
+        } else {
+            "registers tools that only running the code would give"
+        };
+        format!(
+            "{path}:{line} {what}. To compare them, take a `toolwatch snapshot`; to end this notice, add `{}` to .toolwatch.yaml",
+            settings_line("exclude", path)
+        )
+    }
+}
+
 impl Reading {
     /// Needs a large stack.
     pub fn of(project: &Project<'_>) -> Self {
@@ -78,6 +97,7 @@ impl Reading {
                 reading.add(offer, &frameworks, evaluator, &mut taken)
             });
         }
+        reading.unreadable.retain(|place| project.is_watched(place.site.file));
         reading.tools.sort_by_cached_key(|tool| (tool.site.file.path(), tool.site.span, tool.name.clone()));
         for &site in &evaluator.cut_short {
             reading.unreadable.push(Unreadable { site, fingerprint: 0, server: None, is_over_budget: true });

@@ -2,6 +2,16 @@
 //! there, so that the comparison finds only that the unknown part differs.
 
 use super::json::{ANY_KEYWORD, Json, JsonKind, JsonObject, PLACEHOLDER_START, UnknownPart};
+use super::reading::CodeTool;
+
+/// For two lists of tools that are paired by name alone.
+pub fn reconcile_namesakes(old: &mut [CodeTool], new: &mut [CodeTool]) {
+    for was in old {
+        if let Some(is) = new.iter_mut().find(|is| is.name == was.name) {
+            reconcile_tools(&mut was.json, &mut is.json);
+        }
+    }
+}
 
 pub fn reconcile_tools(old: &mut Json, new: &mut Json) {
     let (Some(old), Some(new)) = (old.as_object_mut(), new.as_object_mut()) else { return };

@@ -29,6 +29,16 @@ pub enum Language {
     Go,
 }
 
+impl Language {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Python => "python",
+            Self::TypeScript => "typescript",
+            Self::Go => "go",
+        }
+    }
+}
+
 const OTHER_CODE_EXTENSIONS: &[&str] = &[
     "pyi", "ipynb", "vue", "svelte", "astro", "rs", "java", "kt", "kts", "scala", "groovy", "gradle", "cs",
     "fs", "vb", "c", "h", "cc", "cpp", "cxx", "hpp", "m", "mm", "swift", "dart", "zig", "rb", "php", "pl",

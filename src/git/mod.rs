@@ -3,6 +3,7 @@
 mod backend;
 mod baseline;
 mod disk;
+mod folder;
 mod library;
 mod merge;
 mod objects;
@@ -16,6 +17,7 @@ mod trees;
 
 pub use baseline::Baseline;
 pub use disk::{DiskTree, cannot_read, files_under, logs_under, read_file, read_from};
+pub use folder::FolderTree;
 pub use objects::MAX_READ_BYTES;
 pub use settings::{current_settings, read_settings, settings_in};
 pub use stamp::{FileStamp, Stamp};

@@ -7,5 +7,6 @@ mod validator;
 mod variety;
 mod witness;
 
+pub use export::input_schema;
 pub use validator::{compile, lenient_validator};
 pub use witness::Witnesses;

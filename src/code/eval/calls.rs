@@ -111,13 +111,20 @@ impl<'a> Evaluator<'a> {
             outer_limit.min(self.steps.get() + MAX_HELPER_STEPS)
         };
         let mut result = None;
-        if self.call_stack.iter().filter(|&&running| running == code).count() < MAX_RECURSION {
+        // A helper that waits for something, or that was too long once, is the application and builds no tool.
+        let is_application = !concerns_tools && (function.code.is_async || self.too_long.contains(&code));
+        let running = self.call_stack.iter().filter(|&&running| running == code).count();
+        if !is_application && running < MAX_RECURSION {
+            let start = self.steps.get();
             self.step_limit = own_limit;
             self.call_stack.push(code);
             result = self.nested(|evaluator| evaluator.run_function(function, arguments.clone(), at));
             self.call_stack.pop();
             if self.is_exhausted() {
                 result = None;
+                if self.steps.get() - start >= MAX_HELPER_STEPS {
+                    self.too_long.insert(code);
+                }
             }
             // Loading a module moves the limit on, by as much as that took.
             self.step_limit = outer_limit + (self.step_limit - own_limit);

@@ -41,7 +41,7 @@ const MAX_STEPS: usize = 20_000_000;
 /// The steps of one module's top level, or of one entry point.
 const MAX_RUN_STEPS: usize = 3_000_000;
 /// The steps of a call to a function that shows no sign of tools.
-const MAX_HELPER_STEPS: usize = 50_000;
+const MAX_HELPER_STEPS: usize = 20_000;
 const MAX_TEXT_BYTES: usize = 64 * 1024 * 1024;
 /// How deeply expressions, calls and imports may nest.
 const MAX_DEPTH: usize = 600;
@@ -112,6 +112,7 @@ pub struct Evaluator<'a> {
     /// Functions, classes and blocks, by the addresses of their code.
     called: FxHashSet<usize>,
     guessed: FxHashSet<usize>,
+    too_long: FxHashSet<usize>,
     handlers: FxHashSet<usize>,
     base_classes: FxHashSet<usize>,
     /// The last instance of each class.
@@ -141,6 +142,7 @@ impl<'a> Evaluator<'a> {
             pending: VecDeque::new(),
             called: FxHashSet::default(),
             guessed: FxHashSet::default(),
+            too_long: FxHashSet::default(),
             handlers: FxHashSet::default(),
             base_classes: FxHashSet::default(),
             instances: FxHashMap::default(),
@@ -184,6 +186,9 @@ impl<'a> Evaluator<'a> {
         }
         // The code that caused this run does not pay for it.
         let spent = self.steps.get() - start;
+        if spent > 20000 && std::env::var("TW_DEBUG").is_ok() {
+            eprintln!("{spent} {:?} modules={}", self.runs[self.run].entry, self.modules.len());
+        }
         [self.step_limit, self.run_step_limit] =
             outer_limits.map(|limit| limit.saturating_add(spent).min(MAX_STEPS));
         self.run = outer_run;

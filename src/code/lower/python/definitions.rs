@@ -85,6 +85,7 @@ pub(super) fn function(lowering: &mut Lowering<'_>, node: Node<'_>) -> Function 
         returns,
         docstring,
         body,
+        is_async: lowering.source(node).starts_with("async"),
         ..Function::default()
     }
 }

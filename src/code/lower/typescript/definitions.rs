@@ -19,6 +19,7 @@ pub(super) fn function(lowering: &mut Lowering<'_>, node: Node<'_>) -> Expr {
         // An arrow function sees the `this` around it.
         receiver: (node.kind() != "arrow_function").then(|| "this".into()),
         is_getter: node.kind() == "method_definition" && has_token(node, "get"),
+        is_async: has_token(node, "async"),
         ..Function::default()
     };
     let written = match node.child_by_field_name("parameters") {

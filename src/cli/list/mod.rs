@@ -1,15 +1,18 @@
 //! `toolwatch list`.
 
+mod code;
+
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use self::code::{Programs, UnknownPart};
 use super::{Status, output};
 use crate::dialects::{ParseOutcome, Tool, ToolFile, scope_of};
 use crate::diff::Side;
 use crate::error::{Error, ErrorKind};
-use crate::files::SourceKind;
+use crate::files::{Language, SourceKind};
 use crate::git::{current_settings, files_under, read_file, real_path, root_of};
 use crate::report::inert;
 use crate::settings::Settings;
@@ -19,6 +22,8 @@ use crate::text::{count, printable};
 enum ListFormat {
     Terminal,
     Json,
+    /// The tools as an MCP server answers `tools/list`
+    Mcp,
 }
 
 #[derive(clap::Args)]
@@ -47,6 +52,9 @@ struct ListedTool {
     parameters: Vec<ListedParameter>,
     /// Whether there are, or may be, parameters that the file does not state.
     is_partial: bool,
+    unknown: Vec<UnknownPart>,
+    /// As an MCP server would list it. It is only made for `-f mcp`.
+    as_mcp: Option<Value>,
 }
 
 #[derive(serde::Serialize)]
@@ -57,12 +65,40 @@ struct ListedParameter {
     required: bool,
 }
 
-fn list_tools(side: &Side) -> Vec<ListedTool> {
+fn list_tools(side: &Side, format: ListFormat) -> Vec<ListedTool> {
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     for tool in &side.file.tools {
         *counts.entry(side.file.name_of(tool)).or_default() += 1;
     }
-    side.file.tools.iter().map(|tool| list_tool(side, tool, counts[side.file.name_of(tool)] > 1)).collect()
+    let mut listed = Vec::new();
+    for tool in &side.file.tools {
+        let as_mcp = (format == ListFormat::Mcp).then(|| as_mcp(side, tool));
+        listed.push(ListedTool { as_mcp, ..list_tool(side, tool, counts[side.file.name_of(tool)] > 1) });
+    }
+    listed
+}
+
+fn as_mcp(side: &Side, tool: &Tool) -> Value {
+    if let Some(read) =
+        side.file.code.as_ref().and_then(|map| map.tool_at(side.node(tool.entry).span().start))
+    {
+        return read.to_mcp();
+    }
+    let (contract, body) = (side.contract(tool), side.node(tool.body));
+    let mut listed = json!({"name": side.name_of(tool)});
+    if let Some(description) = tool.dialect.description(body) {
+        listed["description"] = description.text().into();
+    }
+    listed["inputSchema"] = match contract.input_node.map(|node| side.node(node)) {
+        Some(written) if written.is_map() => written.to_value(),
+        _ => crate::validate::input_schema(side, tool),
+    };
+    for key in ["outputSchema", "annotations"] {
+        if let Some(value) = body.map(key) {
+            listed[key] = value.to_value();
+        }
+    }
+    listed
 }
 
 fn list_tool(side: &Side, tool: &Tool, has_namesake: bool) -> ListedTool {
@@ -78,6 +114,8 @@ fn list_tool(side: &Side, tool: &Tool, has_namesake: bool) -> ListedTool {
         scope: has_namesake.then(|| scope_of(side.node(tool.via))),
         parameters: parameters.collect(),
         is_partial: input.shapes.iter().any(|shape| shape.is_partly_elsewhere()),
+        unknown: Vec::new(),
+        as_mcp: None,
     }
 }
 
@@ -99,6 +137,7 @@ fn selection(path: &Path, known: &mut SettingsByRoot) -> Result<(bool, bool), Er
 fn list_file(
     path: &Path,
     is_named: bool,
+    format: ListFormat,
     settings: &mut SettingsByRoot,
 ) -> Result<Option<ListedFile>, Error> {
     let (is_included, is_excluded) = selection(path, settings)?;
@@ -124,8 +163,52 @@ fn list_file(
     if file.tools.is_empty() {
         return Ok(Some(empty(file.why_no_tools(), false)));
     }
-    let tools = list_tools(&Side::alone(file));
+    let tools = list_tools(&Side::alone(file), format);
     Ok(Some(ListedFile { file: shown(path), is_excluded, tools, why_empty: None, is_unread: false }))
+}
+
+/// `start` is the path on the command line that led to the file.
+fn list_source_file(
+    path: &Path,
+    start: &Path,
+    format: ListFormat,
+    programs: &mut Programs,
+) -> Result<Vec<ListedFile>, Error> {
+    if !path.is_file() {
+        return Err(Error::new(ErrorKind::Io, "no such file or folder"));
+    }
+    let (program, file) = programs.around(path, start)?;
+    if let Some(error) = program.tools.errors.iter().find(|error| error.file.as_deref() == Some(file.path()))
+    {
+        return Err(Error { file: None, ..error.clone() });
+    }
+    let entry = |tools, why_empty, is_unread| ListedFile {
+        file: shown(path),
+        is_excluded: false,
+        tools,
+        why_empty,
+        is_unread,
+    };
+    let mut listed = Vec::new();
+    if let Some(tool_file) = program.tools.file(file) {
+        let mut tools = list_tools(&Side::alone(tool_file.clone()), format);
+        for (tool, (_, read)) in tools.iter_mut().zip(tool_file.code.iter().flat_map(|map| &map.tools)) {
+            tool.unknown = program.unknown_parts(read);
+            tool.is_partial = !tool.unknown.is_empty();
+            tool.scope = tool.scope.as_ref().and(read.server.clone());
+            tool.dialect = SourceKind::of(file.path()).language().map_or(tool.dialect, Language::name);
+        }
+        listed.push(entry(tools, None, false));
+    }
+    if let Some(why) = program.tools.unread.get(file.path()) {
+        listed.push(entry(Vec::new(), Some(why.clone()), true));
+    }
+    if listed.is_empty() && path == start {
+        let why =
+            "it declares none to a known framework, and has no value with a name, a description and a schema";
+        listed.push(entry(Vec::new(), Some(why.to_owned()), false));
+    }
+    Ok(listed)
 }
 
 fn shown(path: &Path) -> String {
@@ -143,6 +226,9 @@ fn as_text(listed: &ListedFile) -> String {
     let mut text = format!("{}  {about}{excluded}\n", printable(&listed.file));
     for tool in &listed.tools {
         text += &format!("  {}\n", printable(&signature(tool)));
+        for part in &tool.unknown {
+            text += &format!("    {}\n", printable(&part.to_string()));
+        }
     }
     text
 }
@@ -153,7 +239,7 @@ fn signature(tool: &ListedTool) -> String {
     for ListedParameter { name, types, required } in &tool.parameters {
         parameters.push(format!("{name}{}: {types}", if *required { "" } else { "?" }));
     }
-    if tool.is_partial {
+    if tool.is_partial && tool.unknown.is_empty() {
         parameters.push("… not stated in the file".to_owned());
     }
     let scope = tool.scope.as_ref().map_or(String::new(), |scope| format!("  in {scope}"));
@@ -169,6 +255,7 @@ fn as_json(listed: &ListedFile) -> Value {
             "scope": tool.scope,
             "parameters": tool.parameters,
             "partial": tool.is_partial,
+            "unknown": tool.unknown,
         }));
     }
     json!({"file": listed.file, "excluded": listed.is_excluded, "reason": listed.why_empty, "tools": tools})
@@ -191,6 +278,7 @@ fn json_document(files: &[ListedFile], errors: &[Error], named: &[PathBuf]) -> S
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let (mut files, mut errors, mut settings) = (Vec::new(), Vec::new(), SettingsByRoot::default());
+    let mut programs = Programs::default();
     let here = [PathBuf::from(".")];
     for path in if args.paths.is_empty() { &here[..] } else { &args.paths } {
         let candidates = if path.is_dir() {
@@ -199,7 +287,11 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
             vec![path.clone()]
         };
         for file in candidates {
-            match list_file(&file, !path.is_dir(), &mut settings) {
+            let listed = match SourceKind::of(&file.to_string_lossy()).language() {
+                Some(_) => list_source_file(&file, path, args.format, &mut programs),
+                None => list_file(&file, !path.is_dir(), args.format, &mut settings).map(Vec::from_iter),
+            };
+            match listed {
                 Ok(listed) => files.extend(listed),
                 Err(error) if error.kind == ErrorKind::Settings => return Err(error),
                 Err(error) => errors.push(error.in_file(&shown(&file))),
@@ -208,6 +300,11 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     }
     output::print(&match args.format {
         ListFormat::Json => json_document(&files, &errors, &args.paths),
+        ListFormat::Mcp => {
+            let tools: Vec<&Value> =
+                files.iter().flat_map(|file| &file.tools).filter_map(|tool| tool.as_mcp.as_ref()).collect();
+            inert(&json!({"tools": tools}))
+        }
         ListFormat::Terminal if files.is_empty() && errors.is_empty() => "No tool files found.\n".to_owned(),
         ListFormat::Terminal => files.iter().map(as_text).collect(),
     })?;
