@@ -11,10 +11,11 @@ mod inputs;
 mod search;
 mod server;
 mod snapshot;
+mod source;
 
 use std::time::{Duration, Instant};
 
-const PARTS: [(&str, fn()); 12] = [
+const PARTS: [(&str, fn()); 16] = [
     ("edit", engine::edit),
     ("stdio", server::against_yaml_language_server),
     ("diff", commands::against_shadow),
@@ -26,6 +27,10 @@ const PARTS: [(&str, fn()); 12] = [
     ("search", search::names),
     ("calls", search::calls),
     ("snapshot", snapshot::repeated_list),
+    ("source", source::keystrokes),
+    ("source-scale", source::scale),
+    ("ruff", source::against_ruff),
+    ("start", source::against_starting_the_server),
     ("memory", server::memory),
 ];
 
@@ -72,6 +77,7 @@ fn row(measure: &str, times: [Duration; 2], target: Target) {
             print_row(measure, shown, &faster, &format!("≥ {least}×"), 1.0 / ratio >= least)
         }
         Target::Within(most) => print_row(measure, shown, &slower, &format!("≤ {most:?}"), times[0] <= most),
+        Target::None if ratio > 1.0 => print_row(measure, shown, &slower, "", true),
         Target::None => print_row(measure, shown, &faster, "", true),
     }
 }

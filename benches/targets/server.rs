@@ -55,7 +55,7 @@ pub fn against_yaml_language_server() {
     );
 }
 
-fn resident_megabytes(process: u32) -> f64 {
+pub fn resident_megabytes(process: u32) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
     line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1000.0

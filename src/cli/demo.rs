@@ -7,21 +7,36 @@ use crate::error::{Error, ErrorKind};
 use crate::git::{Repo, real_path};
 use crate::report::Report;
 
-const FILE: &str = "tools.yaml";
-const COMMITTED: &str = include_str!("demo.yaml");
-const PROMPT: (&str, &str) = (
-    "prompt.md",
-    "You help a shop's customers.\n\nTo look up an order, call `execute_sql` with `database` set to `orders`.\n",
-);
+/// A file of the demo's repository, with edits that look like tidying up.
+struct DemoFile {
+    path: &'static str,
+    committed: &'static str,
+    edits: &'static [(&'static str, &'static str)],
+}
 
-/// An edit that looks like tidying up.
-const EDITS: [(&str, &str); 6] = [
-    ("version: 1.4.0", "version: 1.5.0"),
-    ("database: #", "db: #"),
-    ("[database, query]", "[db, query]"),
-    (" ONLY after the customer confirms.", ""),
-    ("[damaged, late, unwanted]", "[damaged, late]"),
-    ("parcel_id: {type: string}", "parcel_id: {type: string}\n        language: {type: string}"),
+const FILES: [DemoFile; 3] = [
+    DemoFile {
+        path: "server.py",
+        committed: include_str!("demo.py"),
+        edits: &[(", branch: str = \"main\"", ""), ("\"paperback\", \"audio\"]", "\"paperback\"]")],
+    },
+    DemoFile {
+        path: "tools.yaml",
+        committed: include_str!("demo.yaml"),
+        edits: &[
+            ("version: 1.4.0", "version: 1.5.0"),
+            ("database: #", "db: #"),
+            ("[database, query]", "[db, query]"),
+            (" ONLY after the customer confirms.", ""),
+            ("[damaged, late, unwanted]", "[damaged, late]"),
+            ("parcel_id: {type: string}", "parcel_id: {type: string}\n        language: {type: string}"),
+        ],
+    },
+    DemoFile {
+        path: "prompt.md",
+        committed: "You help a shop's customers.\n\nTo look up an order, call `execute_sql` with `database` set to `orders`.\n",
+        edits: &[],
+    },
 ];
 
 #[derive(clap::Args)]
@@ -34,9 +49,9 @@ pub(super) struct Args {
 fn create(folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let repo = git2::Repository::init(folder)?;
     let mut index = repo.index()?;
-    for (path, text) in [(FILE, COMMITTED), PROMPT] {
-        std::fs::write(folder.join(path), text)?;
-        index.add_path(Path::new(path))?;
+    for file in &FILES {
+        std::fs::write(folder.join(file.path), file.committed)?;
+        index.add_path(Path::new(file.path))?;
     }
     index.write()?;
     let author = git2::Signature::now("toolwatch demo", "demo@example.com")?;
@@ -48,8 +63,14 @@ fn create(folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
         &repo.find_tree(index.write_tree()?)?,
         &[],
     )?;
-    let edited = EDITS.iter().fold(COMMITTED.to_owned(), |text, (from, to)| text.replace(from, to));
-    Ok(std::fs::write(folder.join(FILE), edited)?)
+    for file in &FILES {
+        let mut text = file.committed.to_owned();
+        for (from, to) in file.edits {
+            text = text.replace(from, to);
+        }
+        std::fs::write(folder.join(file.path), text)?;
+    }
+    Ok(())
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
@@ -69,9 +90,9 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let mut report = Report::default();
     check::check(&check::Args::default(), Repo::open(&folder)?, &mut report)?;
     let cards = report.render_terminal(output::width(), output::wants_color(clap::ColorChoice::Auto));
-    let (folder, file) = (folder.display(), folder.join(FILE));
+    let (folder, file) = (folder.display(), folder.join(FILES[0].path));
     output::print(&format!(
-        "Committed {FILE} and a prompt in {folder}, then edited the tools.\n`toolwatch check` there says:\n\n{cards}\n\
+        "Committed a Python MCP server, a YAML tool file and a prompt in {folder}, then edited the tools.\n`toolwatch check` there says:\n\n{cards}\n\
          With the editor plugin set up (see the README), these show as you type, each with a Revert:\n\n  \
          nvim {0}\n  code {folder} {0}\n",
         file.display()

@@ -90,6 +90,7 @@ fn demo_makes_a_repository_with_findings_and_refuses_a_full_folder() {
         run.status == 0
             && run.stdout.contains("✖ BREAKING  execute_sql: parameter renamed `database` → `db`")
     );
+    assert!(run.stdout.contains("✖ BREAKING  find_books: parameter `branch` removed"));
     assert_eq!(folder.at("shop").run("check").status, 1);
     assert_eq!(folder.run("demo shop").status, 2);
 }

@@ -28,6 +28,7 @@ mod repeats;
 mod repositories;
 mod saved;
 mod sentence_reverts;
+mod source_commands;
 mod stored;
 mod toml;
 mod unjudged;

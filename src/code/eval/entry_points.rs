@@ -40,7 +40,9 @@ pub(super) fn address<T: ?Sized>(code: &T) -> usize {
 
 impl Function<'_> {
     pub(super) fn has_signs(&self) -> bool {
-        self.scope.module.has_signs_in(self.range.span)
+        // A decorator's words say nothing of the function under it.
+        let start = self.code.name.as_ref().map_or(self.range.span.start, |name| name.span.start);
+        self.scope.module.has_signs_in(Span::new(start, self.range.span.end))
     }
 
     pub(super) fn entry(&self) -> EntryPoint {
@@ -62,7 +64,7 @@ impl<'a> Evaluator<'a> {
     /// Says that a function is a tool's handler, or is called by a framework. It is no entry point.
     pub fn mark_as_handler(&mut self, value: Value<'a>) {
         if let Some(function) = value.as_function() {
-            self.handlers.insert(address(function.code));
+            self.handlers.extend([function, self.unwrapped(function)].map(|own| address(own.code)));
         }
     }
 

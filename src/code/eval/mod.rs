@@ -186,9 +186,6 @@ impl<'a> Evaluator<'a> {
         }
         // The code that caused this run does not pay for it.
         let spent = self.steps.get() - start;
-        if spent > 20000 && std::env::var("TW_DEBUG").is_ok() {
-            eprintln!("{spent} {:?} modules={}", self.runs[self.run].entry, self.modules.len());
-        }
         [self.step_limit, self.run_step_limit] =
             outer_limits.map(|limit| limit.saturating_add(spent).min(MAX_STEPS));
         self.run = outer_run;
