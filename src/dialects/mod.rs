@@ -12,10 +12,10 @@
 mod access;
 mod anthropic;
 mod bedrock;
+mod code;
 mod context;
 mod convention;
 mod dialect;
-mod code;
 mod dify;
 mod docker;
 mod file;
