@@ -89,7 +89,7 @@ fn the_index_and_commits_are_read_with_their_own_imports() {
     assert_eq!(rules(&repo.run("check --staged -f json").json()), ["enum-narrowed"]);
     repo.git("commit -m narrow");
     assert_eq!(rules(&repo.run("check --base HEAD~ --head HEAD -f json").json()), ["enum-narrowed"]);
-    assert!(repo.run("changelog --base HEAD~ --head HEAD").stdout.contains("small"));
+    assert!(repo.run("changelog HEAD~..HEAD").stdout.contains("small"));
 }
 
 #[test]
