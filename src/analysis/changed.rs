@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::baseline_tools::BaselineTools;
 use super::changed_file::{ChangedFile, State};
 use super::unread::UnreadFile;
 use super::{OldTree, renames};
 use crate::files::{Entry, FileTree, Lookup, SourceKind, beside, is_under};
 use crate::settings::{FILE_NAME, Settings};
+use crate::syntax::Node;
 use crate::text::FileId;
 
 /// An edit of up to this many files is taken for typing, and their old sides are kept for the next keystroke.
@@ -137,11 +139,19 @@ impl ChangedFiles {
         self.edited.iter().copied().filter(is_target)
     }
 
+    /// Whether a file that did not change has a tool with the same data as `entry`. The first call for a baseline
+    /// searches the repository.
+    pub fn is_copy_of_unchanged_tool(&self, old: &OldTree, entry: Node<'_>) -> bool {
+        let tools = old.tools.get_or_init(|| BaselineTools::of(&*old.files));
+        tools.paths_of(entry).iter().any(|path| !self.is_edited(path))
+    }
+
     /// In the order of their paths, with the two halves of each renamed tool file joined.
-    pub fn states(&self, label: &str) -> Vec<(FileId, State)> {
+    pub fn states(&self, old: &OldTree) -> Vec<(FileId, State)> {
         let mut states = BTreeMap::new();
-        for file in renames::join(self.files.values().cloned().collect()) {
-            if let Some(state) = file.state(label) {
+        let files = self.files.values().cloned().collect();
+        for file in renames::join(files, &|entry| self.is_copy_of_unchanged_tool(old, entry)) {
+            if let Some(state) = file.state(&old.label) {
                 states.insert(file.file.path(), (file.file, state.clone()));
             }
         }

@@ -2,6 +2,7 @@
 //! through [`Workspace`], so they cannot disagree.
 
 mod accepted;
+mod baseline_tools;
 mod cache;
 mod changed;
 mod changed_file;
@@ -30,6 +31,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashSet;
 
+use self::baseline_tools::BaselineTools;
 use self::cache::Cache;
 use self::changed::ChangedFiles;
 use self::changed_file::State;
@@ -53,6 +55,8 @@ pub struct OldTree {
     pub referrers: OnceLock<Result<Referrers, Error>>,
     store: Option<Box<dyn ReferrerStore>>,
     code: CodeCache,
+    /// Found when a tool seems to have moved and has another description.
+    tools: OnceLock<BaselineTools>,
 }
 
 impl OldTree {
@@ -71,6 +75,7 @@ impl OldTree {
             referrers: OnceLock::new(),
             store,
             code: CodeCache::default(),
+            tools: OnceLock::new(),
         })
     }
 }
@@ -134,7 +139,7 @@ impl Workspace {
         changed.load(&old, &*new, &policy.settings, &paths);
         let code_states = Arc::new(code::states(&old, &new, &paths, &policy.settings));
         Self(Arc::new(Inner {
-            states: code::join(changed.states(&old.label), &code_states),
+            states: code::join(changed.states(&old), &code_states),
             code_states,
             code_tools: OnceLock::new(),
             old,
@@ -194,7 +199,7 @@ impl Workspace {
             code_states = Arc::new(code::states(old, &new, &all_paths, &policy.settings));
         }
         Self(Arc::new(Inner {
-            states: code::join(changed.states(&old.label), &code_states),
+            states: code::join(changed.states(old), &code_states),
             code_states,
             code_tools: OnceLock::new(),
             old: old.clone(),
@@ -267,7 +272,10 @@ impl Workspace {
     /// The tools that came and went in the changed files.
     pub fn moves(&self) -> &Arc<MoveIndex> {
         self.0.moves.get_or_init(|| {
-            Arc::new(MoveIndex::of(self.0.states.iter().filter_map(|(file, _)| self.pair(*file))))
+            let pairs = self.0.states.iter().filter_map(|(file, _)| self.pair(*file));
+            Arc::new(MoveIndex::of(pairs, &|entry| {
+                self.0.changed.is_copy_of_unchanged_tool(&self.0.old, entry)
+            }))
         })
     }
 

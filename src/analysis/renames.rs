@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changed_file::ChangedFile;
 use super::version::Version;
+use crate::checks::description_key;
 use crate::files::{file_name, goes_out_of_use};
+use crate::syntax::Node;
 
 /// The share of text that makes two files one. It is git's default.
 const MIN_LIKENESS: f64 = 0.5;
@@ -78,15 +80,40 @@ impl<'f> OneSided<'f> {
     }
 }
 
-/// Gives each renamed file the old side of its deleted half, and leaves that half out.
-pub(super) fn join(mut files: Vec<Arc<ChangedFile>>) -> Vec<Arc<ChangedFile>> {
+/// Gives each renamed file the old side of its deleted half, and leaves that half out. `is_copy` tells whether an
+/// unchanged file has a tool with the same data as this entry.
+pub(super) fn join(
+    mut files: Vec<Arc<ChangedFile>>,
+    is_copy: &dyn Fn(Node<'_>) -> bool,
+) -> Vec<Arc<ChangedFile>> {
     let mut joined = FxHashSet::default();
     for (deleted, added) in find_renames(&files) {
+        if copies_another_file(&files[added], &files[deleted], is_copy) {
+            continue;
+        }
         files[added] = Arc::new(files[added].renamed_from(&files[deleted]));
         joined.insert(files[deleted].file);
     }
     files.retain(|file| !joined.contains(&file.file));
     files
+}
+
+/// Whether all the new file's tools are copies of unchanged ones, and share no description with the deleted file's.
+fn copies_another_file(
+    added: &ChangedFile,
+    deleted: &ChangedFile,
+    is_copy: &dyn Fn(Node<'_>) -> bool,
+) -> bool {
+    let Some(old) = Version::of(&deleted.old).and_then(Version::tools) else { return false };
+    let Some(new) = Version::of(&added.new).and_then(Version::tools) else { return false };
+    let old_descriptions: FxHashSet<String> =
+        old.tools.iter().map(|tool| description_key(old, tool)).collect();
+    if new.tools.is_empty()
+        || new.tools.iter().any(|tool| old_descriptions.contains(&description_key(new, tool)))
+    {
+        return false;
+    }
+    new.tools.iter().all(|tool| is_copy(new.node(tool.entry)))
 }
 
 /// The positions of the deleted and the new half of each renamed file.

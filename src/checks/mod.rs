@@ -18,7 +18,7 @@ mod stale;
 mod violations;
 
 pub use finding::{Cause, Finding, subject};
-pub use moves::{MoveIndex, MovedTool};
+pub use moves::{MoveIndex, MovedTool, description_key};
 pub use pair::FilePair;
 pub use shared::name_tools_reached;
 pub use stale::{Gone, Stale};

@@ -4,12 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, FileAnalysis, FilePair, schema_key};
 use crate::contract::Links;
-use crate::dialects::Tool;
+use crate::dialects::{Tool, ToolFile};
 use crate::diff::{Difference, Fact, Pairing, Undo};
 use crate::error::Error;
 use crate::files::{folder_of, goes_out_of_use, looks_unused};
 use crate::rules::Rule;
-use crate::syntax::NodeMatcher;
+use crate::syntax::{Node, NodeMatcher};
 use crate::text::{FileId, clip};
 
 /// One half of a move: a tool, and the file that lost or gained it.
@@ -100,9 +100,32 @@ struct Namesakes<'p> {
     renamed: Vec<Half<'p>>,
 }
 
+impl Namesakes<'_> {
+    /// A new file may copy the tool of an unchanged file. A lost tool with another description only shares its name.
+    fn drop_copies_of_other_tools(&mut self, is_copy: &dyn Fn(Node<'_>) -> bool) {
+        if self.lost.is_empty() {
+            return;
+        }
+        let lost_descriptions: FxHashSet<String> =
+            self.lost.iter().map(|from| description_key(&from.pair.old, &from.tool)).collect();
+        self.gained.retain(|to| {
+            !to.pair.is_new
+                || lost_descriptions.contains(&description_key(&to.pair.new, &to.tool))
+                || !is_copy(to.pair.new.node(to.tool.entry))
+        });
+    }
+}
+
+/// The tool's description without its white space, for telling whether two tools are described alike.
+pub fn description_key(file: &ToolFile, tool: &Tool) -> String {
+    let description = tool.dialect.description(file.node(tool.body));
+    description.map_or("", Node::text).split_whitespace().collect()
+}
+
 impl MoveIndex {
-    /// `files` are in the order of their paths.
-    pub fn of<'p>(files: impl IntoIterator<Item = &'p FilePair>) -> Self {
+    /// `files` are in the order of their paths. `is_copy` tells whether an unchanged file has a tool with the same
+    /// data as this entry. It may search the repository, so it is asked as seldom as can be.
+    pub fn of<'p>(files: impl IntoIterator<Item = &'p FilePair>, is_copy: &dyn Fn(Node<'_>) -> bool) -> Self {
         let mut index = Self::default();
         let mut by_name: FxHashMap<&str, Namesakes<'p>> = FxHashMap::default();
         for pair in files.into_iter().filter(|pair| pair.old_error.is_none()) {
@@ -123,7 +146,8 @@ impl MoveIndex {
                 }
             }
         }
-        for (name, namesakes) in &by_name {
+        for (name, namesakes) in &mut by_name {
+            namesakes.drop_copies_of_other_tools(is_copy);
             if !namesakes.gained.is_empty() && !(namesakes.lost.is_empty() && namesakes.renamed.is_empty()) {
                 index.match_namesakes(name, namesakes);
             }
