@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::access::Withheld;
+use super::mcp::SNAPSHOT_KEY;
+use super::prefilter::shows_signs_of_tools;
 use super::registry::DIALECTS;
-use super::{Dialect, Tool, Withheld, json_schema, search};
+use super::tool::Tool;
+use super::{Dialect, json_schema, search};
 use crate::code::SourceMap;
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
 use crate::syntax::{Format, Kind, Node, NodeId, Tree};
 use crate::text::{FileId, clip, line_number};
-
-/// The root key of a file that `toolwatch snapshot` wrote. Its value is the number of the format.
-pub const SNAPSHOT_KEY: &str = "toolwatchSnapshot";
 
 pub struct ToolFile {
     pub tree: Arc<Tree>,
@@ -98,11 +99,13 @@ impl ToolFile {
     }
 
     pub fn prose(&self) -> Vec<Prose<'_>> {
-        let around_tools = self.tools.iter().filter_map(|tool| self.node(tool.entry).ancestors().nth(1));
+        let around_tools = self.tools.iter().filter_map(|tool| self.node(tool.entry).parent()?.parent());
         let mut seen = FxHashSet::default();
-        let holders = self.tree.stream().items().chain(around_tools).filter(|holder| seen.insert(holder.id));
         let mut found = Vec::new();
-        for holder in holders {
+        for holder in self.tree.stream().items().chain(around_tools) {
+            if !seen.insert(holder.id) {
+                continue;
+            }
             for dialect in DIALECTS {
                 for prose in dialect.prose {
                     let Some(name) = (prose.owner)(holder) else { continue };
@@ -131,7 +134,7 @@ impl ToolFile {
 
     /// JSON has no comments, and a snapshot loses its own when it is next written.
     pub fn keeps_comments(&self) -> bool {
-        self.tree.format() == Format::Yaml && self.snapshot_format().is_none()
+        self.tree.format() != Format::Json && self.snapshot_format().is_none()
     }
 
     /// Whether `entry` would be a tool if its name were filled in.
@@ -159,13 +162,13 @@ impl ToolFile {
             .flat_map(|tool| self.node(tool.entry).ancestors())
             .map(|node| node.id)
             .collect();
+        let holds_tools =
+            |value: Node<'_>| around_tools.contains(&value.id) || owners.contains_key(&value.id);
         for (first, second) in self.tree.duplicates() {
-            let owner = second.ancestors().find_map(|outer| owners.get(&outer.id));
+            let owner = second.ancestors().find_map(|outer| Some((outer, *owners.get(&outer.id)?)));
             let matters = match owner {
-                Some(tool) => !self.is_ignored_part(second, tool),
+                Some((entry, tool)) => !is_ignored_in(tool.dialect, entry, second),
                 None => {
-                    let holds_tools =
-                        |value: Node<'_>| around_tools.contains(&value.id) || owners.contains_key(&value.id);
                     holds_tools(first)
                         || holds_tools(second)
                         || (may_be_shared(second) && !self.tools.is_empty())
@@ -173,28 +176,21 @@ impl ToolFile {
                 }
             };
             if matters && let (Some(first), Some(second)) = (first.key(), second.key()) {
-                let what = format!("duplicate key `{}`", clip(second.text(), 60));
-                return Err(self.ambiguous(what, first, second));
+                return Err(self.ambiguous(
+                    format!("duplicate key `{}`", clip(second.text(), 60)),
+                    first,
+                    second,
+                ));
             }
         }
         Ok(())
-    }
-
-    /// Whether `node`, which is inside `tool`, stands under a key that its dialect leaves out of the contract.
-    fn is_ignored_part(&self, node: Node<'_>, tool: &Tool) -> bool {
-        let entry = self.node(tool.entry).target();
-        // A parameter may have the name of an ignored key.
-        let is_in_schema = |node: Node<'_>| node.ancestors().any(|outer| outer.key_text() == "properties");
-        let mut outwards =
-            std::iter::once(node).chain(node.ancestors()).take_while(|outer| outer.id != entry.id);
-        outwards.any(|outer| tool.dialect.ignores(outer.key_text()) && !is_in_schema(outer))
     }
 
     /// Whether a dialect's list of tools is shadowed by a later key of the same name.
     fn hides_tools(&self, shadowed: Node<'_>) -> bool {
         matches!(shadowed.key_text(), "tools" | "toolsets" | "prompt_targets")
             && !shadowed.is_scalar()
-            && super::shows_signs_of_tools(self.tree.text())
+            && shows_signs_of_tools(self.tree.text())
     }
 
     fn check_names(&self) -> Result<(), Error> {
@@ -215,4 +211,13 @@ impl ToolFile {
         }
         Ok(())
     }
+}
+
+/// Whether `value`, which is inside the tool at `entry`, stands under a key that is no part of the contract.
+fn is_ignored_in<'t>(dialect: &Dialect, entry: Node<'t>, value: Node<'t>) -> bool {
+    let mut path = std::iter::once(value).chain(value.ancestors()).take_while(|&node| node != entry);
+    path.any(|node| {
+        // A parameter may have the name of an ignored key.
+        dialect.ignores(node.key_text()) && !node.ancestors().any(|outer| outer.key_text() == "properties")
+    })
 }

@@ -1,9 +1,11 @@
 //! The Model Context Protocol: `{name, description, inputSchema, outputSchema, annotations}`.
 
 use super::dialect::{Dialect, IGNORED_KEYS, OUTPUT_KEYS, ProseKey, Spelling, Syntax};
-use super::file::SNAPSHOT_KEY;
 use super::keys;
 use crate::syntax::Node;
+
+/// The root key of a file that `toolwatch snapshot` wrote. Its value is the number of the format.
+pub const SNAPSHOT_KEY: &str = "toolwatchSnapshot";
 
 pub(super) static MCP: Dialect = Dialect {
     name: "mcp",

@@ -48,10 +48,10 @@ mod walk;
 
 pub use access::{NameList, Withheld};
 pub use dialect::{Dialect, Spelling};
-#[cfg(feature = "cli")]
-pub use file::SNAPSHOT_KEY;
 pub use file::{Prose, ToolFile};
 pub use holmes::placeholders;
+#[cfg(feature = "cli")]
+pub use mcp::SNAPSHOT_KEY;
 pub use openai::namespace_name;
 pub use outcome::ParseOutcome;
 pub use place::{is_set_aside, lists_tools};
