@@ -55,9 +55,14 @@ pub(super) fn states(
     paths: &BTreeSet<String>,
     settings: &Settings,
 ) -> Vec<(FileId, State)> {
-    let changed: BTreeSet<String> = paths.iter().filter(|path| bears_on_code(path)).cloned().collect();
-    let Some(first) = changed.first().map(|path| FileId::new(path)) else { return Vec::new() };
+    let may_bear = |path: &&String| bears_on_code(path) || SourceKind::of(path) == SourceKind::Json;
+    let Some(first) = paths.iter().find(may_bear).map(|path| FileId::new(path)) else { return Vec::new() };
     let states = old.code.survey(&*old.files, &**new, paths).and_then(|survey| {
+        let changed: BTreeSet<String> =
+            paths.iter().filter(|path| bears_on_code(path) || survey.may_import(path)).cloned().collect();
+        if changed.is_empty() {
+            return Ok(Vec::new());
+        }
         let is_excluded = |path: &str| settings.excludes(path);
         on_large_stack(|| Sides { old, new, survey, changed: &changed, is_excluded: &is_excluded }.states())
     });
@@ -131,7 +136,6 @@ impl<'s> Sides<'s> {
 
     /// Why the new side of a changed file cannot be read.
     fn fault_in(&self, file: FileId, new: &Project<'_>, old: &Project<'_>) -> Option<Error> {
-        SourceKind::of(file.path()).language()?;
         let source = match self.new.read(file.path()) {
             Ok(source) => source?,
             Err(error) => return Some(error),
@@ -144,6 +148,9 @@ impl<'s> Sides<'s> {
         }
         if let Some(defect) = source.defect() {
             return Some(defect.clone());
+        }
+        if SourceKind::of(file.path()) == SourceKind::Json {
+            return source.tree().err();
         }
         new.new_syntax_error(file, old)
     }

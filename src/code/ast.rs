@@ -189,6 +189,12 @@ pub enum StatementKind {
         specifier: Box<str>,
         member: Option<Name>,
     },
+    /// As `Import`, for a name that is only used as a type. That does not run the module.
+    ImportType {
+        name: Name,
+        specifier: Box<str>,
+        member: Option<Name>,
+    },
     /// Runs a module and binds nothing.
     Load(Box<str>),
     /// `from m import *` and `export * from "m"`.

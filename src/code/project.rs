@@ -29,7 +29,6 @@ impl ModuleCache {
     pub fn get(&self, source: &Arc<Source>) -> Option<Arc<Module>> {
         /// The baseline's, the buffer's, and one that a fix is tried on.
         const VERSIONS: usize = 3;
-        let language = SourceKind::of(source.path()).language()?;
         if source.text().len() > MAX_SOURCE_BYTES {
             return None;
         }
@@ -40,7 +39,10 @@ impl ModuleCache {
             versions[..=position].rotate_right(1);
             return Some(versions[0].clone());
         }
-        let module = Arc::new(lower::lower(source.clone(), language));
+        let module = Arc::new(match SourceKind::of(source.path()) {
+            SourceKind::Json => lower::lower_json(source.clone())?,
+            kind => lower::lower(source.clone(), kind.language()?),
+        });
         let mut cache = lock();
         let versions = cache.entry(source.file).or_default();
         versions.insert(0, module.clone());

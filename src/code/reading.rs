@@ -7,7 +7,7 @@ use super::frameworks::{Definition, Frameworks, Layout, Offer, Server, Standing}
 use super::json::{Exporter, Json, JsonKind, JsonObject};
 use super::project::Project;
 use super::signs;
-use crate::files::FileTree;
+use crate::files::{FileTree, SourceKind};
 use crate::text::{FileId, FileRange, line_number, settings_line};
 
 #[derive(Default)]
@@ -155,7 +155,14 @@ impl Reading {
             taken.standings.entry(key).or_insert(offer.standing);
         }
 
-        let site = site_of(&offer, &definition, literal);
+        let mut site = site_of(&offer, &definition, literal);
+        if SourceKind::of(site.file.path()).is_data() {
+            // A file of tools is judged as data. Any other JSON is a part of the code that reads it.
+            if frameworks.has_declaration_in(site.file) {
+                return;
+            }
+            site = offer.at.range;
+        }
         if signs::declares_no_tools(site.file.path()) {
             return;
         }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::signs;
 use crate::error::Error;
-use crate::files::{Content, FileTree, SourceKind, file_name};
+use crate::files::{Content, FileTree, Language, SourceKind, file_name};
 
 /// What a file's text suggests.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -37,6 +37,8 @@ pub struct Survey {
     pub paths: BTreeSet<String>,
     /// Those with signs.
     pub marked: BTreeMap<String, Marks>,
+    /// The names of the JSON files that JavaScript may import.
+    json_names: BTreeSet<String>,
 }
 
 /// Whether the file says where a project starts, how its imports resolve, or which versions it uses.
@@ -61,6 +63,25 @@ pub fn bears_on_code(path: &str) -> bool {
     (SourceKind::of(path).language().is_some() || is_manifest(path)) && !is_installed
 }
 
+/// The file names that end a string of a TypeScript file, and end in `.json`.
+fn json_names_in(path: &str, text: &[u8]) -> Vec<String> {
+    const EXTENSION: &[u8] = b".json";
+    const LONGEST_NAME: usize = 255;
+    let mut names = Vec::new();
+    if SourceKind::of(path).language() != Some(Language::TypeScript) {
+        return names;
+    }
+    for dot in memchr::memmem::find_iter(text, EXTENSION) {
+        let end = dot + EXTENSION.len();
+        if matches!(text.get(end), Some(b'"' | b'\'')) {
+            let before = &text[end.saturating_sub(LONGEST_NAME)..end];
+            let name = before.rsplit(|byte| b"/\"'".contains(byte)).next().unwrap_or(before);
+            names.push(String::from_utf8_lossy(name).into_owned());
+        }
+    }
+    names
+}
+
 impl Survey {
     /// Of the baseline. The files that are not `changed` are read from `new`, which is the quicker to search.
     pub fn of_baseline(
@@ -70,16 +91,18 @@ impl Survey {
     ) -> Result<Self, Error> {
         let survey = Mutex::new(Self::default());
         new.scan(&|path| bears_on_code(path) && !changed.contains(path), &|path, content| {
-            let marks = match content {
-                Content::Bytes(bytes) => Marks::of(path, bytes),
-                Content::Link(_) => Marks::default(),
+            let text = match content {
+                Content::Bytes(bytes) => bytes,
+                Content::Link(_) => &[],
             };
-            survey.lock().unwrap_or_else(PoisonError::into_inner).insert(path, marks);
+            let (marks, json_names) = (Marks::of(path, text), json_names_in(path, text));
+            survey.lock().unwrap_or_else(PoisonError::into_inner).insert(path, marks, json_names);
         })?;
         let mut survey = survey.into_inner().unwrap_or_else(PoisonError::into_inner);
         for path in changed.iter().filter(|path| bears_on_code(path)) {
             if let Some(source) = old.read(path).map_err(|error| error.in_file(path))? {
-                survey.insert(path, Marks::of(path, source.text().as_bytes()));
+                let text = source.text().as_bytes();
+                survey.insert(path, Marks::of(path, text), json_names_in(path, text));
             }
         }
         Ok(survey)
@@ -89,7 +112,13 @@ impl Survey {
         Self::of_baseline(files, files, &BTreeSet::new())
     }
 
-    fn insert(&mut self, path: &str, marks: Marks) {
+    /// Whether the path is that of a JSON file which code may import.
+    pub fn may_import(&self, path: &str) -> bool {
+        self.json_names.contains(file_name(path))
+    }
+
+    fn insert(&mut self, path: &str, marks: Marks, json_names: Vec<String>) {
+        self.json_names.extend(json_names);
         self.paths.insert(path.to_owned());
         if marks.has_signs {
             self.marked.insert(path.to_owned(), marks);

@@ -165,6 +165,7 @@ impl<'a> Evaluator<'a> {
         self.note_use(value);
         match (holder.data, self.key_text(key)) {
             (Data::Object(object), Some(name)) => {
+                self.observer.named(name, value, key.origin);
                 self.set_entry(object, name, Entry { key: key.origin, value })
             }
             (Data::Object(object), None) => {

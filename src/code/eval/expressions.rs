@@ -249,7 +249,9 @@ impl<'a> Evaluator<'a> {
                 return operand.with(Data::Text(type_name));
             }
             ("instanceof", &[value, class]) => {
-                if let Some(is) = self.is_instance(value, class) {
+                if let Some(is) =
+                    self.is_instance(value, class).or_else(|| self.observer.is_instance(self, value, class))
+                {
                     return value.with(Data::Bool(is));
                 }
             }

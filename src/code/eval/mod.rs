@@ -66,13 +66,16 @@ pub trait Observer<'a> {
         at: At<'a>,
     ) -> Option<Value<'a>>;
 
+    /// `value instanceof class` for a library's class, if the observer knows it.
+    fn is_instance(&self, evaluator: &mut Evaluator<'a>, value: Value<'a>, class: Value<'a>) -> Option<bool>;
+
     /// An object literal, a list or an instance was made.
     fn made(&self, evaluator: &mut Evaluator<'a>, value: Value<'a>);
 
     /// A value was added to a list.
     fn listed(&self, value: Value<'a>);
 
-    /// A value was given to a variable.
+    /// A value was given to a variable or a key.
     fn named(&self, name: &'a str, value: Value<'a>, at: At<'a>);
 
     /// Whether it knows this unknown value to be an object: a server, or a schema.

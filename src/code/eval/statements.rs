@@ -43,6 +43,10 @@ impl<'a> Evaluator<'a> {
                 scope.bind(name, Binding::Import { specifier, member, span: statement.span });
                 self.announce_import(scope.module, specifier, member);
             }
+            StatementKind::ImportType { name, specifier, member } => {
+                let member = member.as_deref();
+                scope.bind(name, Binding::Import { specifier, member, span: statement.span });
+            }
             StatementKind::Load(specifier) => self.announce_import(scope.module, specifier, None),
             StatementKind::ImportAll(specifier) => {
                 if let Some(module) = self.modules.get(&scope.file()) {

@@ -12,6 +12,7 @@ mod servers;
 mod shapes;
 mod typescript_agents;
 mod typescript_mcp;
+mod typescript_schemas;
 
 pub use offers::{Frameworks, Offer, Standing};
 pub use servers::Server;
@@ -19,7 +20,7 @@ pub use shapes::{Definition, Layout};
 
 use self::call::Call;
 use super::eval::{Arguments, At, Evaluator, Observer, Value};
-use super::libraries::{typebox, zod};
+use super::libraries::zod;
 use crate::files::{Language, SourceKind};
 
 /// Gives the call's result, if the call is one that it knows.
@@ -28,7 +29,9 @@ type Recogniser = for<'a> fn(&Frameworks<'a>, &mut Evaluator<'a>, &Call<'a>) -> 
 fn recognisers(language: Language) -> &'static [Recogniser] {
     match language {
         Language::Python => &[agent_lists::call, python_mcp::call, python_agents::call, shapes::call],
-        Language::TypeScript => &[agent_lists::call, typescript_agents::call, typescript_mcp::call],
+        Language::TypeScript => {
+            &[typescript_schemas::call, typescript_agents::call, agent_lists::call, typescript_mcp::call]
+        }
         Language::Go => &[],
     }
 }
@@ -41,12 +44,6 @@ impl<'a> Observer<'a> for Frameworks<'a> {
         arguments: &Arguments<'a>,
         at: At<'a>,
     ) -> Option<Value<'a>> {
-        if let Some(external) = callee.as_external()
-            && let Some(schema) = typebox::call(evaluator, external, arguments, at)
-                .or_else(|| zod::call_converter(evaluator, external, arguments))
-        {
-            return Some(schema);
-        }
         let call = Call::of(callee, arguments, at);
         self.note_uncertainty(evaluator, &call);
         let language = SourceKind::of(at.range.file.path()).language()?;
@@ -61,6 +58,10 @@ impl<'a> Observer<'a> for Frameworks<'a> {
         at: At<'a>,
     ) -> Option<Value<'a>> {
         zod::attribute(evaluator, of, name, at)
+    }
+
+    fn is_instance(&self, evaluator: &mut Evaluator<'a>, value: Value<'a>, class: Value<'a>) -> Option<bool> {
+        zod::is_instance(evaluator, value, class)
     }
 
     fn made(&self, evaluator: &mut Evaluator<'a>, value: Value<'a>) {

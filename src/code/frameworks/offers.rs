@@ -2,11 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::Call;
 use super::servers;
 use crate::code::eval::{At, Data, Evaluator, Object, TermKind, Value};
+use crate::text::FileId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
@@ -48,6 +49,7 @@ pub struct Frameworks<'a> {
     pub offers: RefCell<Vec<Offer<'a>>>,
     /// The offer that declared a tool, by the identity of each value that stands for the tool.
     declarations: RefCell<FxHashMap<usize, usize>>,
+    declaring_files: RefCell<FxHashSet<FileId>>,
     pub mounts: RefCell<Vec<Mount<'a>>>,
     /// The servers, each with the function that answers its `tools/list`.
     list_handlers: RefCell<Vec<(Value<'a>, Value<'a>)>>,
@@ -81,6 +83,10 @@ impl<'a> Frameworks<'a> {
         self.declaration(value).is_some()
     }
 
+    pub fn has_declaration_in(&self, file: FileId) -> bool {
+        self.declaring_files.borrow().contains(&file)
+    }
+
     /// Gives the tool back.
     pub(super) fn declare(
         &self,
@@ -90,8 +96,29 @@ impl<'a> Frameworks<'a> {
     ) -> Value<'a> {
         let mut offers = self.offers.borrow_mut();
         self.declarations.borrow_mut().extend(tool.identity().map(|identity| (identity, offers.len())));
+        self.declaring_files.borrow_mut().insert(tool.origin.range.file);
         let (standing, at, run) = (Standing::Declared, tool.origin, evaluator.run);
         offers.push(Offer { tool, name: None, variable: None, server: None, provider, standing, at, run });
+        tool
+    }
+
+    /// Declares the tool that a framework makes of `config`, which may itself have been taken for a tool.
+    pub(super) fn declare_in_place_of(
+        &self,
+        evaluator: &Evaluator<'a>,
+        config: Value<'a>,
+        tool: Value<'a>,
+        provider: Option<&'static str>,
+    ) -> Value<'a> {
+        let position = self.declaration(config).unwrap_or_else(|| {
+            self.declare(evaluator, tool, provider);
+            self.offers.borrow().len() - 1
+        });
+        let offer = &mut self.offers.borrow_mut()[position];
+        (offer.tool, offer.provider) = (tool, provider);
+        for identity in [config, tool].into_iter().filter_map(Value::identity) {
+            self.declarations.borrow_mut().insert(identity, position);
+        }
         tool
     }
 

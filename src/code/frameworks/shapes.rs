@@ -2,6 +2,7 @@
 
 use super::call::Call;
 use super::offers::{Frameworks, tool_object};
+use super::typescript_agents::LANGCHAIN;
 use super::typescript_mcp;
 use crate::code::eval::{Class, Data, Evaluator, Object, Value};
 use crate::code::libraries::pydantic::Types;
@@ -171,6 +172,11 @@ pub(super) fn instance<'a>(
         || evaluator.external_base(class, &["StructuredTool"]).is_some();
     if !is_tool(evaluator, tool.as_object()?, is_named_for_tools) {
         return None;
+    }
+    if evaluator.external_base(class, &["StructuredTool"]).is_some()
+        && let Some(stated) = tool.as_object()?.get("schema")
+    {
+        tool.as_object()?.set("schema", typescript_mcp::schema(evaluator, stated, LANGCHAIN)?);
     }
     for handler in HANDLER_KEYS.iter().filter_map(|key| tool.as_object()?.get(key)) {
         evaluator.mark_as_handler(handler);

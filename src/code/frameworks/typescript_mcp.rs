@@ -2,8 +2,10 @@
 
 use super::call::Call;
 use super::offers::{Frameworks, tool_object};
+use super::servers::Server;
 use crate::code::eval::{Evaluator, Object, Value};
-use crate::code::libraries::zod::{self, Conversion};
+use crate::code::libraries::Schema;
+use crate::code::libraries::zod::{self, Closing, Conversion};
 
 pub(super) fn call<'a>(
     frameworks: &Frameworks<'a>,
@@ -24,11 +26,12 @@ pub(super) fn call<'a>(
             {
                 return None;
             }
+            drop_unlisted_schemas(evaluator, server, config, call);
             configured_tool(evaluator, arguments.at(0), config, "inputSchema", Conversion::default(), call)
         }
         "addTool" => match evaluator.entries_of(arguments.at(0)?) {
             Some(config) => {
-                let conversion = Conversion { closes_objects: true, describes_output: false };
+                let conversion = Conversion { closing: Closing::All, describes_output: false };
                 configured_tool(evaluator, config.get("name"), config, "parameters", conversion, call)
             }
             None => arguments.at(0)?,
@@ -49,6 +52,31 @@ pub(super) fn call<'a>(
     evaluator.mark_as_handler(*arguments.positional.last()?);
     frameworks.register(evaluator, server, tool, call.at);
     Some(tool)
+}
+
+/// Version 1 of the SDK lists a schema only if it has a `shape`. Any other leaves the tool with no parameters.
+fn drop_unlisted_schemas<'a>(
+    evaluator: &mut Evaluator<'a>,
+    server: Value<'a>,
+    config: &Object<'a>,
+    call: &Call<'a>,
+) {
+    const VERSION_1: &str = "@modelcontextprotocol/sdk";
+    let is_version_1 = match Server::of(evaluator, server) {
+        Some(server) => server.class.package.starts_with(VERSION_1),
+        None => evaluator.project.major_version(call.at.range.file, VERSION_1).is_some(),
+    };
+    for key in ["inputSchema", "outputSchema"] {
+        let Some(stated) = config.get(key) else { continue };
+        if !is_version_1 || !zod::is_no_object(evaluator, stated) {
+            continue;
+        }
+        config.remove(key);
+        // An empty schema keeps the place of the code, so that a finding can stand there.
+        if key == "inputSchema" {
+            config.set(key, Schema::object(evaluator, stated.origin).value());
+        }
+    }
 }
 
 /// `tool(name, description?, shape?, annotations?, handler)` tells its arguments apart by their values.
@@ -127,9 +155,13 @@ pub(super) fn schema<'a>(
         }
         _ => value,
     };
+    // A shape with no keys is listed as an open object, in zod 3 too.
+    if value.as_object().is_some_and(|shape| shape.to_vec().is_empty() && !shape.has_unknown_entries()) {
+        return Some(Schema::object(evaluator, value.origin).value());
+    }
     let is_json_schema = |object: &Object<'a>| {
-        object.get("type").and_then(Value::as_text).is_some()
-            || (object.has("properties") && !zod::is_shape(object))
+        let has_keyword = ["properties", "$ref", "anyOf", "oneOf", "allOf"].iter().any(|key| object.has(key));
+        object.get("type").and_then(Value::as_text).is_some() || (has_keyword && !zod::is_shape(object))
     };
     if !zod::is_schema(value) && evaluator.entries_of(value).is_some_and(is_json_schema) {
         return Some(value);

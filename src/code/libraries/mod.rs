@@ -130,6 +130,24 @@ impl<'a> Schema<'a> {
         self.keywords.get("properties")?.as_object()
     }
 
+    /// This schema, and those of its properties, items and branches at any depth.
+    pub fn with_inner_schemas(self, evaluator: &Evaluator<'a>) -> Vec<Self> {
+        let (mut all, mut open) = (Vec::new(), vec![self]);
+        while let Some(schema) = open.pop()
+            && !evaluator.is_exhausted()
+        {
+            evaluator.spend(1);
+            all.push(schema);
+            let properties = schema.properties().map(Object::to_vec).unwrap_or_default();
+            open.extend(properties.into_iter().filter_map(|(_, entry)| Self::at(entry.value)));
+            for keyword in ["items", "additionalProperties", "prefixItems", "anyOf", "oneOf", "allOf"] {
+                let Some(inner) = schema.keywords.get(keyword) else { continue };
+                open.extend(inner.as_items().unwrap_or(vec![inner]).into_iter().filter_map(Self::at));
+            }
+        }
+        all
+    }
+
     /// `name` has the origin of the whole parameter or field.
     pub fn add_property(self, name: Value<'a>, schema: Self, is_required: bool) {
         let (Some(key), Some(properties)) = (name.as_text(), self.properties()) else {

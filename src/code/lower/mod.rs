@@ -1,6 +1,7 @@
 //! Source text in, a [`Module`] out. tree-sitter parses, and each language has a folder that lowers its tree.
 
 mod escapes;
+mod json;
 mod python;
 mod typescript;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use tree_sitter::{Node, Parser, Tree};
 
+pub use self::json::lower_json;
 use super::ast::{Expr, Module, Name, Operator, Statement};
 use super::signs;
 use crate::files::{Language, Source, has_extension};
@@ -31,7 +33,11 @@ fn grammar(language: Language, path: &str) -> tree_sitter::Language {
 pub fn parse(text: &str, language: Language, path: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&grammar(language, path)).ok()?;
-    parser.parse(text, None)
+    let tree = parser.parse(text, None)?;
+    if language == Language::TypeScript {
+        return Some(typescript::newer_syntax::mend(tree, text, |written| parser.parse(written, None)));
+    }
+    Some(tree)
 }
 
 pub fn lower(source: Arc<Source>, language: Language) -> Module {
@@ -41,7 +47,7 @@ pub fn lower(source: Arc<Source>, language: Language) -> Module {
         errors = syntax_errors(tree.root_node());
         body = match language {
             Language::Python => python::module(&mut lowering, tree.root_node()),
-            Language::TypeScript => typescript::module(&mut lowering, tree.root_node()),
+            Language::TypeScript => typescript::module(&mut lowering, tree.root_node(), source.path()),
             Language::Go => Vec::new(),
         };
     }

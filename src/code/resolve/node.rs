@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Resolver;
 use crate::code::project::{Project, folders_of, join};
 use crate::code::signs;
-use crate::files::{beside, file_name};
+use crate::files::{SourceKind, beside, file_name};
 use crate::syntax::{Node, Tree};
 
 const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
@@ -29,6 +29,9 @@ pub(super) fn root_of(tree: &Tree) -> Option<Node<'_>> {
 
 /// The source file that a path stands for. `./x.js` may mean `x.ts`.
 fn source_at(project: &Project<'_>, path: &str) -> Option<String> {
+    if SourceKind::of(path) == SourceKind::Json && matches!(project.files.read(path), Ok(Some(_))) {
+        return Some(path.to_owned());
+    }
     let stem = match path.rsplit_once('.') {
         Some((stem, extension)) if EXTENSIONS.contains(&extension) => stem.trim_end_matches(".d"),
         _ => path,

@@ -9,7 +9,7 @@ use crate::code::ast::{
     Argument, CONSTRUCTOR, Class, Expr, ExprKind, Function, Member, MemberKind, Parameter, ParameterKind,
     Pattern, Property, Spanned, Statement, StatementKind,
 };
-use crate::code::lower::{Lowering, children, first_child, has_token};
+use crate::code::lower::{Lowering, MAX_DEPTH, children, first_child, has_token};
 
 pub(super) fn function(lowering: &mut Lowering<'_>, node: Node<'_>) -> Expr {
     let mut function = Function {
@@ -86,8 +86,13 @@ pub(super) fn class(lowering: &mut Lowering<'_>, node: Node<'_>) -> Expr {
             class.bases.push(Argument::Positional(expression(lowering, base)));
         }
     }
+    let mut decorators = Vec::new();
     for member in node.child_by_field_name("body").map(children).unwrap_or_default() {
-        let (value, kind) = match member.kind() {
+        let (mut value, kind) = match member.kind() {
+            "decorator" => {
+                decorators.extend(first_child(member));
+                continue;
+            }
             "method_definition" if !has_token(member, "set") => {
                 (function(lowering, member), MemberKind::Shared)
             }
@@ -97,6 +102,13 @@ pub(super) fn class(lowering: &mut Lowering<'_>, node: Node<'_>) -> Expr {
             },
             _ => continue,
         };
+        let mut span = lowering.span(member);
+        // A decorator's arguments may describe a tool. What it does to the method is not followed.
+        for decorator in decorators.drain(..).take(MAX_DEPTH).rev() {
+            span.start = lowering.span(decorator).start;
+            let unknown = Expr::operation("decorator", vec![expression(lowering, decorator)], span);
+            value = Expr::new(ExprKind::Decorate(Box::new(unknown), Box::new(value)), span);
+        }
         let name = match unquoted(lowering.field_source(member, "name")) {
             "constructor" => CONSTRUCTOR,
             name => name,
@@ -104,7 +116,7 @@ pub(super) fn class(lowering: &mut Lowering<'_>, node: Node<'_>) -> Expr {
         let kind = if has_token(member, "static") { MemberKind::Static } else { kind };
         let lowered =
             Member { name: name.into(), annotation: None, value: Some(value), kind, docstring: None };
-        class.members.push(Spanned { kind: lowered, span: lowering.span(member) });
+        class.members.push(Spanned { kind: lowered, span });
     }
     Expr::new(ExprKind::Class(Box::new(class)), lowering.span(node))
 }

@@ -3,27 +3,35 @@
 mod definitions;
 mod expressions;
 mod modules;
+pub(super) mod newer_syntax;
 
 use tree_sitter::Node;
 
 use self::expressions::{expression, field, pattern};
 use super::{Lowering, MAX_DEPTH, children, fields, first_child};
 use crate::code::ast::{Expr, ExprKind, Operator, Pattern, Statement, StatementKind};
+use crate::files::has_extension;
 
-pub(super) fn module(lowering: &mut Lowering<'_>, root: Node<'_>) -> Vec<Statement> {
-    statements(lowering, children(root))
+pub(super) fn module(lowering: &mut Lowering<'_>, root: Node<'_>, path: &str) -> Vec<Statement> {
+    let mut body = statements(lowering, children(root));
+    if has_extension(path, &["ts", "tsx", "mts", "cts"]) {
+        modules::mark_type_imports(lowering, &mut body);
+    }
+    body
 }
 
-/// Imports and function declarations come first, as JavaScript hoists them.
+/// Function declarations come first, and then imports. A module in a cycle of imports can so call the functions.
 fn statements(lowering: &mut Lowering<'_>, nodes: Vec<Node<'_>>) -> Vec<Statement> {
-    let (mut hoisted, mut others) = (Vec::new(), Vec::new());
+    let (mut functions, mut imports, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for node in nodes {
-        let declared = node.child_by_field_name("declaration").unwrap_or(node);
-        let is_hoisted = matches!(declared.kind(), "function_declaration" | "import_statement");
-        lowering.nested_statement(node, if is_hoisted { &mut hoisted } else { &mut others }, statement);
+        let into = match node.child_by_field_name("declaration").unwrap_or(node).kind() {
+            "function_declaration" => &mut functions,
+            "import_statement" => &mut imports,
+            _ => &mut others,
+        };
+        lowering.nested_statement(node, into, statement);
     }
-    hoisted.append(&mut others);
-    hoisted
+    functions.into_iter().chain(imports).chain(others).collect()
 }
 
 /// The body of a branch or a loop.

@@ -1,10 +1,11 @@
 //! `import` and `export`.
 
+use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::expressions::expression;
 use super::statement;
-use crate::code::ast::{Expr, ExprKind, Pattern, Statement, StatementKind};
+use crate::code::ast::{Expr, ExprKind, Name, Pattern, Statement, StatementKind};
 use crate::code::lower::{Lowering, children, first_child, has_token};
 
 pub(super) fn unquoted(literal: &str) -> &str {
@@ -55,6 +56,26 @@ pub(super) fn import(lowering: &Lowering<'_>, node: Node<'_>, into: &mut Vec<Sta
     }
 }
 
+/// TypeScript drops the import of a name that is never used as a value.
+pub(super) fn mark_type_imports(lowering: &Lowering<'_>, body: &mut [Statement]) {
+    let mut exported: FxHashSet<Name> = FxHashSet::default();
+    for statement in body.iter() {
+        if let StatementKind::Export { variable, .. } = &statement.kind {
+            exported.insert(variable.clone());
+        }
+    }
+    let used: FxHashSet<&str> = lowering.name_uses.iter().map(|span| span.of(lowering.text)).collect();
+    for statement in body {
+        if let StatementKind::Import { name, specifier, member } = &statement.kind
+            && !used.contains(&**name)
+            && !exported.contains(name)
+        {
+            let (name, specifier, member) = (name.clone(), specifier.clone(), member.clone());
+            statement.kind = StatementKind::ImportType { name, specifier, member };
+        }
+    }
+}
+
 pub(super) fn export(lowering: &mut Lowering<'_>, node: Node<'_>, into: &mut Vec<Statement>) {
     let span = lowering.span(node);
     let export = |name: &str, variable: &str| Statement {
@@ -72,6 +93,12 @@ pub(super) fn export(lowering: &mut Lowering<'_>, node: Node<'_>, into: &mut Vec
     if let Some(value) = node.child_by_field_name("value") {
         into.push(Statement::declare("%default", expression(lowering, value), span));
         into.push(export("default", "%default"));
+        return;
+    }
+    // `export = value` is TypeScript's way to write `module.exports = value`.
+    if let (true, Some(value)) = (has_token(node, "="), first_child(node)) {
+        let target = Pattern::Place(Expr::name("module", span).attribute("exports", span));
+        into.push(Expr::assign(target, expression(lowering, value), false, span).into_statement());
         return;
     }
     if has_token(node, "type") {
