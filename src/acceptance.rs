@@ -10,6 +10,9 @@ use crate::text::{Span, line_end, line_start};
 /// Stands where toolwatch writes an acceptance, until someone gives the real reason.
 pub const DEFAULT_REASON: &str = "intended";
 
+/// Stands for the reason in a line that a report suggests.
+pub const REASON_PLACEHOLDER: &str = "REASON";
+
 /// An edit with more parts than this is written as one digest, to keep the line short.
 const MAX_WRITTEN_DIGESTS: usize = 4;
 

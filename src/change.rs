@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::acceptance::{Acceptance, EditDigests, Target};
+use crate::acceptance::{Acceptance, EditDigests, REASON_PLACEHOLDER, Target};
 use crate::calls::CallCount;
 use crate::checks::subject;
 use crate::diff::ToolPreview;
@@ -164,10 +164,10 @@ impl Change {
         }
     }
 
-    /// What would accept it.
+    /// What would accept it, once someone has put in a reason.
     pub(crate) fn acceptance(&self) -> Acceptance {
         let target = Target { rule: self.rule, tool: self.tool.clone(), param: self.param.clone() };
-        Acceptance::new(target, &self.edit_digests, None)
+        Acceptance::new(target, &self.edit_digests, Some(REASON_PLACEHOLDER))
     }
 
     /// The tool with its scope.

@@ -10,6 +10,7 @@ use super::{FileFindings, Workspace};
 use crate::checks::FilePair;
 use crate::contract::Links;
 use crate::error::Error;
+use crate::index::UsedTools;
 use crate::text::FileId;
 
 #[derive(Clone, Default)]
@@ -17,6 +18,8 @@ pub(super) struct Cache {
     results: FxHashMap<FileId, Arc<CachedResult>>,
     /// Unchanged files that may refer to an edited one.
     referrers: FxHashMap<&'static str, Arc<ChangedFile>>,
+    /// Read when a snapshot first needs it.
+    pub used_tools: Option<Arc<UsedTools>>,
 }
 
 struct CachedResult {
@@ -36,6 +39,9 @@ impl CachedResult {
 impl Cache {
     /// A copy without what an edit of `paths` may have made untrue.
     pub fn without(&self, paths: &BTreeSet<String>) -> Self {
+        if self.used_tools.as_ref().is_some_and(|used| paths.iter().any(|path| used.depends_on(path))) {
+            return Self::default();
+        }
         let mut cache = self.clone();
         cache.results.retain(|_, result| !result.depends_on(|path| paths.contains(path)));
         cache.referrers.retain(|path, _| !paths.contains(*path));

@@ -160,6 +160,7 @@ impl Workspace {
     pub fn analyse_pair(&self, pair: &FilePair) -> Result<FixInput, Error> {
         let mut file = self.check_file(pair)?;
         self.apply_acceptances(&mut file);
+        self.take_unused_changes(&mut file);
         file.findings.retain(|finding| !self.is_left_to_merged_branch(finding));
         Ok(FixInput { workspace: self.clone(), file, cancellation: Cancellation::default() })
     }
@@ -184,6 +185,17 @@ impl Workspace {
 
     /// Every check, over all affected files.
     pub fn check(&self, witnesses: Witnesses) -> WorkspaceFindings {
+        let mut checked = self.check_with(witnesses, checks::check_repository);
+        checked.notes.extend(self.notes_on_misdirected_acceptances());
+        checked
+    }
+
+    /// The checks of each affected file, and then `check_together` over all of them. That gives notes for the report.
+    pub(super) fn check_with(
+        &self,
+        witnesses: Witnesses,
+        check_together: impl FnOnce(&mut [FileAnalysis], &Context<'_>) -> Result<Vec<String>, Error>,
+    ) -> WorkspaceFindings {
         let mut checked = WorkspaceFindings::default();
         let Affected { pairs, unread } = self.affected(&mut checked);
         let mut analyses = Vec::new();
@@ -193,11 +205,10 @@ impl Workspace {
                 Err(error) => checked.add_failure(pair.file, error),
             }
         }
-        match self.with_context(|context| checks::check_repository(&mut analyses, context)) {
+        match self.with_context(|context| check_together(&mut analyses, context)) {
             Ok(notes) => checked.notes.extend(notes),
             Err(error) => checked.errors.push(error),
         }
-        checked.notes.extend(self.notes_on_misdirected_acceptances());
         for mut analysis in analyses {
             if witnesses == Witnesses::Found {
                 find_witnesses(&analysis.comparisons, &mut analysis.findings);
@@ -217,6 +228,7 @@ impl Workspace {
             unread.insert(part.file.path(), part.clone());
         }
         checked.unread = unread.values().map(|file| self.report_unread(file)).collect();
+        checked.notes.extend(self.notes_on_uses());
         checked.drop_repeats();
         self.drop_merged_changes(&mut checked);
         checked

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unread::UnreadFile;
-use super::{Remark, Workspace};
+use super::{Remark, UnusedChanges, Workspace};
 use crate::acceptance::Target;
 use crate::change::Unread;
 use crate::checks::{FileAnalysis, FilePair, Finding, name_tools_reached};
@@ -23,6 +23,8 @@ pub struct FileFindings {
     pub remarks: Vec<Remark>,
     /// How many tools the old and the new side have.
     pub tool_counts: [usize; 2],
+    /// What `uses` in the settings left out of `findings`.
+    pub unused: UnusedChanges,
     /// An edited tool file that it holds in a string.
     pub(super) unread_part: Option<UnreadFile>,
     needs_search: bool,
@@ -32,9 +34,10 @@ impl FileFindings {
     pub(super) fn of(mut analysis: FileAnalysis, workspace: &Workspace) -> Self {
         let remarks = workspace.apply_acceptances(&mut analysis);
         let needs_search = analysis.needs_search(workspace.policy());
+        let unused = workspace.take_unused_changes(&mut analysis);
         let FileAnalysis { pair, findings, tool_counts, .. } = analysis;
         let unread_part = UnreadFile::embedded_in(&pair);
-        Self { pair, findings, remarks, tool_counts, unread_part, needs_search }
+        Self { pair, findings, remarks, tool_counts, unused, unread_part, needs_search }
     }
 }
 

@@ -2,6 +2,7 @@
 //! through [`Workspace`], so they cannot disagree.
 
 mod accepted;
+mod audit;
 mod baseline_tools;
 mod cache;
 mod changed;
@@ -17,6 +18,7 @@ mod merge;
 mod renames;
 mod template;
 mod unread;
+mod unused;
 mod version;
 
 pub use accepted::Remark;
@@ -25,6 +27,7 @@ pub use driver::Witnesses;
 pub use findings::{FileFindings, WorkspaceFindings};
 pub use fix_input::{Cancellation, FixInput};
 pub use merge::MergedBranch;
+pub use unused::UnusedChanges;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

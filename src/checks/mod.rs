@@ -1,5 +1,7 @@
 //! What is looked for, one file for each check. Each adds findings to the analysis of a tool file.
 
+mod audit;
+mod collisions;
 mod contract;
 mod digest;
 mod finding;
@@ -17,6 +19,7 @@ mod shared;
 mod stale;
 mod violations;
 
+pub use audit::audit_repository;
 pub use finding::{Cause, Finding, subject};
 pub use moves::{MoveIndex, MovedTool, description_key};
 pub use pair::FilePair;
@@ -87,6 +90,7 @@ pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis
 
 /// Runs the checks that search the repository, over the analyses of all affected files. Gives notes for the report.
 pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) -> Result<Vec<String>, Error> {
+    collisions::check(analyses, context)?;
     let mut notes = stale::check_repository(analyses, context)?;
     notes.extend(recorded_calls::count(analyses, context));
     Ok(notes)
@@ -96,6 +100,7 @@ impl FileAnalysis {
     /// Whether [`check_repository`] could add to it.
     pub fn needs_search(&self, policy: &Policy) -> bool {
         !self.gone.is_empty()
+            || collisions::needs_search(self)
             || self.findings.iter().any(recorded_calls::may_break_calls)
             || (!self.findings.is_empty() && !policy.settings.calls.is_empty())
     }

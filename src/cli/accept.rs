@@ -1,18 +1,23 @@
 //! `toolwatch accept`.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+use super::audit::audit;
 use super::check::{open_repo_of, require_tool, select};
 use super::sides::Request;
 use super::snapshot::add_unrefreshed_snapshots;
 use super::{Status, output, write};
-use crate::analysis::{Witnesses, Workspace};
+use crate::analysis::{Witnesses, Workspace, WorkspaceFindings};
 use crate::change::Change;
 use crate::checks::{FilePair, Finding};
 use crate::error::{Error, ErrorKind};
 use crate::files::{PathFilter, is_under};
 use crate::fixes;
+use crate::git::Repo;
 use crate::rules::Rule;
 use crate::text::{SourceChange, count, printable};
 
@@ -33,16 +38,20 @@ pub(super) struct Args {
     #[arg(long, value_name = "REV")]
     base: Option<String>,
 
-    /// Only the changes to this tool
-    #[arg(long, value_name = "NAME")]
-    tool: Option<String>,
+    /// Accept what `toolwatch audit` finds, and not the changes
+    #[arg(long, conflicts_with_all = ["base", "prune"])]
+    audit: bool,
+
+    /// Only the changes to this tool. Can be repeated
+    #[arg(long = "tool", value_name = "NAME")]
+    tools: Vec<String>,
 
     /// Only the changes of this rule. Stale names are accepted only with `--rule stale-reference`
     #[arg(long, value_name = "RULE")]
     rule: Option<String>,
 
     /// Delete the acceptances that the baseline has already, which no longer count
-    #[arg(long, conflicts_with_all = ["reason", "tool", "rule"])]
+    #[arg(long, conflicts_with_all = ["reason", "tools", "rule"])]
     prune: bool,
 }
 
@@ -55,44 +64,40 @@ struct Outcome {
 /// The command line's `--rule` and `--tool`.
 struct Filter<'a> {
     rule: Option<Rule>,
-    tool: Option<&'a str>,
+    tools: &'a [String],
 }
 
 impl Filter<'_> {
     fn matches(&self, pair: &FilePair, finding: &Finding) -> bool {
-        let is_of_tool = |name: &str| {
-            finding.target.tool == name || Change::of(pair, finding).new_tool.as_deref() == Some(name)
+        let is_of_tool = |name: &String| {
+            finding.target.tool == *name || Change::of(pair, finding).new_tool.as_ref() == Some(name)
         };
-        self.rule.is_none_or(|rule| rule == finding.rule()) && self.tool.is_none_or(is_of_tool)
+        self.rule.is_none_or(|rule| rule == finding.rule())
+            && (self.tools.is_empty() || self.tools.iter().any(is_of_tool))
     }
 
     /// Nothing is known of an unread file's tools, so `--tool` matches none.
     fn matches_unread_files(&self) -> bool {
-        self.tool.is_none() && self.rule.is_none_or(|rule| rule == Rule::UnprovenChange)
+        self.tools.is_empty() && self.rule.is_none_or(|rule| rule == Rule::UnprovenChange)
     }
 }
 
 /// What could not be compared goes into `errors`.
 fn accept(
     args: &Args,
-    root: &Path,
     workspace: &Workspace,
-    is_wanted: PathFilter<'_>,
+    mut checked: WorkspaceFindings,
     errors: &mut Vec<Error>,
 ) -> Result<Outcome, Error> {
-    let filter =
-        Filter { rule: args.rule.as_deref().map(str::parse).transpose()?, tool: args.tool.as_deref() };
+    let filter = Filter { rule: args.rule.as_deref().map(str::parse).transpose()?, tools: &args.tools };
     if args.reason.as_deref().is_some_and(|reason| reason.trim().is_empty()) {
         return Err(Error::new(ErrorKind::Usage, "the reason is empty; say why the changes are meant"));
     }
-    let mut checked = workspace.check(Witnesses::LeftOut);
-    add_unrefreshed_snapshots(root, workspace, &mut checked);
-    checked.retain_paths(is_wanted);
     errors.append(&mut checked.errors);
-    if let Some(name) = filter.tool
-        && errors.is_empty()
-    {
-        require_tool(name, workspace, &checked)?;
+    if errors.is_empty() {
+        for name in filter.tools {
+            require_tool(name, workspace, &checked)?;
+        }
     }
 
     let (mut findings, mut stale_names) = (Vec::new(), 0);
@@ -130,33 +135,55 @@ fn describe(accepted: &[String], stale_names: usize) -> String {
     }
     if stale_names > 0 {
         text += &format!(
-            "Left {}, which `toolwatch check` lists. Update the text, or accept with `--rule stale-reference`.\n",
+            "Left {}, which the report lists. Update the text, or accept with `--rule stale-reference`.\n",
             count(stale_names, "stale name")
         );
     }
     text
 }
 
-fn prune(workspace: &Workspace, is_wanted: PathFilter<'_>) -> Result<Outcome, Error> {
-    let (change, removed) = fixes::prune(workspace, is_wanted)?;
+/// An audit has no baseline, so the acceptance of a fault counts for as long as the fault is there.
+fn prune(repo: &Arc<Repo>, workspace: &Workspace, is_wanted: PathFilter<'_>) -> Result<Outcome, Error> {
+    let (_, faults) = audit(repo, &[], None)?;
+    let mut kept = FxHashSet::default();
+    for finding in faults.findings().filter(|finding| finding.accepted.is_some()) {
+        kept.extend([finding.tool_file, finding.range.file].map(|file| (file, finding.target.clone())));
+    }
+    let (change, removed) = fixes::prune(workspace, is_wanted, &kept)?;
     Ok(Outcome { change, message: format!("Deleted {}.\n", count(removed, "old acceptance")) })
 }
 
-pub(super) fn run(args: &Args) -> Result<Status, Error> {
-    let repo = open_repo_of(&args.paths)?;
-    let mut sides = Request { base: args.base.as_deref(), ..Request::default() }.open(repo.clone())?;
-    let mut errors = Vec::new();
-    let selected = select(&args.paths, &mut sides, &mut errors);
+/// The workspace whose files are edited, and the edits. What could not be compared goes into `errors`.
+fn plan(args: &Args, repo: &Arc<Repo>, errors: &mut Vec<Error>) -> Result<(Workspace, Outcome), Error> {
+    if args.audit {
+        let (workspace, faults) = audit(repo, &args.paths, None)?;
+        let outcome = accept(args, &workspace, faults, errors)?;
+        return Ok((workspace, outcome));
+    }
+    let request =
+        Request { base: args.base.as_deref(), ignores_uses: !args.tools.is_empty(), ..Request::default() };
+    let mut sides = request.open(repo.clone())?;
+    let selected = select(&args.paths, &mut sides, errors);
     if let Some(error) = errors.pop() {
         return Err(error);
     }
     let is_wanted = |path: &str| args.paths.is_empty() || selected.iter().any(|name| is_under(path, name));
     let workspace = sides.workspace();
-    let Outcome { change, mut message } = if args.prune {
-        prune(&workspace, &is_wanted)?
+    let outcome = if args.prune {
+        prune(repo, &workspace, &is_wanted)?
     } else {
-        accept(args, &repo.root, &workspace, &is_wanted, &mut errors)?
+        let mut checked = workspace.check(Witnesses::LeftOut);
+        add_unrefreshed_snapshots(&repo.root, &workspace, &mut checked);
+        checked.retain_paths(is_wanted);
+        accept(args, &workspace, checked, errors)?
     };
+    Ok((workspace, outcome))
+}
+
+pub(super) fn run(args: &Args) -> Result<Status, Error> {
+    let repo = open_repo_of(&args.paths)?;
+    let mut errors = Vec::new();
+    let (workspace, Outcome { change, mut message }) = plan(args, &repo, &mut errors)?;
     let sources =
         BTreeMap::from_iter(change.edits.keys().filter_map(|&file| Some((file, workspace.source(file)?))));
     write::apply(&repo.root, &change, |file| sources.get(&file).map_or("", |source| source.text()))?;

@@ -58,7 +58,7 @@ pub(super) fn open_repo_of(paths: &[PathBuf]) -> Result<Arc<Repo>, Error> {
 }
 
 /// The repository's names for a path on the command line: that of what it leads to, and its names through links.
-fn names_in_repo(path: &Path, repo: &Repo) -> Vec<String> {
+pub(super) fn names_in_repo(path: &Path, repo: &Repo) -> Vec<String> {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     // Each spelling resolves the links in fewer of the path's parts.
     let mut spellings = vec![real_path(&path)];
@@ -161,6 +161,7 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
         trusts_head: false,
         config: args.gate.config.as_deref(),
         calls: &args.gate.calls,
+        ignores_uses: !args.gate.tools.is_empty(),
     };
     let mut sides = request.open(repo.clone())?;
     *report = sides.report();
@@ -200,8 +201,10 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
             _ => {}
         }
     }
-    match &args.gate.tool {
-        Some(name) if report.errors.is_empty() => require_tool(name, &workspace, &checked),
-        _ => Ok(()),
+    if report.errors.is_empty() {
+        for name in &args.gate.tools {
+            require_tool(name, &workspace, &checked)?;
+        }
     }
+    Ok(())
 }

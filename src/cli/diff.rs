@@ -11,7 +11,7 @@ use crate::code::CodeTool;
 use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, NoFiles, Overlay, Source, SourceKind, beside, file_name};
-use crate::git::{FolderTree, cannot_read, read_from, real_path, root_of};
+use crate::git::{Compared, FolderTree, Repo, cannot_read, read_from, real_path, root_of};
 use crate::report::Report;
 use crate::settings::Policy;
 
@@ -174,9 +174,14 @@ fn add_changes(report: &mut Report, gate: &Gate, old: &Input, new: &Input) -> Re
         [old.parse(&policy)?, new.parse(&policy)?]
     };
     let [old_file, new_file] = parsed.map(Arc::new);
+    let needs_uses = !policy.settings.uses.is_empty() && old_file.snapshot_format().is_some();
     let pair = FilePair::new([old.source.file, new.source.file], Some(Ok(old_file)), Some(new_file));
     let workspace = Workspace::of_pair(old.tree(), new.tree(), pair, policy)
         .map_err(|error| error.in_file(&new.shown))?;
+    if needs_uses && let Some(root) = root_of(&settings_root()) {
+        let repo = Repo::open(root)?;
+        workspace.read_uses_from(&repo.current_tree(&repo.baseline(None)?, Compared::WorkTree)?);
+    }
     let mut checked = workspace.check(Witnesses::Found);
     if let Some(mut error) = checked.errors.pop() {
         if error.file.as_deref() == Some(path) {
@@ -184,9 +189,7 @@ fn add_changes(report: &mut Report, gate: &Gate, old: &Input, new: &Input) -> Re
         }
         return Err(error.in_file(&new.shown));
     }
-    if gate.tool.as_ref().is_some_and(|name| !checked.has_tool(name)) {
-        return Err(gate.unknown_tool());
-    }
+    gate.require_tools(&checked)?;
     report.add(&workspace, &checked);
     for change in &mut report.changes {
         change.settings_path = change.tool_file.replace(new.shown.clone());

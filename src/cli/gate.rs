@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind};
 use crate::git::{Repo, current_settings, root_of};
 use crate::report::{Format, Report, Threshold};
 use crate::rules::Severity;
-use crate::settings::{Policy, Settings};
+use crate::settings::{Patterns, Policy, Settings};
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum FormatName {
@@ -75,14 +75,15 @@ pub(super) struct Gate {
     #[arg(long, value_enum, default_value_t, value_name = "LEVEL", ignore_case = true)]
     fail_on: FailOn,
     /// List only changes of this severity or worse. The others are still counted, and can still fail the run
+    /// [default: the terminal lists neutral changes only if there are no others]
     #[arg(long, value_enum, value_name = "SEVERITY", ignore_case = true)]
     min_severity: Option<SeverityName>,
     /// When to colour the terminal format (auto heeds NO_COLOR)
     #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
     color: clap::ColorChoice,
-    /// Report on this tool only
-    #[arg(long, value_name = "NAME")]
-    pub tool: Option<String>,
+    /// Report on this tool only, whether or not the agent uses it. Can be repeated
+    #[arg(id = "tool", long = "tool", value_name = "NAME")]
+    pub tools: Vec<String>,
     /// What to call the old side [default: the file's version, else the revision or file name]
     #[arg(long, value_name = "LABEL")]
     before_label: Option<String>,
@@ -107,6 +108,9 @@ impl Gate {
         let config = self.config.as_deref();
         let mut settings = config.map_or_else(|| current_settings(root), named_settings)?;
         settings.named_logs = named_logs(&self.calls);
+        if !self.tools.is_empty() {
+            settings.uses = Patterns::default();
+        }
         // The baseline's settings only tell old acceptances from new ones, so git is asked only if there are any.
         let has_acceptances = settings.acceptances([name; 2]).next().is_some();
         let mut baseline = Settings::default();
@@ -125,8 +129,12 @@ impl Gate {
             || checked.unread.iter().any(|unread| threshold.is_reached_by_unread(unread))
     }
 
-    pub fn unknown_tool(&self) -> Error {
-        unknown_tool(self.tool.as_deref().unwrap_or(""))
+    /// An error unless the compared files have each tool that `--tool` names.
+    pub fn require_tools(&self, checked: &WorkspaceFindings) -> Result<(), Error> {
+        match self.tools.iter().find(|name| !checked.has_tool(name)) {
+            Some(name) => Err(unknown_tool(name)),
+            None => Ok(()),
+        }
     }
 
     /// Prints the report. `outcome` is an error where nothing at all could be compared.
@@ -161,9 +169,15 @@ impl Gate {
         report.fail_on = threshold.severity;
         report.fail_on_unproven = threshold.unproven;
         report.min_severity = self.min_severity.map(Severity::from);
-        if let Some(name) = &self.tool {
-            report.changes.retain(|change| change.tool == *name || change.new_tool.as_ref() == Some(name));
-            report.only_tool = Some(name.clone());
+        if !self.tools.is_empty() {
+            report.changes.retain(|change| {
+                self.tools.iter().any(|name| change.tool == *name || change.new_tool.as_ref() == Some(name))
+            });
+        }
+        match &self.tools[..] {
+            [] => {}
+            [name] => report.only_tool = Some(name.clone()),
+            _ => report.has_chosen_tools = true,
         }
         let labels_of_changes = report.changes.iter_mut().filter_map(|change| change.labels.as_mut());
         for (before, after) in labels_of_changes.chain([&mut report.labels]) {

@@ -1,6 +1,7 @@
 //! The commands. Public only for the binary: nothing here is part of the library's API.
 
 mod accept;
+mod audit;
 mod changelog;
 mod check;
 mod completions;
@@ -28,6 +29,7 @@ use crate::limits::STACK_BYTES;
 const EXAMPLES: &str = "\
 Examples:
   toolwatch demo                        See it work, in a scratch repository
+  toolwatch audit                       What is wrong with my tools today?
   toolwatch check                       What have I changed since HEAD?
   toolwatch check --base origin/main    Gate a pull request
   toolwatch diff old.yaml new.json      Compare any two files
@@ -52,6 +54,8 @@ struct Cli {
 enum Command {
     /// Compare the work tree, the index or a commit with HEAD or another revision
     Check(check::Args),
+    /// Find what is wrong with the tools and allow-lists as they are now, with no baseline
+    Audit(audit::Args),
     /// Compare two tool files
     #[command(visible_alias = "schema-watch")]
     Diff(diff::Args),
@@ -90,6 +94,7 @@ enum Status {
 fn run(command: Command) -> Result<Status, Error> {
     match command {
         Command::Check(args) => check::run(&args),
+        Command::Audit(args) => audit::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Snapshot(args) => snapshot::run(&args),
         Command::Accept(args) => accept::run(&args),

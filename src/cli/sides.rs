@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind};
 use crate::files::{Log, LogContent, folder_of};
 use crate::git::{self, Baseline, Compared, CurrentTree, Repo, real_path};
 use crate::report::Report;
-use crate::settings::{FILE_NAME, Policy, Settings};
+use crate::settings::{FILE_NAME, Patterns, Policy, Settings};
 
 /// What a command was asked to compare.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +25,8 @@ pub(super) struct Request<'a> {
     pub config: Option<&'a Path>,
     /// Files, folders or patterns of recorded calls.
     pub calls: &'a [String],
+    /// Whether the tools that the agent does not use are reported too, as when the command line names a tool.
+    pub ignores_uses: bool,
 }
 
 pub(super) struct Sides {
@@ -188,6 +190,9 @@ impl Request<'_> {
             }
         }
         settings.named_logs = named_logs(self.calls);
+        if self.ignores_uses || self.trusts_head {
+            settings.uses = Patterns::default();
+        }
         let policy = Arc::new(Policy { settings, baseline: committed });
         let compared = self.compared();
         let current = repo.current_tree(&baseline, compared)?;

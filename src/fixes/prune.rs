@@ -18,6 +18,8 @@ use crate::text::{FileId, SourceChange};
 struct Pruner<'w> {
     workspace: &'w Workspace,
     newly_accepted: FxHashMap<FileId, FxHashSet<Target>>,
+    /// The acceptances that an audit needs, each with its file.
+    kept: &'w FxHashSet<(FileId, Target)>,
     removed: usize,
 }
 
@@ -25,7 +27,7 @@ impl Pruner<'_> {
     /// An old acceptance stays beside a new one of the same target, which would otherwise be taken for the old.
     fn removes(&mut self, file: FileId, target: &Target) -> bool {
         let new = self.newly_accepted.entry(file).or_insert_with(|| self.workspace.newly_accepted(file));
-        if new.contains(target) {
+        if new.contains(target) || self.kept.contains(&(file, target.clone())) {
             return false;
         }
         self.removed += 1;
@@ -57,10 +59,14 @@ fn files_with_directives(workspace: &Workspace, is_wanted: PathFilter<'_>) -> Re
     Ok(found.into_inner().unwrap_or_default())
 }
 
-/// Gives the edits, and how many acceptances they remove.
-pub fn prune(workspace: &Workspace, is_wanted: PathFilter<'_>) -> Result<(SourceChange, usize), Error> {
+/// Gives the edits, and how many acceptances they remove. Those in `kept` stay.
+pub fn prune(
+    workspace: &Workspace,
+    is_wanted: PathFilter<'_>,
+    kept: &FxHashSet<(FileId, Target)>,
+) -> Result<(SourceChange, usize), Error> {
     let mut patch = Patch::default();
-    let mut pruner = Pruner { workspace, newly_accepted: FxHashMap::default(), removed: 0 };
+    let mut pruner = Pruner { workspace, newly_accepted: FxHashMap::default(), kept, removed: 0 };
     for source in files_with_directives(workspace, is_wanted)? {
         // A script or a test may only quote such a comment.
         if !SourceKind::of(source.path()).is_data()

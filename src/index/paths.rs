@@ -57,7 +57,7 @@ impl TextKind {
 }
 
 /// Whether the file is other people's, is written by a program, or describes another kind of API.
-pub(super) fn is_not_ours_to_edit(path: &str) -> bool {
+pub fn is_not_ours_to_edit(path: &str) -> bool {
     let name = file_name(path);
     path.split('/').any(|folder| VENDOR_FOLDERS.contains(&folder))
         || LOCK_FILES.contains(&name)
@@ -106,7 +106,7 @@ fn has_any_of(name: &str, words: &[&str]) -> bool {
 }
 
 /// A changelog, release notes or a migration guide, where old names belong.
-pub(super) fn is_history(path: &str) -> bool {
+pub fn is_history(path: &str) -> bool {
     let path = path.to_lowercase();
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let stem = name.split('.').next().unwrap_or(name);

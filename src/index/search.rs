@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use memchr::memmem;
 
 use crate::calls::is_cassette;
-use crate::dialects::{ParseOutcome, Tool, ToolFile};
+use crate::dialects::{ParseOutcome, SNAPSHOT_KEY, Tool, ToolFile};
 use crate::error::Error;
 use crate::files::{Content, FileTree, PathFilter, Source, SourceKind};
 use crate::settings::{FILE_NAME, Settings};
@@ -58,6 +58,15 @@ pub(super) fn tool_files_with(
         |bytes: &[u8]| needles.iter().any(|needle| memmem::find(bytes, needle.as_bytes()).is_some());
     let (found, _) =
         scan(files, &has_needle, &|path| is_searched(path, settings), &|source| tools_in(source, settings))?;
+    Ok(found)
+}
+
+/// The files that `toolwatch snapshot` wrote, in the order of their paths.
+pub fn snapshots_in(files: &dyn FileTree, settings: &Settings) -> Result<Vec<Arc<ToolFile>>, Error> {
+    let has_key = |bytes: &[u8]| memmem::find(bytes, SNAPSHOT_KEY.as_bytes()).is_some();
+    let is_wanted = |path: &str| SourceKind::of(path).is_data() && is_searched(path, settings);
+    let (mut found, _) = scan(files, &has_key, &is_wanted, &|source| tools_in(source, settings))?;
+    found.retain(|file| file.snapshot_format().is_some());
     Ok(found)
 }
 

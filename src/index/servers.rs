@@ -14,24 +14,24 @@ pub enum PrefixOwner {
 }
 
 /// `Shop-MCP` and `shop_tools` both give `shop`.
-pub(super) fn normalized(name: &str) -> String {
+pub fn normalized(name: &str) -> String {
     let name = name.to_lowercase();
     name.split(|c: char| !c.is_alphanumeric()).filter(|word| !GENERIC_WORDS.contains(word)).collect()
 }
 
-/// Whether the file, one of its folders, or the server that it describes has this name.
-pub(super) fn is_server_of(server: &str, file: &ToolFile) -> bool {
-    let server = normalized(server);
-    if server.is_empty() {
-        return false;
-    }
+/// The normalized names of the file, of its folders, and of the server that it describes.
+pub fn server_names(file: &ToolFile) -> Vec<String> {
     let path = file.tree.file().path();
     let mut names: Vec<&str> = path.rsplit_once('.').map_or(path, |(stem, _)| stem).split('/').collect();
     if let Some(root) = file.tree.stream().items().next() {
         let holders = [Some(root), root.map("serverInfo"), root.map("server")];
         names.extend(holders.into_iter().flatten().filter_map(|holder| holder.str("name")));
     }
-    names.into_iter().any(|name| normalized(name) == server)
+    names.into_iter().map(normalized).filter(|name| !name.is_empty()).collect()
+}
+
+pub(super) fn is_server_of(server: &str, file: &ToolFile) -> bool {
+    server_names(file).contains(&normalized(server))
 }
 
 pub fn prefix_owner(server: &str, ours: &[&ToolFile], theirs: &[&ToolFile]) -> PrefixOwner {

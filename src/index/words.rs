@@ -16,7 +16,7 @@ pub fn is_name_char(c: char) -> bool {
 }
 
 /// Such a name needs more than its spelling to count as a mention.
-pub(super) fn could_be_a_word(name: &str) -> bool {
+pub fn could_be_a_word(name: &str) -> bool {
     let has_inner_capital = name.chars().skip(1).any(char::is_uppercase) && name.contains(char::is_lowercase);
     !(name.contains(['_', '-', '.']) || has_inner_capital)
 }

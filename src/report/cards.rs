@@ -56,7 +56,10 @@ fn worst_first(changes: &[&Change]) -> impl Ord + use<> {
 }
 
 fn by_tool<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<Vec<&'a Change>> {
-    let mut cards = grouped(changes, |change| (&change.file, &change.tool, &change.scope));
+    let mut cards = grouped(changes, |change| {
+        // A stale name or a shared definition stands in another file than its tool.
+        (change.tool_file.as_ref().or(change.file.as_ref()), &change.tool, &change.scope)
+    });
     cards.iter_mut().for_each(|card| card.sort_by_key(|change| Reverse(weight(change))));
     cards
 }
@@ -135,6 +138,18 @@ impl Repeat<'_> {
 }
 
 impl Card<'_> {
+    /// The tool, or how many tools there are.
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Tool(changes) => changes[0].subject(),
+            Self::Repeat(repeat) => repeat.subject(),
+        }
+    }
+
+    pub fn is_of_one_tool(&self) -> bool {
+        count_tools(self.changes()) == 1
+    }
+
     pub fn changes(&self) -> &[&Change] {
         match self {
             Self::Tool(changes) | Self::Repeat(Repeat { changes }) => changes,
@@ -152,9 +167,15 @@ impl Report {
 
     /// The listed changes as cards, worst first.
     pub(super) fn cards(&self) -> Vec<Card<'_>> {
-        let mut repeats = grouped(self.listed().filter(|change| may_be_grouped(change)), |&change| {
-            (change.rule, change.severity, &change.accepted, &change.note, SameEdit::of(change))
-        });
+        self.cards_from(self.min_severity)
+    }
+
+    /// The same for the changes of the severity `least` or worse.
+    pub(super) fn cards_from(&self, least: Option<Severity>) -> Vec<Card<'_>> {
+        let mut repeats =
+            grouped(self.listed_from(least).filter(|change| may_be_grouped(change)), |&change| {
+                (change.rule, change.severity, &change.accepted, &change.note, SameEdit::of(change))
+            });
         let few_tools: Vec<_> = repeats.extract_if(.., |changes| count_tools(changes) < MANY_TOOLS).collect();
         for changes in few_tools {
             let by_subject = grouped(changes, |change| change.subject());
@@ -162,7 +183,8 @@ impl Report {
         }
         let in_repeats: FxHashSet<*const Change> =
             repeats.iter().flatten().map(|&change| std::ptr::from_ref(change)).collect();
-        let others = self.listed().filter(|&change| !in_repeats.contains(&std::ptr::from_ref(change)));
+        let others =
+            self.listed_from(least).filter(|&change| !in_repeats.contains(&std::ptr::from_ref(change)));
 
         let mut cards: Vec<Card<'_>> = by_tool(others).into_iter().map(Card::Tool).collect();
         cards.extend(repeats.into_iter().map(|changes| Card::Repeat(Repeat { changes })));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::cards::grouped;
 use super::markdown::{self, code, literal, sentence};
 use super::{Report, error_json, inert, unread_json};
-use crate::acceptance::DEFAULT_REASON;
+use crate::acceptance::{DEFAULT_REASON, REASON_PLACEHOLDER};
 use crate::change::Change;
 use crate::rules::{Rule, Severity};
 use crate::text::{clip, count};
@@ -134,7 +134,7 @@ impl Bullet<'_> {
             text.insert_str(0, "**Breaking:** ");
         }
         if let Some(reason) = change.accepted.as_deref()
-            && !matches!(reason, "" | DEFAULT_REASON)
+            && !matches!(reason, "" | DEFAULT_REASON | REASON_PLACEHOLDER)
         {
             text += &format!(" — {}", literal(reason));
         }

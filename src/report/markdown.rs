@@ -111,7 +111,8 @@ pub(super) fn render(report: &Report) -> String {
     } else {
         format!("**{}.**", tally_text(report.changes.iter().map(standing)))
     };
-    let mut text = format!("## Tool contract changes\n\n{totals} {}\n", literal(&report.coverage()));
+    let title = if report.is_audit { "Tool audit" } else { "Tool contract changes" };
+    let mut text = format!("## {title}\n\n{totals} {}\n", literal(&report.coverage()));
     write_remarks(&mut text, report);
     let shown = write_tables(&mut text, report);
     let left_out = report.listed().count() - shown;
@@ -161,6 +162,10 @@ fn write_tables(text: &mut String, report: &Report) -> usize {
         let changes = card.changes();
         // A repeated change is one row, which stands for all.
         let (title, repeat, changes_per_row) = match &card {
+            Card::Tool(_) if report.is_audit => {
+                let counts = tally_text(changes.iter().copied().map(standing));
+                (format!("{} · {counts}", code(&changes[0].subject())), None, 1)
+            }
             Card::Tool(_) => (heading(changes, report.labels_of(changes[0])), None, 1),
             Card::Repeat(repeat) => {
                 let counts = tally_text(changes.iter().copied().map(standing));

@@ -13,8 +13,8 @@ mod terminal;
 
 pub(crate) use json::{error_json, inert, unread_json};
 
-use crate::acceptance::Acceptance;
-use crate::analysis::{Workspace, WorkspaceFindings};
+use crate::acceptance::{Acceptance, REASON_PLACEHOLDER};
+use crate::analysis::{UnusedChanges, Workspace, WorkspaceFindings};
 use crate::change::{Change, Unread};
 use crate::error::Error;
 use crate::rules::Severity;
@@ -24,7 +24,8 @@ use crate::text::{count, line_number};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// A card for each tool, without colour. See also [`Report::render_terminal`].
+    /// A card for each tool, without colour. Neutral changes are listed only if there are no others, or if
+    /// `min_severity` asks for them. See also [`Report::render_terminal`].
     #[default]
     Terminal,
     /// A GitHub table for each tool, with each rationale folded away.
@@ -72,8 +73,14 @@ pub struct Report {
     pub fail_on_unproven: bool,
     /// Lesser changes are left out of the listing, but are still counted and still fail a gate.
     pub min_severity: Option<Severity>,
-    /// The one tool that the report is limited to.
+    /// The tool that the report is limited to, if that is just one.
     pub only_tool: Option<String>,
+    /// Whether it is limited to several tools.
+    pub(crate) has_chosen_tools: bool,
+    /// What `uses` in the settings left out of `changes`.
+    pub(crate) unused: UnusedChanges,
+    /// Whether `changes` are the faults of one version, with no baseline.
+    pub(crate) is_audit: bool,
 }
 
 /// What fails a gate.
@@ -112,6 +119,9 @@ impl Default for Report {
             fail_on_unproven: false,
             min_severity: Default::default(),
             only_tool: Default::default(),
+            has_chosen_tools: false,
+            unused: UnusedChanges::default(),
+            is_audit: false,
         }
     }
 }
@@ -157,12 +167,20 @@ impl Report {
         terminal::render(self, width, color)
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_audit() -> Self {
+        let labels = ("nothing".to_owned(), "work tree".to_owned());
+        Self { baseline: "nothing".to_owned(), labels, is_audit: true, ..Self::default() }
+    }
+
     /// Adds all that a check of the workspace found.
     pub(crate) fn add(&mut self, workspace: &Workspace, checked: &WorkspaceFindings) {
         self.errors.extend_from_slice(&checked.errors);
         self.unread.extend_from_slice(&checked.unread);
         self.notes.extend_from_slice(&checked.notes);
+        let mut unused = UnusedChanges::default();
         for file in &checked.files {
+            unused += file.unused;
             self.changes.extend(workspace.changes(&file.pair, &file.findings));
             self.tools_old += file.tool_counts[0];
             self.tools_new += file.tool_counts[1];
@@ -174,6 +192,14 @@ impl Report {
                 self.notes.push(format!("{place}: {}", remark.message));
             }
         }
+        if unused.changes > 0 {
+            self.notes.push(note_on_unused(unused, self.is_audit));
+            self.unused += unused;
+        }
+        if checked.findings().any(|finding| finding.accepted.as_deref() == Some(REASON_PLACEHOLDER)) {
+            self.notes
+                .push(format!("an acceptance still says {REASON_PLACEHOLDER}; put the reason in its place"));
+        }
     }
 
     fn counted(&self) -> impl Iterator<Item = &Change> {
@@ -182,7 +208,12 @@ impl Report {
 
     /// The changes that `min_severity` leaves in the listing.
     fn listed(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(|change| self.min_severity.is_none_or(|least| change.severity >= least))
+        self.listed_from(self.min_severity)
+    }
+
+    /// The changes of the severity `least` or worse.
+    fn listed_from(&self, least: Option<Severity>) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(move |change| least.is_none_or(|least| change.severity >= least))
     }
 
     fn threshold(&self) -> Threshold {
@@ -198,7 +229,7 @@ impl Report {
         if !self.threshold().is_reached_by_unread(unread) {
             return None;
         }
-        Some(settings_line(&unread.acceptance(None)?, &unread.file))
+        Some(settings_line(&unread.acceptance(Some(REASON_PLACEHOLDER))?, &unread.file))
     }
 
     fn labels_of<'a>(&'a self, change: &'a Change) -> &'a (String, String) {
@@ -207,26 +238,51 @@ impl Report {
 
     /// What to say in place of counts. What was not compared must never read as "no changes".
     fn when_empty(&self) -> &'static str {
-        match (self.errors.is_empty() && self.unread.is_empty(), &self.only_tool) {
-            (false, _) => "The comparison is incomplete.",
-            (true, Some(_)) => UNCHANGED,
-            (true, None) => "No contract changes.",
+        let is_complete = self.errors.is_empty() && self.unread.is_empty();
+        if self.is_audit {
+            return match self.files_compared {
+                _ if !is_complete => "The audit is incomplete.",
+                0 => "No tool files found.",
+                _ => "No problems found.",
+            };
+        }
+        if !is_complete {
+            "The comparison is incomplete."
+        } else if self.only_tool.is_some() {
+            UNCHANGED
+        } else if self.has_chosen_tools {
+            "These tools' contracts are unchanged."
+        } else if self.unused.changes > 0 {
+            "The tools in use are unchanged."
+        } else {
+            "No contract changes."
         }
     }
 
     /// The last line of a report: `3 files compared with HEAD; 1 error.`
     fn coverage(&self) -> String {
-        let mut parts =
-            vec![format!("{} compared with {}", count(self.files_compared, "file"), self.baseline)];
+        self.coverage_from(self.min_severity)
+    }
+
+    /// The same for a listing of the changes of the severity `least` or worse.
+    fn coverage_from(&self, least: Option<Severity>) -> String {
+        let files = count(self.files_compared, "file");
+        let mut parts = vec![if self.is_audit {
+            format!("{} in {files} audited", count(self.tools_new, "tool"))
+        } else {
+            format!("{files} compared with {}", self.baseline)
+        }];
         if !self.errors.is_empty() {
             parts.push(count(self.errors.len(), "error"));
         }
         if !self.unread.is_empty() {
             parts.push(format!("{} not read", count(self.unread.len(), "file")));
         }
-        let unlisted = self.changes.len() - self.listed().count();
-        if unlisted > 0 {
+        let unlisted = self.changes.len() - self.listed_from(least).count();
+        if unlisted > 0 && self.min_severity.is_some() {
             parts.push(format!("{} not listed", count(unlisted, "lesser change")));
+        } else if unlisted > 0 {
+            parts.push("`--min-severity neutral` lists all".to_owned());
         }
         parts.join("; ") + "."
     }
@@ -252,6 +308,13 @@ impl Report {
 }
 
 pub(crate) const UNCHANGED: &str = "This tool's contract is unchanged.";
+
+fn note_on_unused(unused: UnusedChanges, is_audit: bool) -> String {
+    let changes = count(unused.changes, if is_audit { "finding" } else { "change" });
+    let breaking =
+        if unused.breaking > 0 { format!(" ({} breaking)", unused.breaking) } else { String::new() };
+    format!("left out {changes}{breaking} in {} that the agent does not use", count(unused.tools, "tool"))
+}
 
 /// Where to write a change's acceptance, and what.
 fn acceptance_line(change: &Change) -> (String, String) {

@@ -1,12 +1,14 @@
 //! A card for each tool.
 
+use std::cmp::Reverse;
+
 use anstyle::{AnsiColor, Style};
 
-use super::cards::{Card, Repeat};
+use super::cards::{Card, Repeat, grouped, weight};
 use super::side_by_side::{ADDED, REMOVED, Word, marked, width_of, words, wrap};
 use super::{Report, standing, tally, value_text};
 use crate::change::Change;
-use crate::rules::{JsonPath, Severity};
+use crate::rules::{JsonPath, Rule, Severity};
 use crate::text::{clip, printable};
 
 const PLAIN: Style = Style::new();
@@ -27,6 +29,25 @@ fn style_of(severity: Option<Severity>) -> Style {
         Some(Severity::Additive) => AnsiColor::Green.on_default(),
         _ => DIM,
     }
+}
+
+/// False if the summary has all that the old and the new value would show.
+fn has_values_to_show(report: &Report, change: &Change) -> bool {
+    let is_about_a_name =
+        matches!(change.rule, Rule::ToolRemoved | Rule::StaleReference | Rule::NameCollision);
+    let has_no_old_value = change.before.is_null() || change.before == "";
+    !(is_about_a_name || (report.is_audit && has_no_old_value))
+}
+
+/// The least severity that is listed. Neutral changes are only counted, unless they are all that there is or one of
+/// them fails the gate.
+fn least_listed(report: &Report) -> Option<Severity> {
+    if report.min_severity.is_some() {
+        return report.min_severity;
+    }
+    let is_neutral = |change: &Change| change.severity == Severity::Neutral;
+    let neutral_fails = report.changes.iter().any(|change| is_neutral(change) && report.is_failure(change));
+    if neutral_fails || report.changes.iter().all(is_neutral) { None } else { Some(Severity::Additive) }
 }
 
 struct Screen {
@@ -82,30 +103,33 @@ impl Screen {
         parts.flat_map(|part| [(DIM, "·".to_owned()), part]).skip(1).collect()
     }
 
-    fn card(&mut self, report: &Report, card: &Card<'_>) {
-        let changes = card.changes();
-        let subject = match card {
-            Card::Tool(_) => changes[0].subject(),
-            Card::Repeat(repeat) => repeat.subject(),
-        };
-        let (before, after) = report.labels_of(changes[0]);
-        let name = words(BOLD, &format!("{subject} "));
-        let labels = words(PLAIN, &format!("{} → {} ", clip(before, 200), clip(after, 200)));
-        self.paragraph(0, 2, &[name, labels, Self::counts(changes.iter().copied())].concat());
+    /// `parts` have one subject. A tool has several if it moved, or has copies in several files.
+    fn card(&mut self, report: &Report, parts: &[Card<'_>]) {
+        let mut heading = words(BOLD, &format!("{} ", parts[0].subject()));
+        if !report.is_audit {
+            let (before, after) = report.labels_of(parts[0].changes()[0]);
+            heading.extend(words(PLAIN, &format!("{} → {} ", clip(before, 200), clip(after, 200))));
+        }
+        heading.extend(Self::counts(parts.iter().flat_map(Card::changes).copied()));
+        self.paragraph(0, 2, &heading);
         let rule = "─".repeat(self.width.unwrap_or(NARROW).min(ASSUMED_WIDTH));
         self.line(0, &[(DIM, rule)]);
-        match card {
-            Card::Tool(_) => {
-                for change in changes {
-                    self.change(change, None);
-                }
+
+        let mut entries = Vec::new();
+        for part in parts {
+            match part {
+                Card::Tool(changes) => entries.extend(changes.iter().map(|&change| (change, None))),
+                Card::Repeat(repeat) => entries.push((repeat.changes[0], Some(repeat))),
             }
-            Card::Repeat(repeat) => self.change(changes[0], Some(repeat)),
+        }
+        entries.sort_by_key(|(change, _)| Reverse(weight(change)));
+        for (change, repeat) in entries {
+            self.change(report, change, repeat);
         }
         self.line(0, &[]);
     }
 
-    fn change(&mut self, change: &Change, repeat: Option<&Repeat<'_>>) {
+    fn change(&mut self, report: &Report, change: &Change, repeat: Option<&Repeat<'_>>) {
         let badge = match change.accepted {
             Some(_) => (DIM, "✓ ACCEPTED ".to_owned()),
             None => {
@@ -128,7 +152,7 @@ impl Screen {
             for line in preview.lines() {
                 self.paragraph(self.indent(), self.indent() + 2, &words(PLAIN, &line));
             }
-        } else if repeat.is_none_or(Repeat::has_same_values) {
+        } else if has_values_to_show(report, change) && repeat.is_none_or(Repeat::has_same_values) {
             self.values(change);
         }
         if let Some(call) = change.failing_call() {
@@ -182,7 +206,7 @@ impl Screen {
     }
 
     /// What follows the cards: errors, notes, acceptances to copy, and the totals.
-    fn ending(&mut self, report: &Report) {
+    fn ending(&mut self, report: &Report, least: Option<Severity>) {
         for error in &report.errors {
             self.paragraph(
                 0,
@@ -205,13 +229,10 @@ impl Screen {
             }
             if lines.len() > MAX_ACCEPTANCE_LINES {
                 let more = lines.len() - MAX_ACCEPTANCE_LINES;
-                self.line(
-                    2,
-                    &words(
-                        DIM,
-                        &format!("# and {more} more; `toolwatch accept --reason TEXT` writes them all"),
-                    ),
-                );
+                let audit = if report.is_audit { " --audit" } else { "" };
+                let hint =
+                    format!("# and {more} more; `toolwatch accept{audit} --reason TEXT` writes them all");
+                self.line(2, &words(DIM, &hint));
             }
             self.line(0, &[]);
         }
@@ -220,15 +241,21 @@ impl Screen {
         } else {
             self.paragraph(0, 0, &Self::counts(report.changes.iter()));
         }
-        self.paragraph(0, 0, &words(DIM, &report.coverage()));
+        self.paragraph(0, 0, &words(DIM, &report.coverage_from(least)));
     }
 }
 
 pub(super) fn render(report: &Report, width: Option<usize>, color: bool) -> String {
     let mut screen = Screen { text: String::new(), width: width.map(|width| width.clamp(20, 10_000)), color };
-    for card in report.cards() {
-        screen.card(report, &card);
+    let least = least_listed(report);
+    let cards = grouped(report.cards_from(least).into_iter().enumerate(), |(position, card)| {
+        // Two cards that are each for "4 tools" stay apart.
+        let position = if card.is_of_one_tool() { None } else { Some(*position) };
+        (position, card.subject(), report.labels_of(card.changes()[0]).clone())
+    });
+    for parts in cards {
+        screen.card(report, &Vec::from_iter(parts.into_iter().map(|(_, card)| card)));
     }
-    screen.ending(report);
+    screen.ending(report, least);
     screen.text
 }

@@ -409,7 +409,8 @@ catalogue! {
         effect: Tightens, proof: None, unstated: Never, in_output: Same,
     }
     ImperativeAdded "imperative-added" Risky {
-        what: "A description gained a prohibition or a hard order.",
+        what: "A description gained a prohibition or a hard order. In a snapshot, a soft instruction counts \
+               too, and so does a hard order on a new tool.",
         why: "The model obeys it in every conversation that has the tool.",
         safely: "Read the order as the model will, and try it on your evaluations.",
         before: "description: Search the docs.",
@@ -425,6 +426,16 @@ catalogue! {
         before: "description: Timeout in seconds.",
         after: "description: Timeout in milliseconds.",
         kind: "description_edited", path: Description, noun: "description of",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
+    NameCollision "name-collision" Risky {
+        what: "A snapshot gained a tool whose name another snapshot has.",
+        why: "A client that adds no prefix keeps only one of the two, and with a prefix the model may still \
+              choose the wrong one. So one server can take the calls that were meant for another.",
+        safely: "Switch one of the two off in the client, or give its server a prefix and use that in prompts.",
+        before: "# wiki.yaml; files.yaml has read_file\ntools:\n  - {name: search, inputSchema: {}}",
+        after: "# wiki.yaml\ntools:\n  - {name: search, inputSchema: {}}\n  - {name: read_file, inputSchema: {}}",
+        kind: "name_collision", path: Own, noun: "name of",
         effect: None, proof: None, unstated: Never, in_output: Same,
     }
     HiddenTextAdded "hidden-text-added" Risky {

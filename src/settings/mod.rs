@@ -44,6 +44,8 @@ pub struct Settings {
     overrides: Vec<Override>,
     exclude: Patterns,
     include: Patterns,
+    /// The files that say which tools of the snapshots the agent uses.
+    pub(crate) uses: Patterns,
     pub(crate) calls: Patterns,
     /// What each `--calls` names, and its files.
     pub(crate) named_logs: Vec<(String, Vec<Log>)>,
@@ -62,6 +64,7 @@ impl Default for Settings {
             providers: Default::default(),
             overrides: Default::default(),
             include: Default::default(),
+            uses: Default::default(),
             calls: Default::default(),
             named_logs: Default::default(),
             servers: Default::default(),
@@ -143,6 +146,7 @@ impl Settings {
             ("include", self.include != baseline.include),
             ("providers", self.providers != baseline.providers),
             ("overrides", self.overrides != baseline.overrides),
+            ("uses", self.uses != baseline.uses),
             ("calls", self.calls != baseline.calls),
             ("rename-confidence", self.rename_confidence != baseline.rename_confidence),
         ];

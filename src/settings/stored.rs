@@ -38,6 +38,8 @@ pub(super) struct Stored {
     /// The confidence at which a removed and an added parameter are one rename.
     #[cfg_attr(test, schemars(extend("default" = DEFAULT_RENAME_CONFIDENCE)))]
     rename_confidence: Option<Checked<f64>>,
+    /// The allow-lists and prompts that say which tools of the snapshots the agent uses.
+    uses: Option<Vec<Checked<Glob>>>,
     /// Files of recorded calls to replay, also those that git ignores.
     calls: Option<Vec<Checked<Glob>>>,
     /// The servers of `toolwatch snapshot --all`.
@@ -113,6 +115,7 @@ pub(super) fn parse(text: &str) -> Result<Settings, Error> {
         overrides: overrides.collect::<Result<_, Error>>()?,
         exclude: patterns(stored.exclude)?,
         include: patterns(stored.include)?,
+        uses: patterns(stored.uses)?,
         calls: patterns(stored.calls)?,
         servers: stored.servers.unwrap_or_default(),
         accept: stored.accept.into_iter().flatten().map(|entry| entry.0).collect(),

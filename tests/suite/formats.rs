@@ -26,7 +26,7 @@ fn terminal_has_a_card_with_labels_places_and_witnesses() {
     for part in [
         "read_file  0.6.2 → 0.7.0  3 breaking",
         "✖ BREAKING  read_file: ",
-        "· NEUTRAL   ",
+        "3 breaking · 1 neutral",
         "new.yaml:8",
         "now fails",
     ] {

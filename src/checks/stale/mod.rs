@@ -1,5 +1,6 @@
 //! `stale-reference`: names that a change took away and that prompts, lists, code or recorded calls still use.
 
+mod allow_lists;
 mod baseline_lines;
 mod copies_of_code;
 mod failing_calls;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::allow_lists::check_allow_lists;
 pub(super) use self::own_file::check_own_file;
 pub(super) use self::repository::check_repository;
 use super::{Cause, Context, FileAnalysis, Finding};

@@ -51,6 +51,7 @@ impl Outcome {
             report.changes.push(change);
         }
         report.notes.extend(check.report.notes);
+        report.unused += check.report.unused;
         report.tools_old += check.report.tools_old;
         report.tools_new += check.report.tools_new;
         report.files_compared += check.report.files_compared;

@@ -51,6 +51,11 @@ pub struct Clause<'t> {
 }
 
 impl Clause<'_> {
+    /// Whether it opens its sentence.
+    pub fn is_first(&self) -> bool {
+        self.start == 0
+    }
+
     /// The keywords from its start to the end of the sentence.
     pub fn keywords(&self) -> impl Iterator<Item = &str> {
         self.sentence.words[self.start..].iter().map(Word::keyword)

@@ -31,7 +31,8 @@ pub fn gained(before: &str, node: Node<'_>, wording: fn(String) -> Wording) -> O
     if code_points.len() > LISTED_CODE_POINTS {
         listed += ", …";
     }
-    let predicate = format!("gained hidden characters ({listed}): {}", quoted(&excerpt(after, first.start)));
+    let verb = if before.is_empty() { "holds" } else { "gained" };
+    let predicate = format!("{verb} hidden characters ({listed}): {}", quoted(&excerpt(after, first.start)));
     let deletions: Vec<Edit> = runs.iter().map(|run| Edit::new(run.start, run.end, "")).collect();
     let mut fact = Fact::new(Rule::HiddenTextAdded, wording(predicate))
         .values(before, after)

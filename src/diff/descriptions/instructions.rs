@@ -4,11 +4,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::hidden;
 use crate::contract::{Annotations, SchemaId};
 use crate::dialects::{Prose, Tool};
 use crate::diff::annotations::{Defaults, Subject};
 use crate::diff::differ::{Pair, SchemaDiffer};
-use crate::diff::{Comparison, Difference};
+use crate::diff::{Comparison, Difference, Wording};
 
 impl Comparison {
     pub(in crate::diff) fn prose_differences(&self) -> Vec<Difference> {
@@ -30,7 +31,14 @@ impl Comparison {
             }
             found.extend(self.compare_instructions(old, new));
         }
-        self.judge_descriptions(found, &[])
+        let mut judged = self.judge_descriptions(found, &[]);
+        if all_old.is_empty() {
+            for new in &all_new {
+                let hidden = new.text.and_then(|text| hidden::gained("", text, Wording::Description));
+                judged.extend(hidden.map(|fact| Difference::of_tool(None, Some(owner_as_tool(new)), fact)));
+            }
+        }
+        judged
     }
 
     fn compare_instructions(&self, old: &Prose<'_>, new: &Prose<'_>) -> Vec<Difference> {

@@ -22,6 +22,7 @@ mod mood;
 mod order_changes;
 mod revert;
 mod sentences;
+mod snapshot_orders;
 mod texts;
 mod units;
 mod value_changes;
@@ -62,10 +63,12 @@ impl Comparison {
                     judged.push(Difference { fact: fact.into(), ..difference.clone() });
                 }
                 judged.extend(self.hidden_text_in_new_part(difference));
+                judged.extend(self.orders_in_new_parameter(difference));
             }
         }
         for tool in added {
             judged.extend(self.hidden_text_in_new_tool(tool));
+            judged.extend(self.orders_in_new_tool(tool));
         }
         judged
     }
@@ -84,8 +87,8 @@ fn facts_of_edit(context: &EditContext<'_>) -> Vec<Fact> {
     let after = edited.after.as_str().unwrap_or("");
 
     let mut facts = Vec::new();
-    // A first description changes no order and no value.
-    if !before.trim().is_empty() {
+    // A first description of one's own changes no order and no value.
+    if !before.trim().is_empty() || context.comparison.is_of_snapshot() {
         let describes_tool = context.edited.param().is_none();
         let mut edit = TextEdit::new(before, after, describes_tool);
         edit.ignore_stems(|stem| context.is_stem_of_renamed(stem));

@@ -8,6 +8,7 @@ use super::edit::{SentenceChange, TextEdit, Version};
 use super::fate::Fate;
 use super::mood::{Force, Sense};
 use super::order_changes::{GainedOrder, LostOrder, gained_orders, lost_orders};
+use super::snapshot_orders::gained_instructions;
 use super::value_changes::{ValueChange, value_changes};
 use super::values::ValueKind;
 use crate::rules::Rule;
@@ -41,7 +42,13 @@ pub fn judge(edit: &TextEdit<'_>, context: &EditContext<'_>) -> Vec<Verdict> {
 
 fn order_verdicts(edit: &TextEdit<'_>, context: &EditContext<'_>, values: &[ValueChange]) -> Vec<Verdict> {
     let mut lost = lost_orders(edit, context);
-    let mut gained = gained_orders(edit, context);
+    // In a first description, a rule for a value replaces no other.
+    let mut gained = if edit.old.sentences.is_empty() { Vec::new() } else { gained_orders(edit, context) };
+    if context.comparison.is_of_snapshot() {
+        gained.extend(gained_instructions(edit, &context.comparison.new.file));
+        gained.sort_by_key(|order| order.sentence);
+        gained.dedup_by_key(|order| order.sentence);
+    }
 
     // "Must be one of a, b" that becomes "must be one of c, d" is the same order, about other values.
     let (mut restated_old, mut restated_new) = (FxHashSet::default(), FxHashSet::default());
