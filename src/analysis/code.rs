@@ -109,7 +109,13 @@ impl<'s> Sides<'s> {
                 Ok(Some(source)) => readable.insert(source),
                 _ => readable.insert(Arc::new(Source::new(String::new(), file.path()))),
             }
-            if old.depends_on(file) || current.has_evidence(file) {
+            // A file that had these words and no tool before has none now.
+            let may_gain_tools = current.has_evidence(file)
+                && (!old_project.has_evidence(file)
+                    || current.count_signs(file) > old_project.count_signs(file));
+            let had_tools =
+                old.depends_on(file) || old.unreadable.iter().any(|place| place.site.file == file);
+            if had_tools || may_gain_tools {
                 states.insert(file.path(), State::Failed(error.in_file(file.path())));
             }
         }
@@ -203,15 +209,22 @@ impl<'s> Sides<'s> {
                 continue;
             }
             let [before, after] = projects.map(|project| project.outline(file));
-            if before != after {
-                let why = format!("it may declare tools, since {}", why(0, place));
-                unread.entry(file.path()).or_insert(UnreadFile::edited(
+            if before == after {
+                continue;
+            }
+            let why = format!("it may declare tools, since {}", why(0, place));
+            // A new function or another docstring breaks no call.
+            let entry = if before.signatures.is_subset(&after.signatures) {
+                UnreadFile::notice(file, &why)
+            } else {
+                UnreadFile::edited(
                     file,
                     why,
-                    &format!("{before:?}"),
-                    &format!("{after:?}"),
-                ));
-            }
+                    &format!("{:?}", before.signatures),
+                    &format!("{:?}", after.signatures),
+                )
+            };
+            unread.entry(file.path()).or_insert(entry);
         }
         unread.into_values().collect()
     }

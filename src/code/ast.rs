@@ -2,7 +2,8 @@
 //!
 //! Hashes leave spans out, so that two layouts of the same code hash alike.
 
-use std::hash::{Hash, Hasher};
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use crate::files::{Language, Source};
@@ -28,15 +29,25 @@ pub struct Module {
     pub signs: Vec<usize>,
 }
 
+/// What reflection shows of a module's public functions, classes and tables, as hashes.
+#[derive(Debug, Default, PartialEq)]
+pub struct Outline {
+    pub signatures: BTreeSet<u64>,
+    pub docstrings: BTreeSet<u64>,
+}
+
+fn hash_of(code: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(code)
+}
+
 impl Module {
     pub fn has_signs_in(&self, span: Span) -> bool {
         let first = self.signs.partition_point(|&offset| offset < span.start);
         self.signs.get(first).is_some_and(|&offset| offset < span.end)
     }
 
-    /// A hash of what reflection shows: the names, signatures and docstrings of the public functions and classes.
-    pub fn outline(&self) -> u64 {
-        let mut hasher = rustc_hash::FxHasher::default();
+    pub fn outline(&self) -> Outline {
+        let mut outline = Outline::default();
         let mut open = Vec::new();
         for statement in &self.body {
             if let StatementKind::Expr(Expr { kind: ExprKind::Assign { value, .. }, .. }) = &statement.kind {
@@ -52,13 +63,14 @@ impl Module {
                 ExprKind::Function(function)
                     if function.name.as_ref().is_none_or(|name| !name.kind.starts_with('_')) =>
                 {
-                    (&function.name, &function.parameters, &function.docstring).hash(&mut hasher);
+                    outline.signatures.insert(hash_of((&function.name, &function.parameters)));
+                    outline.docstrings.insert(hash_of(&function.docstring));
                 }
-                ExprKind::Object(_) | ExprKind::List(_) => expr.hash(&mut hasher),
+                ExprKind::Object(_) | ExprKind::List(_) => _ = outline.signatures.insert(hash_of(expr)),
                 _ => {}
             }
         }
-        hasher.finish()
+        outline
     }
 
     pub fn names_used_in(&self, span: Span) -> impl Iterator<Item = &str> {

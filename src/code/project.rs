@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ast::Module;
+use super::ast::{Module, Outline};
 use super::resolve::{Resolution, Resolver};
 use super::survey::{Marks, Survey};
 use super::{lower, signs};
@@ -204,9 +204,14 @@ impl<'p> Project<'p> {
         Some(syntax_error_at(&module, *module.errors.iter().find(|error| !is_old(error)).unwrap_or(last)))
     }
 
-    /// A hash of the file's functions and classes without their bodies.
-    pub fn outline(&self, file: FileId) -> Option<u64> {
-        Some(self.module(file)?.outline())
+    /// The file's functions and classes without their bodies. Empty if there is no such file.
+    pub fn outline(&self, file: FileId) -> Outline {
+        self.module(file).map(|module| module.outline()).unwrap_or_default()
+    }
+
+    /// How many words of the file suggest tools.
+    pub fn count_signs(&self, file: FileId) -> usize {
+        self.module(file).map_or(0, |module| module.signs.len())
     }
 
     pub fn module(&self, file: FileId) -> Option<Arc<Module>> {

@@ -81,7 +81,7 @@ impl Reading {
 
         let mut reading = Self { unseen_uses: frameworks.unseen_uses.get(), ..Self::default() };
         reading.used = evaluator.used.clone();
-        let mut offers = frameworks.offers.borrow().clone();
+        let mut offers = frameworks.kept_offers();
         offers.retain(|offer| !evaluator.is_superseded(offer.run));
         for offer in &mut offers {
             if evaluator.runs[offer.run].entry == EntryPoint::SkippedCode {

@@ -8,11 +8,11 @@ use crate::files::file_name;
 
 /// A project is read only if one of its files shows that it talks to a model.
 const EVIDENCE: &[&str] = &[
-    r"(from|import) (mcp|fastmcp|pydantic_ai|smolagents|strands|google\.adk|langchain\w*|langgraph)\b",
+    r"(from|import) (mcp|fastmcp|pydantic_ai|smolagents|strands|google\.adk|langchain\w*|langgraph|claude_agent_sdk)\b",
     r"from agents(\.\w+)* import",
     r#"["'](@modelcontextprotocol/|@langchain/|@openai/agents|@ai-sdk/|@mastra/|langchain["'/]|fastmcp["']|ai["'])"#,
     r"mark3labs/mcp-go|modelcontextprotocol/go-sdk",
-    r"\.tool\(|\.tool\s*\n|[.@]function_tool|\.registerTool\b",
+    r"\.tool\(|\.tool\s*\n|[.@_]function_tool|\.registerTool\b",
     r"input_schema|inputSchema|[fF]unction_?[dD]eclaration",
     r#"["']parameters["']\s*:|type["']?\s*[:=]\s*["']function["']|parameters:\s*\{\s*type:"#,
 ];

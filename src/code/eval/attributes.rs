@@ -21,6 +21,12 @@ impl<'a> Evaluator<'a> {
             Data::Class(class) => return self.class_attribute(class, name, at),
             Data::Module(module) => self.member(module, name, at),
             Data::Function(function) => self.function_attribute(function, name),
+            // `inspect.Parameter.empty`, `Signature.empty` and `_empty` are one thing.
+            Data::External(external)
+                if external.package == "inspect" && matches!(name, "empty" | "_empty") =>
+            {
+                Some(self.external(external.package, "empty", at))
+            }
             Data::External(external) => {
                 let path = if external.path.is_empty() {
                     name

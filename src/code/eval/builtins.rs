@@ -1,6 +1,7 @@
 //! The functions of each language's standard library that code uses to put tools together.
 
 use super::attributes::WRAPPED;
+use super::calls::PARTIAL;
 use super::collections::View;
 use super::strings::{clean_docstring, dedent};
 use super::value::{Arguments, BUILTINS, Data, Function, TermKind, Value};
@@ -66,10 +67,16 @@ impl<'a> Evaluator<'a> {
         {
             return self.wrap(arguments.at(0)?, outer.at(0)?);
         }
+        if let Some((external, earlier)) = callee.as_external_call()
+            && (external.package, external.path) == ("functools", "partial")
+        {
+            return Some(self.call(earlier.at(0)?, arguments.after_partial(earlier), at));
+        }
         let external = callee.as_external()?;
         let first = arguments.at(0);
         match (external.package, external.path) {
             (BUILTINS, name) => self.call_global(name, callee, arguments, at),
+            ("functools", "partial") => self.partial(callee, arguments, at),
             ("functools", "update_wrapper") => self.wrap(first?, arguments.at(1)?),
             ("typing" | "typing_extensions", "cast") => arguments.at(1),
             ("copy", "copy" | "deepcopy") => self.deep_copy(first?),
@@ -90,13 +97,30 @@ impl<'a> Evaluator<'a> {
     }
 
     fn wrap(&self, wrapper: Value<'a>, wrapped: Value<'a>) -> Option<Value<'a>> {
-        let attributes = self.new_object();
-        if let Some(function) = wrapped.as_function() {
-            attributes.extend(function.attributes);
+        let function = wrapper.as_function()?;
+        if let Some(inner) = wrapped.as_function() {
+            for (name, entry) in inner.attributes.to_vec() {
+                if name != PARTIAL {
+                    function.attributes.insert(name, entry);
+                }
+            }
         }
-        attributes.set(WRAPPED, wrapped);
-        let function = self.heap.functions.alloc(Function { attributes, ..*wrapper.as_function()? });
+        function.attributes.set(WRAPPED, wrapped);
         Some(wrapped.with(Data::Function(function)))
+    }
+
+    /// `functools.partial` of one of the project's functions is a function too, since it may become a tool.
+    fn partial(&self, callee: Value<'a>, arguments: &Arguments<'a>, at: At<'a>) -> Option<Value<'a>> {
+        let Data::Function(function) = arguments.at(0)?.data else { return None };
+        if function.attributes.has(PARTIAL) {
+            return None;
+        }
+        let attributes = self.copy_of(function.attributes);
+        attributes.set(PARTIAL, self.unknown(TermKind::Call(callee, arguments.clone()), at));
+        Some(Value {
+            data: Data::Function(self.heap.functions.alloc(Function { attributes, ..*function })),
+            origin: at,
+        })
     }
 
     fn deep_copy(&mut self, value: Value<'a>) -> Option<Value<'a>> {

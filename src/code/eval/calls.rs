@@ -12,6 +12,22 @@ use crate::files::Language;
 const MAX_RECURSION: usize = 6;
 /// The variable of a method's scope that holds its object, whatever the method calls it.
 pub(super) const RECEIVER: &str = "%receiver";
+/// The attribute of a function that holds the call of `functools.partial` which made it.
+pub const PARTIAL: &str = "%partial";
+
+impl<'a> Arguments<'a> {
+    /// With those that `functools.partial` was given after its function.
+    pub(super) fn after_partial(&self, earlier: &Self) -> Self {
+        let mut keywords = earlier.keywords.clone();
+        keywords.retain(|(name, _)| self.stated(name).is_none());
+        keywords.extend(&self.keywords);
+        Self {
+            positional: earlier.positional.iter().skip(1).chain(&self.positional).copied().collect(),
+            keywords,
+            unknown_keywords: self.unknown_keywords.or(earlier.unknown_keywords),
+        }
+    }
+}
 
 impl<'a> Evaluator<'a> {
     pub fn call(&mut self, callee: Value<'a>, arguments: Arguments<'a>, at: At<'a>) -> Value<'a> {
@@ -140,6 +156,9 @@ impl<'a> Evaluator<'a> {
         mut arguments: Arguments<'a>,
         at: At<'a>,
     ) -> Value<'a> {
+        if let Some((_, earlier)) = function.attributes.get(PARTIAL).and_then(Value::as_external_call) {
+            arguments = arguments.after_partial(earlier);
+        }
         let scope = self.child_scope(function.scope);
         let is_python = scope.language() == Language::Python;
         if let Some(name) = &function.code.receiver {

@@ -115,7 +115,10 @@ impl<'a> Evaluator<'a> {
             (None, "__doc__") => {
                 self.docstring(class.code.docstring.as_ref(), class.scope).unwrap_or(of.with(Data::Null))
             }
-            (None, _) => self.unknown(TermKind::Attribute(of, name), at),
+            (None, _) => {
+                let known = self.observer.attribute(self, of, name, at);
+                known.unwrap_or_else(|| self.unknown(TermKind::Attribute(of, name), at))
+            }
         }
     }
 

@@ -155,7 +155,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn guess_block(&mut self, block: &'a [Statement], outer: &'a Scope<'a>, item: Option<&'a Pattern>) {
-        let Some(first) = block.first() else { return };
+        // Only a statement with signs is noted when it runs.
+        let Some(first) = block.iter().find(|statement| outer.module.has_signs_in(statement.span)) else {
+            return;
+        };
         self.guess(address(first), EntryPoint::SkippedCode, outer.range(first.span), |evaluator, at| {
             let scope = evaluator.child_scope(outer);
             if let Some(item) = item {

@@ -25,6 +25,7 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::build::At;
+pub use self::calls::PARTIAL;
 pub use self::entry_points::EntryPoint;
 use self::entry_points::{Pending, Run};
 pub use self::scope::Scope;
@@ -57,7 +58,7 @@ pub trait Observer<'a> {
         at: At<'a>,
     ) -> Option<Value<'a>>;
 
-    /// An attribute of an unknown value, if the observer knows it.
+    /// An attribute of an unknown value, or one that a class does not state, if the observer knows it.
     fn attribute(
         &self,
         evaluator: &mut Evaluator<'a>,
@@ -154,6 +155,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn loaded_files(&self) -> impl Iterator<Item = FileId> {
         self.modules.keys().copied()
+    }
+
+    /// Whether the current code runs on import, under no unknown condition.
+    pub fn surely_runs(&self) -> bool {
+        self.conditions.is_empty() && matches!(self.runs[self.run].entry, EntryPoint::Module(_))
     }
 
     pub fn spend(&self, steps: usize) {

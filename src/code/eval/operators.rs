@@ -39,8 +39,12 @@ impl<'a> Evaluator<'a> {
         if left.is_same(right) {
             return Some(true);
         }
+        if is_stated_hint(left, right) || is_stated_hint(right, left) {
+            return Some(false);
+        }
         let is_settled = |value: Value<'a>| match value.data {
             Data::Choice(_) => false,
+            Data::External(external) if external.package == "inspect" => true,
             Data::External(external) => {
                 external.package == super::BUILTINS && !external.path.contains(['.', '_'])
             }
@@ -117,6 +121,15 @@ impl<'a> Evaluator<'a> {
             None => self.operation(self.keep(&format!("{operator:?}")), vec![left, right], at),
         }
     }
+}
+
+/// Whether `mark` is `inspect.Parameter.empty`, and `value` is a hint or a default that the code states.
+fn is_stated_hint(value: Value<'_>, mark: Value<'_>) -> bool {
+    let is_empty =
+        mark.as_external().is_some_and(|external| (external.package, external.path) == ("inspect", "empty"));
+    is_empty
+        && (value.external_name().is_some()
+            || matches!(value.as_term(), Some(super::TermKind::Operation("|", _))))
 }
 
 fn arithmetic<'a>(operator: Operator, left: f64, right: f64) -> Option<Data<'a>> {

@@ -61,7 +61,10 @@ fn note_list<'a>(
         if frameworks.raise(item, Standing::Registered) || framework == Framework::Other {
             continue;
         }
-        if let Some(tool) = python_agents::function_tool(evaluator, item, &Arguments::default(), framework) {
+        let options = Arguments::default();
+        let tool = python_agents::function_tool(evaluator, item, &options, framework)
+            .or_else(|| python_agents::model_tool(evaluator, item, &options, framework));
+        if let Some(tool) = tool {
             frameworks.raise(frameworks.declare(evaluator, tool, framework.provider()), Standing::Registered);
         }
     }

@@ -8,6 +8,8 @@ mod call;
 mod offers;
 mod python_agents;
 mod python_mcp;
+mod python_names;
+mod python_outputs;
 mod servers;
 mod shapes;
 mod typescript_agents;
@@ -20,7 +22,7 @@ pub use shapes::{Definition, Layout};
 
 use self::call::Call;
 use super::eval::{Arguments, At, Evaluator, Observer, Value};
-use super::libraries::zod;
+use super::libraries::{inspect, zod};
 use crate::files::{Language, SourceKind};
 
 /// Gives the call's result, if the call is one that it knows.
@@ -44,6 +46,9 @@ impl<'a> Observer<'a> for Frameworks<'a> {
         arguments: &Arguments<'a>,
         at: At<'a>,
     ) -> Option<Value<'a>> {
+        if let Some(result) = inspect::call(evaluator, callee, arguments, at) {
+            return Some(result);
+        }
         let call = Call::of(callee, arguments, at);
         self.note_uncertainty(evaluator, &call);
         let language = SourceKind::of(at.range.file.path()).language()?;
@@ -57,7 +62,7 @@ impl<'a> Observer<'a> for Frameworks<'a> {
         name: &str,
         at: At<'a>,
     ) -> Option<Value<'a>> {
-        zod::attribute(evaluator, of, name, at)
+        zod::attribute(evaluator, of, name, at).or_else(|| inspect::attribute(evaluator, of, name, at))
     }
 
     fn is_instance(&self, evaluator: &mut Evaluator<'a>, value: Value<'a>, class: Value<'a>) -> Option<bool> {

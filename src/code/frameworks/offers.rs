@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::Call;
+use super::python_names::ServerNames;
 use super::servers;
 use crate::code::eval::{At, Data, Evaluator, Object, TermKind, Value};
 use crate::text::FileId;
@@ -50,6 +51,7 @@ pub struct Frameworks<'a> {
     /// The offer that declared a tool, by the identity of each value that stands for the tool.
     declarations: RefCell<FxHashMap<usize, usize>>,
     declaring_files: RefCell<FxHashSet<FileId>>,
+    pub(super) names: ServerNames<'a>,
     pub mounts: RefCell<Vec<Mount<'a>>>,
     /// The servers, each with the function that answers its `tools/list`.
     list_handlers: RefCell<Vec<(Value<'a>, Value<'a>)>>,
@@ -77,6 +79,17 @@ pub(super) fn tool_object<'a>(
 impl<'a> Frameworks<'a> {
     fn declaration(&self, value: Value<'a>) -> Option<usize> {
         self.declarations.borrow().get(&value.identity()?).copied()
+    }
+
+    /// Without those that their server dropped.
+    pub fn kept_offers(&self) -> Vec<Offer<'a>> {
+        let mut kept = Vec::new();
+        for (position, &offer) in self.offers.borrow().iter().enumerate() {
+            if !self.names.is_dropped(position) {
+                kept.push(offer);
+            }
+        }
+        kept
     }
 
     pub(super) fn is_declared(&self, value: Value<'a>) -> bool {

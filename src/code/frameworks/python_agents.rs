@@ -2,10 +2,12 @@
 
 use super::call::Call;
 use super::offers::{Frameworks, Standing, tool_object};
-use crate::code::eval::{Arguments, Class, Data, Evaluator, TermKind, Value};
+use crate::code::eval::{Arguments, At, Class, Data, Evaluator, TermKind, Value};
 use crate::code::libraries::Schema;
 use crate::code::libraries::pydantic::{Field, Hint, Types};
-use crate::code::libraries::signature::{Description, Optional, ParameterDocs, Signature, Style};
+use crate::code::libraries::signature::{
+    Description, Optional, ParameterDocs, Signature, Style, input_of_fields,
+};
 use crate::code::libraries::strict::make_strict;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +24,11 @@ pub(super) enum Framework {
 
 const PARSED: Style =
     Style { description: Description::Summary, parameter_docs: ParameterDocs::Fallback, ..Style::PLAIN };
+const LANGCHAIN_PARSED: Style = Style {
+    description: Description::Before(&["Args:", "Returns:", "Example:"]),
+    parameter_docs: ParameterDocs::Preferred,
+    ..Style::PLAIN
+};
 
 impl Framework {
     pub(super) fn of_package(package: &str) -> Self {
@@ -50,9 +57,11 @@ impl Framework {
                     "RunContext",
                 ],
                 hidden_names: &["run_manager", "callbacks"],
-                ..if options.flag("parse_docstring") == Some(true) { PARSED } else { Style::PLAIN }
+                uses_aliases: false,
+                ..if options.flag("parse_docstring") == Some(true) { LANGCHAIN_PARSED } else { Style::PLAIN }
             },
             Self::OpenAiAgents if options.flag("use_docstring_info") == Some(false) => Style {
+                description: Description::Absent,
                 reads_annotated_text: true,
                 hidden_types: &["RunContextWrapper", "ToolContext"],
                 ..Style::PLAIN
@@ -64,7 +73,7 @@ impl Framework {
                 ..PARSED
             },
             Self::PydanticAi => Style {
-                description: Description::SummaryAndReturns,
+                description: Description::NotesAndReturns,
                 hidden_types: &["RunContext"],
                 optional: Optional::FieldIsDefault,
                 is_closed: true,
@@ -74,9 +83,15 @@ impl Framework {
             Self::Adk => {
                 Style { hidden_types: &["ToolContext"], hidden_names: &["tool_context"], ..Style::PLAIN }
             }
-            Self::Smolagents => Style { optional: Optional::EitherIsBoth, ..PARSED },
+            Self::Smolagents => Style {
+                description: Description::Before(&["Args:", "Returns:", "Raises:"]),
+                optional: Optional::EitherIsBoth,
+                ..PARSED
+            },
             Self::Strands => Style {
-                description: Description::WithoutParameters,
+                description: Description::WithoutArgs,
+                parameter_docs: ParameterDocs::FallbackOrName,
+                hidden_types: &["ToolContext"],
                 reads_annotated_text: true,
                 hidden_names: if options.keyword("context").is_some() {
                     &["agent", "tool_context"]
@@ -114,19 +129,21 @@ pub(super) fn call<'a>(
     call: &Call<'a>,
 ) -> Option<Value<'a>> {
     if let Some(receiver) = call.receiver {
-        if matches!(call.name, "model_json_schema" | "schema") {
-            let mut types = Types::new(evaluator);
-            let is_model = receiver.as_class().is_some() || receiver.external_name() == Some("create_model");
-            let schema = is_model.then(|| types.schema(receiver))?;
-            return Some(types.finish(schema).value());
-        }
-        if !matches!(call.name, "tool" | "tool_plain" | "add_function") {
-            return None;
-        }
-        let (function, options) = call.function_and_options()?;
-        let tool = function_tool(evaluator, function, &options, Framework::PydanticAi)?;
-        frameworks.raise(frameworks.declare(evaluator, tool, None), Standing::Registered);
-        return Some(function);
+        return method_call(frameworks, evaluator, call, receiver);
+    }
+    if (call.package(), call.name) == ("openai", "pydantic_function_tool") {
+        let tool = model_tool(
+            evaluator,
+            call.arguments.keyword_or_at("model", 0)?,
+            &call.arguments,
+            Framework::OpenAiAgents,
+        )?;
+        return Some(frameworks.declare(evaluator, tool, Some("openai")));
+    }
+    if (call.package(), call.name) == ("claude_agent_sdk", "tool") {
+        evaluator.mark_as_handler(call.decorated?);
+        let tool = claude_tool(evaluator, call)?;
+        return Some(frameworks.declare(evaluator, tool, None));
     }
     let makes_tool = matches!(
         call.name,
@@ -153,36 +170,150 @@ pub(super) fn call<'a>(
         && path.split('.').any(|part| part == "Tool")
         && options.keyword("args_schema").is_none();
     let tool = if takes_one_string {
-        one_string_tool(evaluator, &options, call)
+        let (name, description) = (options.keyword_or_at("name", 0), options.keyword_or_at("description", 1));
+        one_string_tool(evaluator, name, description, "__arg1", call.at)
     } else {
         function_tool(evaluator, function, &options, framework)?
     };
     Some(frameworks.declare(evaluator, tool, framework.provider()))
 }
 
-/// LangChain's `Tool(name, func, description)`.
-fn one_string_tool<'a>(evaluator: &Evaluator<'a>, options: &Arguments<'a>, call: &Call<'a>) -> Value<'a> {
-    let input = Schema::object(evaluator, call.at);
+fn method_call<'a>(
+    frameworks: &Frameworks<'a>,
+    evaluator: &mut Evaluator<'a>,
+    call: &Call<'a>,
+    receiver: Value<'a>,
+) -> Option<Value<'a>> {
+    match call.name {
+        "model_json_schema" | "schema" => {
+            let is_model = receiver.as_class().is_some() || receiver.external_name() == Some("create_model");
+            is_model.then(|| schema_of_type(evaluator, receiver).value())
+        }
+        "json_schema" if receiver.external_name() == Some("TypeAdapter") => {
+            Some(schema_of_type(evaluator, receiver.as_external_call()?.1.at(0)?).value())
+        }
+        "tool" | "tool_plain" | "add_function" => {
+            let (function, options) = call.function_and_options()?;
+            let tool = function_tool(evaluator, function, &options, Framework::PydanticAi)?;
+            frameworks.raise(frameworks.declare(evaluator, tool, None), Standing::Registered);
+            Some(function)
+        }
+        // An agent of OpenAI's that another agent calls.
+        "as_tool" if call.arguments.keyword("parameters").is_none() => {
+            let name = call.arguments.keyword("tool_name")?;
+            let description = call.arguments.keyword("tool_description");
+            let tool = one_string_tool(evaluator, Some(name), description, "input", call.at);
+            Some(frameworks.declare(evaluator, tool, None))
+        }
+        _ => None,
+    }
+}
+
+fn one_string_tool<'a>(
+    evaluator: &Evaluator<'a>,
+    name: Option<Value<'a>>,
+    description: Option<Value<'a>>,
+    parameter: &'a str,
+    at: At<'a>,
+) -> Value<'a> {
+    let input = Schema::object(evaluator, at);
     input.add_property(
-        Value { data: Data::Text("__arg1"), origin: call.at },
-        Schema::of_type(evaluator, "string", call.at),
+        Value { data: Data::Text(parameter), origin: at },
+        Schema::of_type(evaluator, "string", at),
         true,
     );
+    tool_object(
+        evaluator,
+        &[("name", name), ("description", description), ("inputSchema", Some(input.value()))],
+        at,
+    )
+}
+
+/// The Claude Agent SDK's `@tool(name, description, schema)`, whose schema may be a dict of Python types.
+fn claude_tool<'a>(evaluator: &mut Evaluator<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+    let stated = call.arguments.keyword_or_at("input_schema", 2)?;
+    let input = match stated.as_object() {
+        Some(hints) if !(hints.has("type") && hints.has("properties")) => {
+            let input = Schema::object(evaluator, stated.origin);
+            for (name, entry) in hints.to_vec() {
+                let name = Value { data: Data::Text(name), origin: entry.key };
+                input.add_property(name, schema_of_type(evaluator, entry.value), true);
+            }
+            for &unknown in hints.unknown_entries.borrow().iter() {
+                input.add_unknown_properties(unknown);
+            }
+            input
+        }
+        _ => stated_input(evaluator, stated, Framework::Other),
+    };
     let entries = [
-        ("name", options.keyword_or_at("name", 0)),
-        ("description", options.keyword_or_at("description", 1)),
+        ("name", call.arguments.keyword_or_at("name", 0)),
+        ("description", call.arguments.keyword_or_at("description", 1)),
         ("inputSchema", Some(input.value())),
     ];
-    tool_object(evaluator, &entries, call.at)
+    Some(tool_object(evaluator, &entries, call.at))
+}
+
+fn schema_of_type<'a>(evaluator: &mut Evaluator<'a>, hint: Value<'a>) -> Schema<'a> {
+    let mut types = Types::new(evaluator);
+    let schema = types.schema(hint);
+    types.finish(schema)
 }
 
 /// A model class, or a JSON Schema as it is.
-fn stated_input<'a>(evaluator: &mut Evaluator<'a>, stated: Value<'a>) -> Schema<'a> {
-    Schema::at(stated).unwrap_or_else(|| {
-        let mut types = Types::new(evaluator);
-        let schema = types.schema(stated);
-        types.finish(schema)
-    })
+fn stated_input<'a>(evaluator: &mut Evaluator<'a>, stated: Value<'a>, framework: Framework) -> Schema<'a> {
+    match stated.data {
+        Data::Object(object) => {
+            // Strands wraps a schema as Bedrock does.
+            let schema = object.get("json").and_then(Value::as_object).unwrap_or(object);
+            Schema { keywords: evaluator.copy_of(schema), origin: stated.origin }
+        }
+        Data::Class(class) if framework == Framework::LangChain => {
+            input_of_fields(evaluator, class, &framework.style(&Arguments::default()), stated.origin)
+        }
+        _ => schema_of_type(evaluator, stated),
+    }
+}
+
+/// A model class that is given to a model as a tool, with the class's name and docstring.
+pub(super) fn model_tool<'a>(
+    evaluator: &mut Evaluator<'a>,
+    model: Value<'a>,
+    options: &Arguments<'a>,
+    framework: Framework,
+) -> Option<Value<'a>> {
+    let class = model.as_class()?;
+    if !Types::new(evaluator).is_model(class) {
+        return None;
+    }
+    let at = evaluator.origin(class.range);
+    let input = schema_of_type(evaluator, model);
+    let description = options.keyword("description").or(input.keywords.remove("description"));
+    let name = options.keyword("name").unwrap_or(Value { data: Data::Text(&class.code.name), origin: at });
+    let is_strict = framework == Framework::OpenAiAgents;
+    Some(finish_tool(evaluator, [Some(name), description], input, framework, is_strict, at))
+}
+
+fn finish_tool<'a>(
+    evaluator: &mut Evaluator<'a>,
+    [name, description]: [Option<Value<'a>>; 2],
+    input: Schema<'a>,
+    framework: Framework,
+    is_strict: bool,
+    at: At<'a>,
+) -> Value<'a> {
+    let mut entries = vec![("name", name), ("description", description)];
+    if is_strict {
+        make_strict(evaluator, input, false);
+        entries.push(("strict", Some(Value { data: Data::Bool(true), origin: at })));
+    }
+    if framework == Framework::OpenAiAgents {
+        entries.push(("type", Some(Value { data: Data::Text("function"), origin: at })));
+        entries.push(("parameters", Some(input.value())));
+    } else {
+        entries.push(("inputSchema", Some(input.value())));
+    }
+    tool_object(evaluator, &entries, at)
 }
 
 pub(super) fn function_tool<'a>(
@@ -195,36 +326,21 @@ pub(super) fn function_tool<'a>(
     evaluator.mark_as_handler(function);
     let style = framework.style(options);
     let first_of = |keywords: &[&str]| keywords.iter().find_map(|keyword| options.keyword(keyword));
-    let mut description =
-        first_of(&["description", "description_override"]).or(signature.description(evaluator, &style));
     let input = match first_of(&["args_schema", "inputSchema", "fn_schema"]) {
-        Some(stated) => {
-            let input = stated_input(evaluator, stated);
-            description = description.or(input.keywords.remove("description"));
-            input
-        }
+        Some(stated) => stated_input(evaluator, stated, framework),
         None => signature.input(evaluator, &style, &[]),
     };
-    let is_strict = framework == Framework::OpenAiAgents && options.flag("strict_mode") != Some(false);
-    if is_strict {
-        make_strict(evaluator, input, false);
+    let description = first_of(&["description", "description_override"])
+        .or(signature.description(evaluator, &style))
+        .or(input.keywords.get("description"));
+    if framework != Framework::PydanticAi {
+        input.keywords.remove("description");
     }
-    let entries = [
-        (
-            "name",
-            first_of(&["name", "name_override"])
-                .or(options.at(0).filter(|first| first.as_text().is_some()))
-                .or(signature.name),
-        ),
-        ("description", description),
-        (
-            if framework == Framework::OpenAiAgents { "parameters" } else { "inputSchema" },
-            Some(input.value()),
-        ),
-        ("type", (framework == Framework::OpenAiAgents).then_some(function.with(Data::Text("function")))),
-        ("strict", is_strict.then_some(Value { data: Data::Bool(true), origin: signature.origin })),
-    ];
-    Some(tool_object(evaluator, &entries, signature.origin))
+    let positional_name =
+        options.at(0).filter(|first| first.as_text().is_some() || first.as_term().is_some());
+    let name = first_of(&["name", "name_override"]).or(positional_name).or(signature.name);
+    let is_strict = framework == Framework::OpenAiAgents && options.flag("strict_mode") != Some(false);
+    Some(finish_tool(evaluator, [name, description], input, framework, is_strict, signature.origin))
 }
 
 /// The tool that an instance of a subclass of LangChain's `BaseTool` or smolagents' `Tool` is.
@@ -233,6 +349,16 @@ pub(super) fn instance<'a>(
     instance: Value<'a>,
     class: &'a Class<'a>,
 ) -> Option<Value<'a>> {
+    if let Some(base) = evaluator.external_base(class, &["FunctionTool"])
+        && Framework::of_package(base.package) == Framework::Adk
+    {
+        return function_tool(
+            evaluator,
+            instance.as_object()?.get("func")?,
+            &Arguments::default(),
+            Framework::Adk,
+        );
+    }
     let base = evaluator.external_base(class, &["BaseTool", "StructuredTool", "Tool"])?;
     let at = evaluator.origin(class.range);
     let mut member = |name: &'a str| {
@@ -252,7 +378,7 @@ pub(super) fn instance<'a>(
     let input = match (base.package, stated) {
         ("smolagents", _) => smolagents_input(evaluator, inputs?),
         (_, Some(stated)) => {
-            let input = stated_input(evaluator, stated);
+            let input = stated_input(evaluator, stated, Framework::of_package(base.package));
             input.keywords.remove("description");
             input
         }

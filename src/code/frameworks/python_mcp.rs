@@ -2,23 +2,27 @@
 
 use super::call::Call;
 use super::offers::{Frameworks, Mount, tool_object};
+use super::python_outputs::output_schema;
 use super::servers::Server;
-use crate::code::eval::{Arguments, Data, Evaluator, TermKind, Value};
+use crate::code::eval::{Arguments, Evaluator, External, TermKind, Value};
 use crate::code::libraries::Schema;
-use crate::code::libraries::pydantic::{Hint, Types};
 use crate::code::libraries::signature::{Description, ParameterDocs, Signature, Style};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Library {
+pub(super) enum Library {
+    Sdk1,
+    /// Version 2 and later.
     Sdk,
     FastMcp2,
     /// Version 3 and later.
     FastMcp,
 }
 
-const SDK: Style = Style { hidden_types: &["Context"], untyped: Some("str"), ..Style::PLAIN };
+const SDK: Style =
+    Style { hidden_types: &["Context", "Resolve"], untyped: Some("str"), shows_rest: true, ..Style::PLAIN };
 const FASTMCP_2: Style = Style {
     reads_annotated_text: true,
+    closes_models: false,
     hidden_types: &[
         "Context",
         "Depends",
@@ -34,25 +38,11 @@ const FASTMCP_2: Style = Style {
 };
 const FASTMCP: Style = Style {
     description: Description::Summary,
-    parameter_docs: ParameterDocs::Fallback,
+    parameter_docs: ParameterDocs::FallbackByAlias,
     is_closed: true,
+    closes_models: true,
     ..FASTMCP_2
 };
-
-/// A function that returns one of these sends content, and has no output schema.
-const CONTENT_TYPES: &[&str] = &[
-    "CallToolResult",
-    "ToolResult",
-    "TextContent",
-    "ImageContent",
-    "AudioContent",
-    "EmbeddedResource",
-    "ResourceLink",
-    "ContentBlock",
-    "Image",
-    "Audio",
-    "File",
-];
 
 pub(super) fn call<'a>(
     frameworks: &Frameworks<'a>,
@@ -67,10 +57,19 @@ pub(super) fn call<'a>(
     {
         return None;
     }
-    let is_fastmcp =
-        server.as_ref().map_or(frameworks.has_met_fastmcp.get(), |server| server.class.package == "fastmcp");
     match call.name {
-        "tool" | "add_tool" => add_tool(frameworks, evaluator, call, receiver, is_fastmcp),
+        "tool" | "add_tool" => {
+            let library = match &server {
+                Some(server) => library(evaluator, server.class, call),
+                None if frameworks.has_met_fastmcp.get() => fastmcp_version(evaluator, call),
+                None => sdk_version(evaluator, call),
+            };
+            add_tool(frameworks, evaluator, call, receiver, library)
+        }
+        "remove_tool" => {
+            frameworks.names.remove(evaluator, receiver, call.arguments.keyword_or_at("name", 0)?.as_text()?);
+            None
+        }
         "list_tools" => {
             frameworks.defer_list_handler(evaluator, receiver, call.decorated?);
             call.decorated
@@ -107,12 +106,17 @@ fn function_call<'a>(
         && !call.external?.path.contains("Resource")
     {
         let (function, options) = call.function_and_options()?;
-        let tool = function_tool(evaluator, function, &options, library(evaluator, is_fastmcp, call))?;
+        let tool = function_tool(evaluator, function, &options, library(evaluator, call.external?, call))?;
         return Some(frameworks.declare(evaluator, tool, Some("mcp")));
     }
     let server = evaluator.unknown(TermKind::Call(call.callee, call.arguments.clone()), call.at);
     Server::of(evaluator, server)?;
     frameworks.has_met_fastmcp.set(frameworks.has_met_fastmcp.get() || is_fastmcp);
+    // Its tools are the routes of an API.
+    if matches!(call.name, "from_openapi" | "from_fastapi") {
+        let routes = call.arguments.keyword("route_maps").into_iter().collect();
+        frameworks.register(evaluator, server, evaluator.operation(call.name, routes, call.at), call.at);
+    }
     if let Some(handler) = call.arguments.keyword("on_list_tools") {
         frameworks.defer_list_handler(evaluator, server, handler);
     }
@@ -121,19 +125,34 @@ fn function_call<'a>(
     }
     for item in call.arguments.keyword("tools").map(|tools| evaluator.items(tools)).unwrap_or_default() {
         let tool =
-            function_tool(evaluator, item, &Arguments::default(), library(evaluator, is_fastmcp, call));
+            function_tool(evaluator, item, &Arguments::default(), library(evaluator, call.external?, call));
         frameworks.register(evaluator, server, tool.unwrap_or(item), call.at);
     }
     Some(server)
 }
 
-fn library<'a>(evaluator: &Evaluator<'a>, is_fastmcp: bool, call: &Call<'a>) -> Library {
-    if !is_fastmcp {
-        return Library::Sdk;
+/// The library that a name belongs to.
+fn library<'a>(evaluator: &Evaluator<'a>, name: &External<'a>, call: &Call<'a>) -> Library {
+    if name.package == "fastmcp" {
+        fastmcp_version(evaluator, call)
+    } else if name.path.contains("FastMCP") || name.path.contains("fastmcp") {
+        Library::Sdk1
+    } else {
+        Library::Sdk
     }
+}
+
+fn fastmcp_version<'a>(evaluator: &Evaluator<'a>, call: &Call<'a>) -> Library {
     match evaluator.project.major_version(call.at.range.file, "fastmcp") {
         Some(..=2) => Library::FastMcp2,
         _ => Library::FastMcp,
+    }
+}
+
+fn sdk_version<'a>(evaluator: &Evaluator<'a>, call: &Call<'a>) -> Library {
+    match evaluator.project.major_version(call.at.range.file, "mcp") {
+        Some(..=1) => Library::Sdk1,
+        _ => Library::Sdk,
     }
 }
 
@@ -142,7 +161,7 @@ fn add_tool<'a>(
     evaluator: &mut Evaluator<'a>,
     call: &Call<'a>,
     server: Value<'a>,
-    is_fastmcp: bool,
+    library: Library,
 ) -> Option<Value<'a>> {
     let Some((function, options)) = call.function_and_options() else {
         // Without a function, `tool(name)` only makes a decorator.
@@ -157,10 +176,14 @@ fn add_tool<'a>(
         evaluator.mark_as_handler(function);
         return Some(function);
     }
-    let library = library(evaluator, is_fastmcp, call);
     for option in function.options() {
-        let tool = function_tool(evaluator, option, &options, library);
-        frameworks.register(evaluator, server, tool.unwrap_or(option), call.at);
+        let tool = function_tool(evaluator, option, &options, library).unwrap_or(option);
+        let position = frameworks.offers.borrow().len();
+        frameworks.register(evaluator, server, tool, call.at);
+        if let Some(name) = tool.as_object().and_then(|tool| tool.get("name")?.as_text()) {
+            let keeps_first = matches!(library, Library::Sdk1 | Library::Sdk);
+            frameworks.names.add(evaluator, server, name, position, keeps_first);
+        }
     }
     Some(function)
 }
@@ -174,7 +197,7 @@ fn function_tool<'a>(
     let signature = Signature::of(evaluator, function.as_function()?);
     evaluator.mark_as_handler(function);
     let style = match library {
-        Library::Sdk => SDK,
+        Library::Sdk1 | Library::Sdk => SDK,
         Library::FastMcp2 => FASTMCP_2,
         Library::FastMcp => FASTMCP,
     };
@@ -205,41 +228,4 @@ fn first_known<'a>(stated: Option<Value<'a>>, own: Option<Value<'a>>) -> Option<
         value.options().iter().any(|option| matches!(option.as_term(), Some(TermKind::Parameter(..))))
     };
     stated.filter(|stated| !is_parameter(stated)).or(own)
-}
-
-fn output_schema<'a>(evaluator: &mut Evaluator<'a>, hint: Value<'a>, library: Library) -> Option<Schema<'a>> {
-    let members = Hint::of(hint).members();
-    let is_content = |member: &Value<'a>| {
-        let items = match member.as_term() {
-            Some(TermKind::Index(_, items)) if library != Library::Sdk => Hint::of(*items).members(),
-            _ => Vec::new(),
-        };
-        items
-            .iter()
-            .chain([member])
-            .any(|one| one.external_name().is_some_and(|name| CONTENT_TYPES.contains(&name)))
-    };
-    let bare_name = Hint::of(hint).inner.as_external().map(|external| external.name());
-    let has_none = match (library, bare_name) {
-        (_, Some("Any" | "object")) => true,
-        (Library::Sdk, Some("dict" | "Dict" | "list" | "List" | "tuple"))
-        | (Library::FastMcp, Some("list" | "List")) => true,
-        _ => library != Library::Sdk && hint.is_nullish(),
-    };
-    if has_none || members.iter().any(is_content) {
-        return None;
-    }
-    let mut types = Types::new(evaluator);
-    (types.is_output, types.uses_aliases) = (true, library != Library::FastMcp);
-    let schema = types.schema(hint);
-    // The SDK takes only the built-in `dict[str, T]` for an object, and wraps `typing.Dict`.
-    let is_wrapped_dict = library == Library::Sdk && hint.external_name() == Some("Dict");
-    if (schema.type_name() == Some("object") && !is_wrapped_dict)
-        || (members.len() == 1 && schema.keywords.has_unknown_entries())
-    {
-        return Some(types.finish(schema));
-    }
-    let wrapper = Schema::object(types.evaluator, hint.origin);
-    wrapper.add_property(hint.with(Data::Text("result")), schema, true);
-    Some(types.finish(wrapper))
 }

@@ -1,7 +1,7 @@
 //! What `Field(…)`, `Annotated` and a default say of one field or parameter.
 
 use super::Hint;
-use crate::code::eval::{Arguments, Data, Evaluator, Value};
+use crate::code::eval::{Arguments, Data, Evaluator, TermKind, Value};
 use crate::code::libraries::Schema;
 
 pub struct Field<'a> {
@@ -12,6 +12,7 @@ pub struct Field<'a> {
     plain_default: Option<Value<'a>>,
     /// Whether the default's place holds a `Field(…)`.
     pub has_field_as_default: bool,
+    written_default: Option<Value<'a>>,
 }
 
 fn field_call<'a>(value: Value<'a>) -> Option<&'a Arguments<'a>> {
@@ -26,7 +27,18 @@ impl<'a> Field<'a> {
         let default_call = default.and_then(field_call);
         calls.extend(default_call);
         let plain_default = if default_call.is_some() { None } else { default };
-        Self { hint, calls, plain_default, has_field_as_default: default_call.is_some() }
+        Self {
+            hint,
+            calls,
+            plain_default,
+            has_field_as_default: default_call.is_some(),
+            written_default: default,
+        }
+    }
+
+    /// The notes and the default, as they are written.
+    pub fn sources(&self) -> Vec<Value<'a>> {
+        [&self.hint.notes, self.written_default.as_slice()].concat()
     }
 
     pub fn option(&self, name: &str) -> Option<Value<'a>> {
@@ -39,7 +51,7 @@ impl<'a> Field<'a> {
             self.calls.iter().rev().filter_map(|arguments| arguments.stated("default").or(arguments.at(0)));
         self.plain_default
             .or_else(|| stated.next())
-            .filter(|default| default.external_name() != Some("Ellipsis"))
+            .filter(|default| !matches!(default.external_name(), Some("Ellipsis" | "PydanticUndefined")))
     }
 
     pub fn is_required(&self) -> bool {
@@ -58,11 +70,8 @@ impl<'a> Field<'a> {
 
     /// The text of `Annotated[T, "text"]`, which some frameworks take for a description.
     pub fn annotated_text(&self) -> Option<Value<'a>> {
-        let is_text = |note: &Value<'a>| {
-            note.as_text().is_some()
-                || matches!(note.as_term(), Some(crate::code::eval::TermKind::Template(_)))
-        };
-        self.hint.notes.iter().copied().find(is_text)
+        let mut notes = self.hint.notes.iter().copied();
+        notes.find(|note| note.as_text().is_some() || matches!(note.as_term(), Some(TermKind::Template(_))))
     }
 
     /// Adds the constraints and notes, but not the default.

@@ -6,20 +6,35 @@ mod scalars;
 
 pub use fields::Field;
 
+use self::models::Config;
 use super::Schema;
 use crate::code::eval::{Class, Data, Evaluator, Object, TermKind, Value};
 
 /// Reads the types of one schema.
 pub struct Types<'e, 'a> {
     pub evaluator: &'e mut Evaluator<'a>,
-    /// An output has serialization aliases, and leaves out the excluded fields.
-    pub is_output: bool,
-    pub uses_aliases: bool,
+    pub mode: Mode,
+    /// Whether `extra="forbid"` shows in the schema.
+    pub closes_models: bool,
+    /// The settings of the model that is being read. A dataclass or a `TypedDict` in it takes them on.
+    config: Config<'a>,
+    /// Each type variable of the open models, with its type. Later ones win.
+    type_arguments: Vec<(Value<'a>, Value<'a>)>,
     /// The models that are being read, to tell those that hold themselves.
     open: Vec<&'a Class<'a>>,
     recursive: Vec<&'a Class<'a>>,
     definitions: &'a Object<'a>,
     depth: usize,
+}
+
+/// What a schema is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Validation,
+    /// It has the computed fields, and lacks the excluded ones.
+    Serialization,
+    /// As that, with aliases only in a model that asks for them.
+    SerializationByName,
 }
 
 /// A hint without its `Annotated`, `Required` and `NotRequired`, and what those said.
@@ -30,7 +45,7 @@ pub struct Hint<'a> {
 }
 
 /// `list[str]` gives `list` and `[str]`.
-fn generic<'a>(hint: Value<'a>) -> Option<(&'a str, Vec<Value<'a>>)> {
+pub fn generic<'a>(hint: Value<'a>) -> Option<(&'a str, Vec<Value<'a>>)> {
     let TermKind::Index(of, index) = hint.as_term()? else { return None };
     Some((of.as_external()?.name(), index.as_items().unwrap_or(vec![*index])))
 }
@@ -77,8 +92,10 @@ impl<'e, 'a> Types<'e, 'a> {
         let definitions = evaluator.new_object();
         Self {
             evaluator,
-            is_output: false,
-            uses_aliases: true,
+            mode: Mode::Validation,
+            closes_models: true,
+            config: Config::default(),
+            type_arguments: Vec::new(),
             open: Vec::new(),
             recursive: Vec::new(),
             definitions,
@@ -110,6 +127,20 @@ impl<'e, 'a> Types<'e, 'a> {
         schema
     }
 
+    /// Whether the hint is a model that does not hold itself.
+    pub fn is_flat_model(&mut self, hint: Value<'a>) -> bool {
+        let class = match hint.as_term() {
+            Some(TermKind::Index(of, _)) => of.as_class(),
+            _ => hint.as_class(),
+        };
+        let Some(class) = class else { return false };
+        if !self.is_model(class) {
+            return false;
+        }
+        self.schema(hint);
+        !self.recursive.iter().any(|other| std::ptr::eq(*other, class))
+    }
+
     /// Without the hint's notes.
     pub fn bare_schema(&mut self, hint: &Hint<'a>) -> Schema<'a> {
         let (members, origin) = (hint.members(), hint.inner.origin);
@@ -130,6 +161,13 @@ impl<'e, 'a> Types<'e, 'a> {
             };
         }
         let hint = members.first().copied().unwrap_or(hint.inner);
+        if let Some(position) = self.type_arguments.iter().rposition(|(variable, _)| variable.is_same(hint)) {
+            // The argument is written outside the model that has the variable.
+            let inner = self.type_arguments.split_off(position);
+            let schema = self.schema(inner[0].1);
+            self.type_arguments.extend(inner);
+            return schema;
+        }
         let known = match hint.data {
             Data::Null => Some(Schema::of_type(self.evaluator, "null", origin)),
             Data::Class(class) => self.class_schema(class, origin),
@@ -145,12 +183,23 @@ impl<'e, 'a> Types<'e, 'a> {
             return self.named_type(name, &arguments, hint);
         }
         if let Some(TermKind::Index(of, _)) = hint.as_term() {
-            // The fields that have a type variable are unknown.
-            return self.class_schema(of.as_class()?, hint.origin);
+            let (class, outer) = (of.as_class()?, self.type_arguments.len());
+            self.bind_type_arguments(hint);
+            let schema = self.class_schema(class, hint.origin);
+            self.type_arguments.truncate(outer);
+            // `Page[Book]` is a subclass of `Page`, so it has no docstring.
+            schema?.keywords.remove("description");
+            return schema;
         }
         let (external, arguments) = hint.as_external_call()?;
         let schema = match external.name() {
             "NewType" | "TypeAliasType" => return Some(self.schema(arguments.at(1)?)),
+            "TypeVar" if arguments.positional.len() == 1 => {
+                return Some(match arguments.keyword("default").or(arguments.keyword("bound")) {
+                    Some(bound) => self.schema(bound),
+                    None => Schema::any(self.evaluator, hint.origin),
+                });
+            }
             "create_model" => return Some(self.created_model(arguments, hint.origin)),
             "Enum" | "StrEnum" => {
                 let members = arguments.at(1)?;
@@ -195,11 +244,10 @@ impl<'e, 'a> Types<'e, 'a> {
                 if let Some(&item) = arguments.first() {
                     array.with_value("items", self.schema(item).value());
                 }
-                if name.to_ascii_lowercase().ends_with("set") {
-                    array.with("uniqueItems", Data::Bool(true))
-                } else {
-                    array
+                if matches!(name, "set" | "Set" | "frozenset" | "FrozenSet") {
+                    array.with("uniqueItems", Data::Bool(true));
                 }
+                array
             }
             "dict" | "Dict" | "Mapping" | "MutableMapping" | "OrderedDict" => {
                 let values = arguments

@@ -5,8 +5,8 @@ use tree_sitter::Node;
 use super::block;
 use super::expressions::{annotation, arguments, expression, field};
 use crate::code::ast::{
-    Class, Expr, ExprKind, Function, Member, MemberKind, Name, Parameter, ParameterKind, Pattern, Spanned,
-    Statement, StatementKind,
+    Argument, Class, Expr, ExprKind, Function, Member, MemberKind, Name, Parameter, ParameterKind, Pattern,
+    Spanned, Statement, StatementKind,
 };
 use crate::code::lower::{Lowering, children, first_child};
 
@@ -131,12 +131,27 @@ fn parameters(lowering: &mut Lowering<'_>, list: Option<Node<'_>>) -> Vec<Spanne
     parameters
 }
 
+/// `class Page[T]` has the base `Generic[T]`.
+fn generic_base(lowering: &Lowering<'_>, variables: Node<'_>) -> Expr {
+    let span = lowering.span(variables);
+    let mut names = Vec::new();
+    for variable in children(variables) {
+        let written = lowering.source(variable);
+        names.push(Expr::name(written.split([':', '=']).next().unwrap_or(written).trim(), span));
+    }
+    let names = Expr::new(ExprKind::List(names), span);
+    Expr::new(ExprKind::Index(Box::new(Expr::name("Generic", span)), Box::new(names)), span)
+}
+
 fn class(lowering: &mut Lowering<'_>, node: Node<'_>) -> Class {
     let mut class = Class {
         name: lowering.field_source(node, "name").into(),
         bases: arguments(lowering, node.child_by_field_name("superclasses")),
         ..Class::default()
     };
+    if let Some(variables) = node.child_by_field_name("type_parameters") {
+        class.bases.push(Argument::Positional(generic_base(lowering, variables)));
+    }
     if lowering.depth >= crate::code::lower::MAX_DEPTH {
         return class;
     }
