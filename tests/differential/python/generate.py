@@ -122,7 +122,7 @@ class Generator:
         ending = f" = {default}" if default else ""
         if self.framework.has_simple_types or self.chance(0.45):
             return f"{name}: {hint.text}{ending}"
-        if self.chance(0.15):
+        if hint.constraints and self.chance(0.25):
             return f'{name}: Annotated[{hint.text}, "Said in a note."]{ending}'
         options = self.field_options(name, hint)
         if self.chance(0.5):
