@@ -55,9 +55,13 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod git;
 #[cfg(feature = "cli")]
+mod history;
+#[cfg(feature = "cli")]
 mod server;
 #[cfg(feature = "cli")]
 mod snapshot;
+#[cfg(feature = "cli")]
+mod tokens;
 #[doc(hidden)]
 pub mod unstable;
 

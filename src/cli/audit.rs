@@ -43,7 +43,7 @@ fn add_faults(args: &Args, report: &mut Report) -> Result<(), Error> {
     if checked.errors.is_empty() {
         args.gate.require_tools(&checked)?;
     }
-    report.add(&workspace, &checked);
+    args.gate.add(report, &workspace, &checked);
     Ok(())
 }
 

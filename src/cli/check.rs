@@ -186,7 +186,7 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
     if !args.paths.is_empty() {
         checked.retain_paths(|path| selected.iter().any(|name| is_under(path, name)));
     }
-    report.add(&workspace, &checked);
+    args.gate.add(report, &workspace, &checked);
 
     if baseline_is_head {
         match base {

@@ -190,7 +190,7 @@ fn add_changes(report: &mut Report, gate: &Gate, old: &Input, new: &Input) -> Re
         return Err(error.in_file(&new.shown));
     }
     gate.require_tools(&checked)?;
-    report.add(&workspace, &checked);
+    gate.add(report, &workspace, &checked);
     for change in &mut report.changes {
         change.settings_path = change.tool_file.replace(new.shown.clone());
         if change.file.as_deref() == Some(path) {

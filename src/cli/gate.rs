@@ -6,12 +6,13 @@ use clap::ValueEnum;
 
 use super::sides::{committed_settings, named_logs, named_settings};
 use super::{Status, output};
-use crate::analysis::WorkspaceFindings;
+use crate::analysis::{Workspace, WorkspaceFindings};
 use crate::error::{Error, ErrorKind};
 use crate::git::{Repo, current_settings, root_of};
 use crate::report::{Format, Report, Threshold};
 use crate::rules::Severity;
 use crate::settings::{Patterns, Policy, Settings};
+use crate::tokens::{Outlines, count_compared};
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum FormatName {
@@ -21,6 +22,7 @@ enum FormatName {
     Json,
     Sarif,
     Github,
+    Html,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -122,6 +124,19 @@ impl Gate {
         Ok(Policy { settings, baseline })
     }
 
+    /// Adds all that was found to the report, and the tokens if its format shows them.
+    pub fn add(&self, report: &mut Report, workspace: &Workspace, checked: &WorkspaceFindings) {
+        report.add(workspace, checked);
+        let outlines = match self.format {
+            FormatName::Sarif | FormatName::Github => return,
+            // These say only the difference, and an audit has none.
+            FormatName::Terminal | FormatName::Markdown if report.is_audit => return,
+            FormatName::Terminal | FormatName::Markdown | FormatName::Json => Outlines::LeftOut,
+            FormatName::Html => Outlines::Kept,
+        };
+        report.tokens = Some(count_compared(workspace, checked, outlines));
+    }
+
     pub fn fails(&self, checked: &WorkspaceFindings) -> bool {
         let threshold = self.fail_on.threshold();
         let mut unaccepted = checked.findings().filter(|finding| finding.accepted.is_none());
@@ -153,6 +168,7 @@ impl Gate {
             FormatName::Json => report.render(Format::Json),
             FormatName::Sarif => report.render(Format::Sarif),
             FormatName::Github => report.render(Format::Github),
+            FormatName::Html => report.render(Format::Html),
         })?;
         // Whoever sent the report to a file or a program should still see these.
         if !output::is_terminal() {

@@ -9,7 +9,9 @@ mod demo;
 mod diff;
 mod explain;
 mod gate;
+mod hook;
 mod list;
+mod log;
 mod lsp;
 mod output;
 mod references;
@@ -36,6 +38,7 @@ Examples:
   toolwatch snapshot -o t.yaml -- CMD   Write down a live MCP server's tools
   toolwatch rename TOOL --to NEW        Rename it in prompts, lists and evals too
   toolwatch changelog v1.0.0..HEAD      Release notes, and the version bump
+  toolwatch log TOOL                    When did it change, and who did it?
   toolwatch list                        Which tools does it see here?
   toolwatch explain param-renamed       Why a change matters, and the safe way
 
@@ -65,6 +68,8 @@ enum Command {
     Accept(accept::Args),
     /// Write release notes for the tools, and say which version bump they call for
     Changelog(changelog::Args),
+    /// Show the commits that changed a tool or a parameter, across moves and renames
+    Log(log::Args),
     /// List every place that names a tool or one of its parameters
     References(references::Args),
     /// Rename a tool or a parameter, in its declaration and wherever it is mentioned
@@ -79,6 +84,8 @@ enum Command {
     Demo(demo::Args),
     /// Run the language server on standard input and output
     Lsp(lsp::Args),
+    /// Tell Claude Code or Cursor what its edits broke. Reads a hook's event from standard input
+    Hook,
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -99,6 +106,7 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::Snapshot(args) => snapshot::run(&args),
         Command::Accept(args) => accept::run(&args),
         Command::Changelog(args) => changelog::run(&args),
+        Command::Log(args) => log::run(&args),
         Command::References(args) => references::run(&args),
         Command::Rename(args) => rename::run(&args),
         Command::UpdateReferences(args) => update_references::run(&args),
@@ -106,6 +114,7 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::Explain(args) => explain::run(&args),
         Command::Demo(args) => demo::run(&args),
         Command::Lsp(args) => lsp::run(&args),
+        Command::Hook => hook::run(),
         Command::Completions(args) => completions::run(&args),
     }
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::eval::EntryPoint;
 use super::frameworks::Layout;
 use super::json::{Field, Json, JsonKind, JsonObject};
 use super::reading::CodeTool;
 use crate::files::Source;
-use crate::text::{FileRange, Span};
+use crate::text::{FileId, FileRange, Span};
 
 /// The keyword that holds a schema's unknown parts, each with its fingerprint.
 pub const UNKNOWN_KEYWORD: &str = "x-toolwatch-unknown";
@@ -40,6 +41,21 @@ impl SourceMap {
             Some((part, trail)) if part.start == span.start => trail,
             _ => &[],
         }
+    }
+
+    /// The file that declares the tool, then those that register it or give it any of its parts.
+    pub fn files_of(&self, name: &str) -> Vec<FileId> {
+        let mut files = Vec::new();
+        for (span, tool) in self.tools.iter().filter(|(_, tool)| tool.name == name) {
+            files.push(tool.site.file);
+            files.extend(self.trails_in(*span).map(|range| range.file));
+            if let EntryPoint::Module(file) | EntryPoint::Definition(file, _) = &tool.entry {
+                files.push(*file);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        files.retain(|file| !file.path().is_empty() && seen.insert(*file));
+        files
     }
 
     pub fn tool_at(&self, offset: usize) -> Option<&CodeTool> {

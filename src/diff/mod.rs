@@ -17,6 +17,7 @@ mod matching;
 mod names;
 mod new_union;
 mod opaque;
+mod outline;
 mod output;
 mod overlap;
 mod pair_result;
@@ -37,11 +38,13 @@ use std::sync::Arc;
 pub use fact::{
     Difference, Fact, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted, metadata_edit_text,
 };
+pub use outline::{Outline, OutlinedParameter};
 pub use pairing::Pairing;
 pub use preview::ToolPreview;
 
 use crate::contract::{Annotations, Links, Schemas};
 use crate::dialects::{Tool, ToolFile};
+use crate::files::FileTree;
 
 /// One side of a comparison.
 pub struct Side {
@@ -60,6 +63,11 @@ impl Side {
             fingerprints: Default::default(),
             patterns: Default::default(),
         }
+    }
+
+    /// With the files in `files` that it refers to.
+    pub fn in_tree(file: &Arc<ToolFile>, files: &dyn FileTree) -> Self {
+        Self::new(file.clone(), Arc::new(Links::follow(file.tree.clone(), files)))
     }
 
     /// For a file whose references are not followed.

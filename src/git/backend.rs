@@ -67,6 +67,9 @@ pub(super) trait Backend: Send + Sync {
     /// Empty if the commit has no such folder.
     fn list_folder(&self, commit: &str, folder: &str) -> Result<FolderEntries, Error>;
 
+    /// The id of what the root tree `tree` has at each path.
+    fn object_ids(&self, tree: &str, paths: &[String]) -> Result<Vec<Option<String>>, Error>;
+
     fn list_commit(&self, commit: &str) -> Result<FileList, Error>;
 
     /// A file with a conflict is listed once for each side.

@@ -118,7 +118,7 @@ impl Repo {
 
     /// The error for a revision that cannot be used. In a shallow clone it says how to fetch `revision`.
     fn not_in_history(&self, cause: String, revision: &str) -> Error {
-        if !self.git_dirs.shared.join("shallow").exists() {
+        if !self.is_shallow() {
             return Error::new(ErrorKind::Usage, cause);
         }
         let refspec = match revision.strip_prefix("origin/") {

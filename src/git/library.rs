@@ -108,6 +108,20 @@ impl Backend for Library {
         })
     }
 
+    fn object_ids(&self, tree: &str, paths: &[String]) -> Result<Vec<Option<String>>, Error> {
+        self.run(|repo| {
+            let tree = repo.find_tree(Oid::from_str(tree)?)?;
+            let mut ids = Vec::new();
+            for path in paths {
+                ids.push(match tree.get_path(Path::new(path)) {
+                    Err(error) if error.code() == ErrorCode::NotFound => None,
+                    entry => Some(entry?.id().to_string()),
+                });
+            }
+            Ok(ids)
+        })
+    }
+
     fn list_commit(&self, commit: &str) -> Result<FileList, Error> {
         let mut files = Vec::new();
         self.run(|repo| {

@@ -4,6 +4,7 @@ mod backend;
 mod baseline;
 mod disk;
 mod folder;
+mod history;
 mod library;
 mod merge;
 mod objects;
@@ -18,6 +19,7 @@ mod trees;
 pub use baseline::Baseline;
 pub use disk::{DiskTree, cannot_read, files_under, logs_under, read_file, read_from};
 pub use folder::FolderTree;
+pub use history::Commit;
 pub use objects::MAX_READ_BYTES;
 pub use settings::{current_settings, read_settings, settings_in};
 pub use stamp::{FileStamp, Stamp};
@@ -89,6 +91,11 @@ impl Repo {
             sources: Default::default(),
             folders: Default::default(),
         }))
+    }
+
+    /// The git directory of this work tree.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dirs.private
     }
 
     /// The name that git has for this real path. `None` if it is outside the repository.

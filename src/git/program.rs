@@ -159,6 +159,17 @@ impl Backend for Program {
         Ok(entries)
     }
 
+    fn object_ids(&self, tree: &str, paths: &[String]) -> Result<Vec<Option<String>>, Error> {
+        let mut arguments = vec!["ls-tree", "-z", tree, "--"];
+        arguments.extend(paths.iter().map(String::as_str));
+        let files = parse_files(&self.text(&arguments)?, ID_FIELD_OF_LS_TREE);
+        let mut ids = Vec::new();
+        for path in paths {
+            ids.push(files.iter().find(|(listed, _)| listed == path).map(|(_, object)| object.id.clone()));
+        }
+        Ok(ids)
+    }
+
     fn list_commit(&self, commit: &str) -> Result<FileList, Error> {
         Ok(parse_files(&self.text(&["ls-tree", "-r", "-z", commit])?, ID_FIELD_OF_LS_TREE))
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Report;
+use super::tokens::{CountedTools, TOKENIZER};
 use crate::calls::CallCount;
 use crate::change::{Change, Unread};
 use crate::rules::Severity;
@@ -15,6 +16,9 @@ use crate::text::{chars_with_hidden, is_unprintable};
 struct JsonReport<'r> {
     tools_old: usize,
     tools_new: usize,
+    tokens_old: Option<usize>,
+    tokens_new: Option<usize>,
+    tokenizer: Option<&'static str>,
     breaking: usize,
     risky: usize,
     additive: usize,
@@ -29,7 +33,7 @@ struct JsonReport<'r> {
 }
 
 #[derive(Serialize)]
-struct JsonChange<'r> {
+pub(super) struct JsonChange<'r> {
     tool: &'r str,
     param: Option<&'r str>,
     rule: &'r str,
@@ -55,7 +59,7 @@ struct JsonChange<'r> {
     reason: Option<&'r str>,
 }
 
-fn entry<'r>(report: &'r Report, change: &'r Change) -> JsonChange<'r> {
+pub(super) fn entry<'r>(report: &'r Report, change: &'r Change) -> JsonChange<'r> {
     let (before_label, after_label) = report.labels_of(change);
     JsonChange {
         tool: &change.tool,
@@ -95,9 +99,13 @@ pub(crate) fn unread_json(unread: &Unread) -> Value {
 pub(super) fn render(report: &Report) -> String {
     let mut changes: Vec<&Change> = report.listed().collect();
     changes.sort_by_key(|change| (Reverse(change.severity), &change.tool, &change.path));
+    let tokens = report.tokens.as_ref().map(CountedTools::totals);
     inert(&JsonReport {
         tools_old: report.tools_old,
         tools_new: report.tools_new,
+        tokens_old: tokens.map(|[old, _]| old),
+        tokens_new: tokens.map(|[_, new]| new),
+        tokenizer: tokens.and(Some(TOKENIZER)),
         breaking: report.count(Severity::Breaking),
         risky: report.count(Severity::Risky),
         additive: report.count(Severity::Additive),

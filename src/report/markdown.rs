@@ -114,6 +114,9 @@ pub(super) fn render(report: &Report) -> String {
     let title = if report.is_audit { "Tool audit" } else { "Tool contract changes" };
     let mut text = format!("## {title}\n\n{totals} {}\n", literal(&report.coverage()));
     write_remarks(&mut text, report);
+    if let Some(sentence) = report.token_sentence() {
+        text += &format!("\n{sentence}\n");
+    }
     let shown = write_tables(&mut text, report);
     let left_out = report.listed().count() - shown;
     if left_out > 0 {

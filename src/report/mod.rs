@@ -1,15 +1,19 @@
-//! A list of changes, and its five formats. In each, text from the user's file stays text.
+//! A list of changes, and its formats. In each, text from the user's file stays text.
 
 mod cards;
 #[cfg(feature = "cli")]
 pub(crate) mod changelog;
 mod github;
+pub(crate) mod html;
 mod json;
+#[cfg(feature = "cli")]
+pub(crate) mod log;
 pub(crate) mod markdown;
 pub(crate) mod rule_text;
 mod sarif;
 mod side_by_side;
 mod terminal;
+pub(crate) mod tokens;
 
 pub(crate) use json::{error_json, inert, unread_json};
 
@@ -36,6 +40,8 @@ pub enum Format {
     Sarif,
     /// GitHub Actions annotations.
     Github,
+    /// One page for a browser, which makes no request.
+    Html,
 }
 
 /// The changes between two versions, and what was compared.
@@ -61,6 +67,8 @@ pub struct Report {
     pub tools_old: usize,
     /// How many tools the new side has.
     pub tools_new: usize,
+    /// The tokens of each tool in the compared files. Only the commands count them.
+    pub(crate) tokens: Option<tokens::CountedTools>,
     /// How many files were compared.
     pub files_compared: usize,
     /// What the old side is: a revision or a file.
@@ -112,6 +120,7 @@ impl Default for Report {
             notes: Default::default(),
             tools_old: Default::default(),
             tools_new: Default::default(),
+            tokens: None,
             files_compared: Default::default(),
             baseline,
             labels,
@@ -159,6 +168,7 @@ impl Report {
             Format::Json => json::render(self),
             Format::Sarif => sarif::render(self),
             Format::Github => github::render(self),
+            Format::Html => html::render(self),
         }
     }
 
@@ -214,6 +224,11 @@ impl Report {
     /// The changes of the severity `least` or worse.
     fn listed_from(&self, least: Option<Severity>) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(move |change| least.is_none_or(|least| change.severity >= least))
+    }
+
+    /// How the tokens changed, if they were counted and did.
+    fn token_sentence(&self) -> Option<String> {
+        self.tokens.as_ref()?.sentence()
     }
 
     fn threshold(&self) -> Threshold {

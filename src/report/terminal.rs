@@ -236,6 +236,9 @@ impl Screen {
             }
             self.line(0, &[]);
         }
+        if let Some(sentence) = report.token_sentence() {
+            self.paragraph(0, 0, &words(PLAIN, &sentence));
+        }
         if report.changes.is_empty() {
             self.paragraph(0, 0, &words(BOLD, report.when_empty()));
         } else {

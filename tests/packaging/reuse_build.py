@@ -23,7 +23,9 @@ def sources_of(binary: Path) -> list[Path]:
     """What cargo read to build it, from the rule for make that cargo writes beside it."""
     _, prerequisites = binary.with_suffix(".d").read_text().split(": ", 1)
     paths = re.split(r"(?<!\\) ", prerequisites.strip())
-    return [Path(path.replace("\\ ", " ")).resolve().relative_to(ROOT) for path in paths]
+    sources = [Path(path.replace("\\ ", " ")).resolve() for path in paths]
+    # What build.rs writes is in a folder named `out`, and in no package.
+    return [source.relative_to(ROOT) for source in sources if source.parent.name != "out"]
 
 
 def check_sources(package: Path, binary: Path) -> None:
@@ -45,7 +47,7 @@ def output_file(command: list[str]) -> Path:
 def main(command: list[str]) -> None:
     crate_root = next((word for word in command if word in STAND_INS), None)
     if crate_root is None:
-        # cargo is only asking about the compiler.
+        # cargo is asking about the compiler, or compiles build.rs.
         os.execvp(command[0], command)
     binary = Path(os.environ["TOOLWATCH_BIN"])
     check_sources(Path(os.environ["CARGO_MANIFEST_DIR"]), binary)

@@ -18,7 +18,9 @@ fn a_folder_shows_the_files_that_check_reads_whatever_their_names() {
         ("a.snap", r#"{"name": "ping", "inputSchema": {}}"#),
         ("b.md", "name: pong\ninputSchema: {}\n"),
     ]);
-    assert_eq!(repo.run("list").stdout, "a.snap  mcp, 1 tool\n  ping()\n");
+    let expected =
+        "a.snap  mcp, 1 tool\n  ping()  ~9 tokens\nAbout 9 tokens in all, estimated with o200k_base.\n";
+    assert_eq!(repo.run("list").stdout, expected);
 }
 
 #[test]

@@ -3,20 +3,26 @@
 mod code;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use self::code::{Programs, UnknownPart};
 use super::{Status, output};
+use crate::checks::subject;
 use crate::dialects::{ParseOutcome, Tool, ToolFile, scope_of};
-use crate::diff::Side;
+use crate::diff::{Outline, Side};
 use crate::error::{Error, ErrorKind};
-use crate::files::{Language, SourceKind};
-use crate::git::{current_settings, files_under, read_file, real_path, root_of};
+use crate::files::{FileTree, Language, SourceKind};
+use crate::git::{DiskTree, current_settings, files_under, read_file, real_path, root_of};
+use crate::report::html::catalogue::{self, CatalogueFile, CatalogueTool};
 use crate::report::inert;
+use crate::report::tokens::{TOKENIZER, label, with_commas};
 use crate::settings::Settings;
+use crate::syntax::Node;
 use crate::text::{count, printable};
+use crate::tokens::Tokenizer;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum ListFormat {
@@ -24,6 +30,8 @@ enum ListFormat {
     Json,
     /// The tools as an MCP server answers `tools/list`
     Mcp,
+    /// A catalogue to search in a browser
+    Html,
 }
 
 #[derive(clap::Args)]
@@ -55,6 +63,10 @@ struct ListedTool {
     unknown: Vec<UnknownPart>,
     /// As an MCP server would list it. It is only made for `-f mcp`.
     as_mcp: Option<Value>,
+    /// 0 for `-f mcp`, which shows no count.
+    tokens: usize,
+    /// It is only made for `-f html`.
+    outline: Option<Outline>,
 }
 
 #[derive(serde::Serialize)]
@@ -70,10 +82,19 @@ fn list_tools(side: &Side, format: ListFormat) -> Vec<ListedTool> {
     for tool in &side.file.tools {
         *counts.entry(side.file.name_of(tool)).or_default() += 1;
     }
+    let mut tokenizer = Tokenizer::default();
     let mut listed = Vec::new();
     for tool in &side.file.tools {
-        let as_mcp = (format == ListFormat::Mcp).then(|| as_mcp(side, tool));
-        listed.push(ListedTool { as_mcp, ..list_tool(side, tool, counts[side.file.name_of(tool)] > 1) });
+        let mut entry = list_tool(side, tool, counts[side.file.name_of(tool)] > 1);
+        if format == ListFormat::Mcp {
+            entry.as_mcp = Some(as_mcp(side, tool));
+        } else {
+            entry.tokens = tokenizer.count_tool(side, tool);
+        }
+        if format == ListFormat::Html {
+            entry.outline = Some(Outline::of(side, tool));
+        }
+        listed.push(entry);
     }
     listed
 }
@@ -116,6 +137,8 @@ fn list_tool(side: &Side, tool: &Tool, has_namesake: bool) -> ListedTool {
         is_partial: input.shapes.iter().any(|shape| shape.is_partly_elsewhere()),
         unknown: Vec::new(),
         as_mcp: None,
+        tokens: 0,
+        outline: None,
     }
 }
 
@@ -163,8 +186,24 @@ fn list_file(
     if file.tools.is_empty() {
         return Ok(Some(empty(file.why_no_tools(), false)));
     }
-    let tools = list_tools(&Side::alone(file), format);
+    let tools = list_tools(&with_referred_files(file, path, is_included)?, format);
     Ok(Some(ListedFile { file: shown(path), is_excluded, tools, why_empty: None, is_unread: false }))
+}
+
+/// The file at `path`, with those that it refers to in its repository, or outside one in its folder.
+fn with_referred_files(file: Arc<ToolFile>, path: &Path, is_included: bool) -> Result<Side, Error> {
+    if !file.tree.stream().items().any(Node::holds_ref) {
+        return Ok(Side::alone(file));
+    }
+    let real = real_path(path);
+    let root = root_of(&real).or(real.parent()).unwrap_or(&real);
+    let name = real.strip_prefix(root).unwrap_or(&real).to_string_lossy().replace('\\', "/");
+    let files = DiskTree::new(root, "");
+    // References start from the file's name in the tree, and not from the one that the user typed.
+    match files.read(&name)? {
+        Some(source) => Ok(Side::in_tree(&Arc::new(ToolFile::read(&source, is_included)?), &files)),
+        None => Ok(Side::alone(file)),
+    }
 }
 
 /// `start` is the path on the command line that led to the file.
@@ -215,7 +254,8 @@ fn shown(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned()
 }
 
-fn as_text(listed: &ListedFile) -> String {
+/// `mcp, 3 tools`, or why it has none.
+fn about(listed: &ListedFile) -> String {
     let dialects: std::collections::BTreeSet<&str> = listed.tools.iter().map(|tool| tool.dialect).collect();
     let about = match &listed.why_empty {
         Some(why) if listed.is_unread => format!("not read: {}", printable(why)),
@@ -223,9 +263,40 @@ fn as_text(listed: &ListedFile) -> String {
         None => format!("{}, {}", Vec::from_iter(dialects).join(" and "), count(listed.tools.len(), "tool")),
     };
     let excluded = if listed.is_excluded { ", excluded by the settings" } else { "" };
-    let mut text = format!("{}  {about}{excluded}\n", printable(&listed.file));
+    format!("{about}{excluded}")
+}
+
+fn tokens_of<'l>(files: impl IntoIterator<Item = &'l ListedFile>) -> usize {
+    files.into_iter().flat_map(|file| &file.tools).map(|tool| tool.tokens).sum()
+}
+
+fn text_document(files: &[ListedFile]) -> String {
+    let mut text: String = files.iter().map(as_text).collect();
+    let tokens = tokens_of(files);
+    if tokens > 0 {
+        text += &format!("About {} tokens in all, estimated with {TOKENIZER}.\n", with_commas(tokens));
+    }
+    text
+}
+
+fn html_document(files: &[ListedFile], errors: &[Error]) -> String {
+    let mut shown = Vec::new();
+    for file in files {
+        let mut tools = Vec::new();
+        for tool in &file.tools {
+            let Some(outline) = &tool.outline else { continue };
+            let name = subject(&tool.name, tool.scope.as_deref());
+            tools.push(CatalogueTool { name, tokens: tool.tokens, outline, is_partial: tool.is_partial });
+        }
+        shown.push(CatalogueFile { path: &file.file, about: about(file), tools });
+    }
+    catalogue::render(&shown, errors)
+}
+
+fn as_text(listed: &ListedFile) -> String {
+    let mut text = format!("{}  {}\n", printable(&listed.file), about(listed));
     for tool in &listed.tools {
-        text += &format!("  {}\n", printable(&signature(tool)));
+        text += &format!("  {}  {}\n", printable(&signature(tool)), label(None, tool.tokens));
         for part in &tool.unknown {
             text += &format!("    {}\n", printable(&part.to_string()));
         }
@@ -256,9 +327,16 @@ fn as_json(listed: &ListedFile) -> Value {
             "parameters": tool.parameters,
             "partial": tool.is_partial,
             "unknown": tool.unknown,
+            "tokens": tool.tokens,
         }));
     }
-    json!({"file": listed.file, "excluded": listed.is_excluded, "reason": listed.why_empty, "tools": tools})
+    json!({
+        "file": listed.file,
+        "excluded": listed.is_excluded,
+        "reason": listed.why_empty,
+        "tokens": tokens_of([listed]),
+        "tools": tools,
+    })
 }
 
 /// An unread file is also among the `files` if it is one of the `named` paths.
@@ -273,7 +351,13 @@ fn json_document(files: &[ListedFile], errors: &[Error], named: &[PathBuf]) -> S
         }
     }
     let errors: Vec<Value> = errors.iter().map(crate::report::error_json).collect();
-    inert(&json!({"files": listed, "unread": unread, "errors": errors}))
+    inert(&json!({
+        "files": listed,
+        "tokens": tokens_of(files),
+        "tokenizer": TOKENIZER,
+        "unread": unread,
+        "errors": errors,
+    }))
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
@@ -306,7 +390,8 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
             inert(&json!({"tools": tools}))
         }
         ListFormat::Terminal if files.is_empty() && errors.is_empty() => "No tool files found.\n".to_owned(),
-        ListFormat::Terminal => files.iter().map(as_text).collect(),
+        ListFormat::Terminal => text_document(&files),
+        ListFormat::Html => html_document(&files, &errors),
     })?;
     errors.iter().for_each(output::complain);
     Ok(if errors.is_empty() { Status::Passed } else { Status::NotCompared })
