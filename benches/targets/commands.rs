@@ -103,3 +103,20 @@ pub fn check() {
     let times = in_turns(11, [&mut running(repo.command("check"), 1), &mut one_then_other(status, grep)]);
     row("the same with a renamed parameter, against `git status` and `git grep`", times, Target::AtMost(1.5));
 }
+
+pub fn log() {
+    let repo = Repo::new();
+    let mut text = inputs::config(100);
+    for commit in 0..500 {
+        let name = format!("name: job_{}\n", commit % 100);
+        let start = text.find(&name).unwrap();
+        let description = start + text[start..].find("description: ").unwrap() + "description: ".len();
+        text.insert_str(description, "Also ");
+        repo.write("tools.yaml", &text);
+        repo.commit();
+    }
+    repo.git("gc -q");
+    let mut git_log = running_git(&repo, "log -p -- tools.yaml");
+    let times = in_turns(11, [&mut running(repo.command("log job_25"), 0), &mut git_log]);
+    row("`log` of one of 100 tools through 500 commits, against `git log -p`", times, Target::AtMost(3.0));
+}

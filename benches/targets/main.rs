@@ -15,13 +15,14 @@ mod source;
 
 use std::time::{Duration, Instant};
 
-const PARTS: [(&str, fn()); 16] = [
+const PARTS: [(&str, fn()); 17] = [
     ("edit", engine::edit),
     ("stdio", server::against_yaml_language_server),
     ("diff", commands::against_shadow),
     ("scale", commands::scale),
     ("other", engine::other_files),
     ("check", commands::check),
+    ("log", commands::log),
     ("cliffs", cliffs::commands),
     ("actions", cliffs::server),
     ("search", search::names),

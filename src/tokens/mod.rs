@@ -6,9 +6,10 @@ mod tokenizer;
 pub use tokenizer::Tokenizer;
 
 use crate::analysis::{Workspace, WorkspaceFindings};
+use crate::checks::{FilePair, Finding};
 use crate::dialects::Tool;
 use crate::diff::{Outline, Side};
-use crate::report::tokens::{CountedTool, CountedTools};
+use crate::report::tokens::{CountedTool, CountedTools, label};
 
 /// Whether each tool's outline is kept with its count.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +34,33 @@ impl Tokenizer {
             });
         }
         counted
+    }
+}
+
+/// Counts single tools of one file, for the editor.
+pub struct TokenLabels {
+    tokenizer: Tokenizer,
+    old: Side,
+    new: Side,
+}
+
+impl TokenLabels {
+    pub fn new(workspace: &Workspace, pair: &FilePair) -> Self {
+        Self {
+            tokenizer: Tokenizer::default(),
+            old: Side::in_tree(&pair.old, &*workspace.old().files),
+            new: Side::in_tree(&pair.new, &**workspace.files()),
+        }
+    }
+
+    /// `~52 tokens (+3)`, for the tool that a finding is about. `None` unless the file declares that tool now.
+    pub fn label(&mut self, finding: &Finding) -> Option<String> {
+        // A tool that moved here, or is imported, has its nodes in another file.
+        let is_own = |tool: &Tool, side: &Side| tool.entry.file == side.file.tree.file();
+        let new_tool = finding.new_tool.filter(|tool| is_own(tool, &self.new))?;
+        let old_tool = finding.old_tool.filter(|tool| is_own(tool, &self.old));
+        let old = old_tool.map(|tool| self.tokenizer.count_tool(&self.old, &tool));
+        Some(label(old, self.tokenizer.count_tool(&self.new, &new_tool)))
     }
 }
 

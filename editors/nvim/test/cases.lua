@@ -23,7 +23,7 @@ end
 
 local function lens_titles()
   return vim.tbl_map(function(found)
-    return found.lens.command.title
+    return (found.lens.command.title:gsub(' · ~%d+ tokens.*', ' · tokens'))
   end, vim.lsp.codelens.get({ bufnr = 0 }))
 end
 
@@ -53,7 +53,7 @@ cases['hover and lens show the change until it is committed outside'] = function
   vim.lsp.codelens.enable()
   editor.open('tools.yaml')
   type_rename()
-  expect({ '1 breaking' }, lens_titles)
+  expect({ '1 breaking · tokens' }, lens_titles)
   editor.press('8G^')
   assert_match(editor.hover(), 'The safe way')
   editor.press('3G$')

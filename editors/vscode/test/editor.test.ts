@@ -41,7 +41,7 @@ test("the lens opens the card, a row jumps, and a commit made outside clears the
   // VS Code drops a pending request for lenses when the editor loses the focus, and asks again when it is back.
   await window.run("View: Focus Active Editor Group");
   const lenses = window.editor.locator(".codelens-decoration a");
-  await window.expect(lenses, [/^1 breaking$/]);
+  await window.expect(lenses, [/^1 breaking\s·\s~\d+\stokens/]);
   await lenses.click();
   await window.expect(window.editor.locator(".monaco-hover:visible"), [
     /execute_sql.*database → db.*now fails/,

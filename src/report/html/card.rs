@@ -140,7 +140,7 @@ impl<'r> CardWriter<'r> {
             html += &values(change, self.report.is_audit);
         }
         if let Some(call) = change.failing_call() {
-            let call = escape(&clip(&call, MAX_CALL_CHARS));
+            let call = escape(&clip(&call, MAX_CALL_CHARS)).replace(",&quot;", ",<wbr>&quot;");
             html += &format!("<p class=\"call\"><span>This call now fails</span> <code>{call}</code></p>\n");
         }
         if let Some(label) = change.recorded_calls_label() {

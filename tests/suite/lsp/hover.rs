@@ -49,7 +49,8 @@ fn a_lens_stands_over_each_changed_tool_and_is_refreshed_when_head_moves() {
     editor.open(&uri, &renamed().replace("Run a", "Run one"));
     let lenses = editor.lenses(&uri);
     assert_eq!((lenses.len(), editor.under(&uri, &lenses[0])), (1, "execute_sql".to_owned()));
-    assert_eq!(lenses[0]["command"]["title"], "1 breaking · 1 neutral");
+    let title = lenses[0]["command"]["title"].as_str().unwrap();
+    assert!(title.starts_with("1 breaking · 1 neutral · ~"), "{title}");
 
     repo.write("tools.yaml", editor.text(&uri));
     repo.commit();

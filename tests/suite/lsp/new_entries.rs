@@ -74,6 +74,7 @@ fn a_view_and_the_lenses_never_show_a_half_typed_parameter() {
         };
         let file = answer("toolwatch/report")["repositories"][0]["files"][0].take();
         assert_eq!((&file["error"], &file["changes"][0]["severity"]), (&Value::Null, &json!("additive")));
-        assert_eq!(answer("textDocument/codeLens")[0]["command"]["title"], "1 additive");
+        let title = answer("textDocument/codeLens")[0]["command"]["title"].to_string();
+        assert!(title.starts_with("\"1 additive · ~") && title.contains(" tokens (+"), "{title}");
     }
 }
