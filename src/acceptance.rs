@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::code::directive_comments_in;
+use crate::files::{Language, Source, SourceKind};
 use crate::rules::Rule;
 use crate::syntax::Tree;
 use crate::syntax::edit::DIRECTIVE;
@@ -147,6 +149,14 @@ impl Acceptance {
         format!("# {DIRECTIVE} accept {self}")
     }
 
+    /// As a comment in the language of the file at `path`.
+    pub fn comment_in(&self, path: &str) -> String {
+        match SourceKind::of(path).language() {
+            Some(Language::TypeScript | Language::Go) => format!("// {DIRECTIVE} accept {self}"),
+            Some(Language::Python) | None => self.comment(),
+        }
+    }
+
     /// The text of an item for `accept:` in the settings.
     pub fn setting_words(&self, file: &str) -> String {
         format!("{} {self}", word(file))
@@ -221,6 +231,17 @@ pub fn in_comments(tree: &Tree) -> Vec<(Span, Result<Acceptance, String>)> {
             if let Some(words) = words_of_comment(comment.of(text)) {
                 found.push((comment, Acceptance::parse(words)));
             }
+        }
+    }
+    found
+}
+
+/// As [`in_comments`], for source code.
+pub fn in_code(source: &Source) -> Vec<(Span, Result<Acceptance, String>)> {
+    let mut found = Vec::new();
+    for comment in directive_comments_in(source) {
+        if let Some(words) = words_of_comment(comment.of(source.text())) {
+            found.push((comment, Acceptance::parse(words)));
         }
     }
     found

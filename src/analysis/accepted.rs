@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
 use super::unread::UnreadFile;
-use crate::acceptance::{Acceptance, Digest, Target, in_comments};
+use crate::acceptance::{Acceptance, Digest, Target, in_code, in_comments};
 use crate::change::{UnjudgedEdit, Unread};
-use crate::checks::{FileAnalysis, Finding};
-use crate::files::FileTree;
+use crate::checks::{FileAnalysis, FilePair, Finding};
+use crate::files::{FileTree, SourceKind};
 use crate::rules::Rule;
 use crate::settings::{FILE_NAME, Policy};
 use crate::syntax::Tree;
@@ -53,6 +53,12 @@ impl Written {
         in_comments(tree).into_iter().map(|(span, acceptance)| Self { span: Some(span), acceptance })
     }
 
+    /// Nothing if the file is absent.
+    fn in_code_of(files: &dyn FileTree, file: FileId) -> Vec<Self> {
+        let Ok(Some(source)) = files.read(file.path()) else { return Vec::new() };
+        in_code(&source).into_iter().map(|(span, acceptance)| Self { span: Some(span), acceptance }).collect()
+    }
+
     fn in_settings(acceptance: &Acceptance) -> Self {
         Self { span: None, acceptance: Ok(acceptance.clone()) }
     }
@@ -60,12 +66,22 @@ impl Written {
 
 /// The acceptances of one file that the baseline does not have. `paths` are its new and old name.
 fn new_acceptances(old: &[&Arc<Tree>], new: &Tree, paths: [&str; 2], policy: &Policy) -> Vec<Written> {
-    let mut current = Vec::from_iter(Written::in_comments_of(new));
+    let committed = || old.iter().flat_map(|tree| Written::in_comments_of(tree)).collect();
+    without_committed(Written::in_comments_of(new).collect(), committed, paths, policy)
+}
+
+/// `current` and `committed` are the comments of each side. Those of the settings are added.
+fn without_committed(
+    mut current: Vec<Written>,
+    committed: impl FnOnce() -> Vec<Written>,
+    paths: [&str; 2],
+    policy: &Policy,
+) -> Vec<Written> {
     current.extend(policy.settings.acceptances(paths).map(Written::in_settings));
     if current.is_empty() {
         return current;
     }
-    let mut committed = Vec::from_iter(old.iter().flat_map(|tree| Written::in_comments_of(tree)));
+    let mut committed = committed();
     committed.extend(policy.baseline.acceptances(paths).map(Written::in_settings));
 
     // How many more of each there are than in the baseline.
@@ -148,8 +164,43 @@ impl Workspace {
         self.pair(file).map_or(file, |pair| pair.old_file)
     }
 
+    /// Whether the file's comments are those of a programming language.
+    pub fn is_code(&self, file: FileId) -> bool {
+        SourceKind::of(file.path()).language().is_some() && self.pair(file).is_none_or(FilePair::is_code)
+    }
+
+    fn new_acceptances_in_code(&self, file: FileId) -> Vec<Written> {
+        let current = Written::in_code_of(&**self.files(), file);
+        without_committed(current, || self.old_comments_for(file), [file.path(); 2], self.policy())
+    }
+
+    /// The baseline's comments in this file, and those that other files have lost, which moved code may have brought.
+    fn old_comments_for(&self, file: FileId) -> Vec<Written> {
+        let mut comments = Written::in_code_of(&*self.old().files, file);
+        let language = SourceKind::of(file.path()).language();
+        for path in self.changed_paths() {
+            if path == file.path() || SourceKind::of(path).language() != language {
+                continue;
+            }
+            let mut lost = Written::in_code_of(&*self.old().files, FileId::new(path));
+            if lost.is_empty() {
+                continue;
+            }
+            for kept in Written::in_code_of(&**self.files(), FileId::new(path)) {
+                if let Some(position) = lost.iter().position(|old| old.identity() == kept.identity()) {
+                    lost.remove(position);
+                }
+            }
+            comments.extend(lost);
+        }
+        comments
+    }
+
     /// The targets of this file's acceptances, in comments or the settings, that the baseline does not have.
     pub fn newly_accepted(&self, file: FileId) -> FxHashSet<Target> {
+        if self.is_code(file) {
+            return by_target(&self.new_acceptances_in_code(file)).into_keys().collect();
+        }
         let old_file = self.old_file_of(file);
         let old = tree_in(&*self.old().files, old_file);
         let new = tree_in(&**self.files(), file).unwrap_or_else(|| Arc::new(Tree::empty(file)));
@@ -177,6 +228,9 @@ impl Workspace {
 
     fn acceptances_of_tool_file(&self, analysis: &FileAnalysis) -> Vec<Written> {
         let pair = &analysis.pair;
+        if pair.is_code() {
+            return self.new_acceptances_in_code(pair.file);
+        }
         let paths = [pair.path(), pair.old_file.path()];
         let mut acceptances = new_acceptances(&old_trees(analysis), &pair.new.tree, paths, self.policy());
         // A baseline that does not parse has no comments to compare with, so its text is searched.
@@ -192,6 +246,9 @@ impl Workspace {
     /// For a finding that stands in a file that its tool refers to: the new acceptances of that file.
     fn acceptances_of_referenced_file(&self, analysis: &FileAnalysis, finding: &Finding) -> ByTarget {
         let file = finding.range.file;
+        if finding.is_in_code && self.is_code(file) {
+            return by_target(&self.new_acceptances_in_code(file));
+        }
         let Some(new) = analysis.comparisons[finding.comparison].new.links().tree(file) else {
             return ByTarget::default();
         };

@@ -27,6 +27,8 @@ pub struct Finding {
     pub related: Vec<(FileRange, String)>,
     /// The file whose analysis it belongs to, and where its acceptance goes.
     pub tool_file: FileId,
+    /// Whether that file is source code. Its nodes are then those of generated JSON, and no places in any file.
+    pub is_in_code: bool,
     /// Which of that analysis's comparisons its nodes belong to.
     pub comparison: usize,
     pub old_tool: Option<Tool>,
@@ -179,11 +181,16 @@ impl Finding {
     pub fn edit(&self) -> Option<impl std::hash::Hash + Eq + use<>> {
         let difference = self.site()?;
         let fact = &difference.fact;
+        let values = (fact.before.to_string(), fact.after.to_string());
+        // Each tool has its own copy of what code shares, so only the place tells that it is one edit.
+        if self.is_in_code && !difference.path.is_empty() {
+            return Some((Some((self.range, self.rule(), fact.step.clone())), None, values));
+        }
         let in_contract = fact.origin.is_some() || (fact.at.is_some() && !difference.path.is_empty());
         if !in_contract {
             return None;
         }
-        Some((self.comparison, fact.origin, fact.at, fact.before.to_string(), fact.after.to_string()))
+        Some((None, Some((self.comparison, fact.origin, fact.at)), values))
     }
 }
 
@@ -206,6 +213,7 @@ impl FileAnalysis {
             range,
             related: Vec::new(),
             tool_file: self.pair.file,
+            is_in_code: self.pair.is_code(),
             comparison: 0,
             old_tool: None,
             new_tool: None,

@@ -6,8 +6,10 @@ use rustc_hash::FxHashMap;
 use similar::DiffTag;
 
 use super::{Context, FileAnalysis, Finding};
+use crate::code::Tier;
 use crate::diff::{Comparison, Side, Step, Undo};
 use crate::syntax::NodeId;
+use crate::syntax::edit::DIRECTIVE;
 use crate::text::{FileId, FileRange, Span, diff, line_end, line_start};
 
 pub(super) fn move_findings(analysis: &mut FileAnalysis, context: &Context<'_>) {
@@ -25,11 +27,11 @@ pub(super) fn move_findings(analysis: &mut FileAnalysis, context: &Context<'_>) 
     }
 }
 
-/// The code that gave some part of a tool, on each side.
-#[derive(Default)]
-struct Tier {
-    old: Vec<FileRange>,
-    new: Vec<FileRange>,
+impl FileAnalysis {
+    /// The code that a finding of this analysis may come from, the likeliest first.
+    pub fn tiers(&self, finding: &Finding) -> Vec<Tier> {
+        tiers(finding, &self.comparisons[finding.comparison])
+    }
 }
 
 fn trails(side: &Side, nodes: impl IntoIterator<Item = NodeId>) -> Vec<FileRange> {
@@ -101,13 +103,28 @@ struct Edits<'c> {
     by_file: FxHashMap<FileId, Vec<Hunk>>,
 }
 
+/// An acceptance is no edit, and must not draw a finding to itself.
+fn opens_directive(text: &str) -> bool {
+    let comment = text.strip_prefix('#').or(text.strip_prefix("//"));
+    comment.is_some_and(|words| words.trim_start_matches(' ').starts_with(DIRECTIVE))
+}
+
 /// Words, and each other character that is no white space, with their spans.
 fn tokens(text: &str, within: Span) -> (Vec<&str>, Vec<Span>) {
     let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let mut spans: Vec<Span> = Vec::new();
     let mut in_word = false;
+    let mut skipped_to = 0;
     for (offset, character) in within.of(text).char_indices() {
-        let span = Span::new(within.start + offset, within.start + offset + character.len_utf8());
+        let start = within.start + offset;
+        if matches!(character, '#' | '/') && opens_directive(&text[start..]) {
+            skipped_to = line_end(text, start);
+        }
+        if start < skipped_to {
+            in_word = false;
+            continue;
+        }
+        let span = Span::new(start, start + character.len_utf8());
         match spans.last_mut() {
             Some(word) if in_word && is_word(character) => word.end = span.end,
             _ if character.is_whitespace() => {}

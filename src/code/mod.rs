@@ -4,6 +4,7 @@
 //! schemas mean and `frameworks` what registers a tool. The result is JSON, with a map back to the code.
 
 mod ast;
+mod comments;
 mod eval;
 mod frameworks;
 mod json;
@@ -17,14 +18,18 @@ mod render;
 mod resolve;
 mod signs;
 mod survey;
+mod tier;
 mod unknown_parts;
 
+pub use comments::{directive_comments, directive_comments_in};
+pub use lower::parse;
 pub use pairing::{FileTools, pair_tools};
 pub use project::{MAX_SOURCE_BYTES, ModuleCache, Project};
 pub use reading::{CodeTool, Reading, Unreadable};
 pub use reconcile::reconcile_namesakes;
 pub use render::{SourceMap, UNKNOWN_KEYWORD, render};
 pub use survey::{Survey, bears_on_code};
+pub use tier::Tier;
 
 use crate::error::{Error, ErrorKind};
 use crate::limits::STACK_BYTES;

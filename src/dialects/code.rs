@@ -10,6 +10,15 @@ use crate::syntax;
 use crate::text::FileId;
 
 impl ToolFile {
+    /// What the reader of source code found of one of this file's tools.
+    pub fn declared_in_code(&self, tool: &Tool) -> Option<&CodeTool> {
+        let map = self.code.as_ref()?;
+        if tool.entry.file != self.tree.file() {
+            return None;
+        }
+        map.tool_at(self.node(tool.entry).span().start)
+    }
+
     /// `source` is `None` where this side does not have the file.
     pub fn of_code(file: FileId, tools: Vec<CodeTool>, source: Option<Arc<Source>>) -> Result<Self, Error> {
         let (text, map) = render(tools, source);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Fix, subject};
+use super::{Fix, code, subject};
 use crate::acceptance::{Acceptance, in_comments};
 use crate::analysis::Workspace;
 use crate::change::Unread;
@@ -16,7 +16,8 @@ use crate::settings::{FILE_NAME, Settings};
 use crate::syntax::edit::{Content, Script, Writer, extent};
 use crate::syntax::{self, Format, Node, Tree};
 use crate::text::{
-    BOM, Edit, FileId, SourceChange, apply_edits, indent_of, line_ending, line_start, printable, starts_line,
+    BOM, Edit, FileId, SourceChange, Span, apply_edits, indent_of, line_ending, line_start, printable,
+    starts_line,
 };
 
 /// An acceptance, with an offset in the line that it should stand above.
@@ -24,6 +25,21 @@ type Placed = (usize, Acceptance);
 
 /// An acceptance for the settings, with the path of its file.
 type Item<'a> = (&'a str, Acceptance);
+
+/// Where a comment goes for a tool in source code: at the edit if that is in another file, and else at the tool.
+fn place_in_code(workspace: &Workspace, pair: &FilePair, finding: &Finding) -> Option<(Arc<Source>, usize)> {
+    let mut place = finding.range;
+    let is_at_edit = place.file != pair.file && finding.mention().is_none() && workspace.is_code(place.file);
+    if !is_at_edit {
+        let tool = finding.new_tool.and_then(|tool| pair.new.declared_in_code(&tool));
+        match tool {
+            Some(tool) => place = tool.site,
+            None if place.file != pair.file => place = pair.file.range(Span::default()),
+            None => {}
+        }
+    }
+    Some((workspace.source(place.file)?, place.span.start))
+}
 
 /// Where a comment would count: in a schema file for an edit made there, else in the tool's file.
 fn comment_place(workspace: &Workspace, pair: &FilePair, finding: &Finding) -> Option<(Arc<Tree>, usize)> {
@@ -147,11 +163,21 @@ pub fn accept_with_unread<'a>(
     reason: Option<&str>,
 ) -> Result<SourceChange, Error> {
     let mut in_files: BTreeMap<FileId, (Arc<Tree>, Vec<Placed>)> = BTreeMap::new();
+    let mut in_code: BTreeMap<FileId, (Arc<Source>, Vec<Placed>)> = BTreeMap::new();
     let mut in_settings: Vec<Item<'_>> = Vec::new();
     let mut seen = FxHashSet::default();
     for (pair, finding) in findings {
         let acceptance = Acceptance::new(finding.target.clone(), &finding.edit_digests(), reason);
         if !seen.insert((pair.file, &finding.target, acceptance.digests.clone())) {
+            continue;
+        }
+        if pair.is_code() {
+            match place_in_code(workspace, pair, finding) {
+                Some((source, offset)) => {
+                    in_code.entry(source.file).or_insert((source, Vec::new())).1.push((offset, acceptance))
+                }
+                None => in_settings.push((pair.path(), acceptance)),
+            }
             continue;
         }
         match comment_place(workspace, pair, finding) {
@@ -167,6 +193,12 @@ pub fn accept_with_unread<'a>(
     for (file, (tree, mut placed)) in in_files {
         placed.sort_by_key(|(offset, _)| *offset);
         match comment_edits(&tree, &placed) {
+            Some(edits) => _ = change.edits.insert(file, edits),
+            None => in_settings.extend(placed.into_iter().map(|(_, acceptance)| (file.path(), acceptance))),
+        }
+    }
+    for (file, (source, placed)) in in_code {
+        match code::insert_comments(&source, &placed) {
             Some(edits) => _ = change.edits.insert(file, edits),
             None => in_settings.extend(placed.into_iter().map(|(_, acceptance)| (file.path(), acceptance))),
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::patch::Patch;
 use super::verify::Patched;
-use crate::acceptance::Target;
+use crate::acceptance::{Acceptance, Target};
 use crate::analysis::FixInput;
 use crate::rules::Rule;
 use crate::settings::FILE_NAME;
@@ -58,8 +58,9 @@ fn remove_unused_acceptances(before: &FixInput, reverted: &Patched) -> Option<Pa
 
     let tree_of = |file: FileId| reverted.analysis.workspace.source(file)?.tree().ok();
     let mut patch = Patch::default();
-    for tree in files.iter().filter_map(|&file| tree_of(file)) {
-        patch.remove_comments(&tree, |acceptance| cleared.contains(&acceptance.target))?;
+    for &file in &files {
+        let is_cleared = |acceptance: &Acceptance| cleared.contains(&acceptance.target);
+        patch.remove_comments_in(&reverted.analysis.workspace, file, is_cleared)?;
     }
     // The settings may name a renamed file by its old path.
     files.insert(before.pair.old_file);
@@ -74,7 +75,7 @@ fn remove_unused_acceptances(before: &FixInput, reverted: &Patched) -> Option<Pa
 fn empty_new_files(before: &FixInput, reverted: &Patched) -> Option<Patch> {
     let mut patch = Patch::default();
     for (&file, source) in &reverted.patch.sources {
-        if before.workspace.pair(file).is_some_and(|pair| pair.is_new)
+        if before.workspace.pair(file).is_some_and(|pair| pair.is_new && !pair.is_code())
             && let Ok(tree) = source.tree()
             && has_no_values(tree.stream())
         {

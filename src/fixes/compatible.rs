@@ -26,6 +26,9 @@ use crate::text::Edit;
 const MAX_NOTED_VALUES: usize = 4;
 
 pub fn compatible(analysis: &FixInput, finding: &Finding) -> Option<Fix> {
+    if finding.is_in_code {
+        return None;
+    }
     if let Some(violation) = finding.violation() {
         return super::repair::repair(analysis, finding, violation);
     }

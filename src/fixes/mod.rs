@@ -3,9 +3,12 @@
 //! A revert or a compatible fix goes through three steps. A [`plan::Plan`] says which nodes come back, go or
 //! change. A [`patch::Patch`] is that plan as text edits, read back to see that they mean what was planned.
 //! Last, [`verify`] analyses the patched files. A fix that fails a step is not offered.
+//!
+//! Tools in source code have [`code`] in place of the first two steps.
 
 mod accept;
 mod cleanup;
+mod code;
 mod compatible;
 mod context;
 mod definitions;
@@ -93,10 +96,20 @@ pub fn revert_title(finding: &Finding) -> String {
     format!("Revert {}", subject(finding))
 }
 
+/// Whether [`revert`] may give a title that says more than [`revert_title`].
+pub fn revert_title_needs_edit(finding: &Finding) -> bool {
+    finding.is_in_code && code::new_name(finding).is_some()
+}
+
 /// Undoes this change alone. For a stale mention, puts in the new name. `finding` is one of `analysis`.
 pub fn revert(analysis: &FixInput, finding: &Finding) -> Option<Fix> {
     if finding.mention().is_some() {
         return replace_in_file(&analysis.workspace, &analysis.findings, finding);
+    }
+    if finding.is_in_code {
+        let reverted = cleanup::after_revert(analysis, code::revert(analysis, &[finding])?);
+        let note = code::note_on_names(analysis, &reverted.analysis, &[finding]);
+        return Some(Fix::new(revert_title(finding) + &note, reverted.patch));
     }
     let reverted =
         revert_many::restore_file(analysis, &[finding]).or_else(|| revert::revert_one(analysis, finding))?;

@@ -68,6 +68,14 @@ pub fn prune(
     let mut patch = Patch::default();
     let mut pruner = Pruner { workspace, newly_accepted: FxHashMap::default(), kept, removed: 0 };
     for source in files_with_directives(workspace, is_wanted)? {
+        if workspace.is_code(source.file) {
+            patch
+                .remove_comments_in_code(&source, |acceptance| {
+                    pruner.removes(source.file, &acceptance.target)
+                })
+                .ok_or_else(|| refusal(source.path()))?;
+            continue;
+        }
         // A script or a test may only quote such a comment.
         if !SourceKind::of(source.path()).is_data()
             && tools_in(&source, &workspace.policy().settings).is_none()

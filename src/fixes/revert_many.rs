@@ -14,7 +14,7 @@ use super::revert::{SCOPES, revert_one};
 use super::side_effects::{PlanTraits, SideEffects};
 use super::undo::Strategy;
 use super::verify::{FindingsDiff, Patched};
-use super::{Fix, cleanup, name};
+use super::{Fix, cleanup, code, name};
 use crate::analysis::FixInput;
 use crate::checks::Finding;
 use crate::files::Source;
@@ -97,12 +97,18 @@ impl Selection<'_> {
             return None;
         }
         let changes = analysis.findings.iter().filter(|finding| self.contains(finding)).count();
-        Some(Fix { title: self.revert_title(changes), change })
+        let reverted: Vec<&Finding> =
+            analysis.findings.iter().filter(|finding| self.reverts(finding)).collect();
+        let note = code::note_on_names(analysis, &result, &reverted);
+        Some(Fix { title: self.revert_title(changes) + &note, change })
     }
 }
 
 /// A patch that clears at least one of `findings`.
 fn revert_next(analysis: &FixInput, findings: &[&Finding], deadline: Instant) -> Option<Patched> {
+    if analysis.pair.is_code() {
+        return revert_some(analysis, findings, deadline);
+    }
     if let Some(finding) = first_to_revert_alone(analysis, findings)
         && let Some(patched) = revert_some(analysis, &[finding], deadline)
     {
@@ -174,6 +180,7 @@ fn revert_some(analysis: &FixInput, findings: &[&Finding], deadline: Instant) ->
     }
     match findings {
         [] => None,
+        [_] if analysis.pair.is_code() => code::revert(analysis, findings),
         [only] => revert_one(analysis, only),
         _ => {
             let (first, second) = findings.split_at(findings.len() / 2);
@@ -186,6 +193,9 @@ fn revert_some(analysis: &FixInput, findings: &[&Finding], deadline: Instant) ->
 
 /// Undoes `findings` in one plan, if that has no side effects.
 fn revert_together(analysis: &FixInput, findings: &[&Finding]) -> Option<Patched> {
+    if analysis.pair.is_code() {
+        return code::revert(analysis, findings);
+    }
     if findings.iter().any(|finding| destination(analysis, finding).is_some()) {
         return None;
     }

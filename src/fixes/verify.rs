@@ -67,14 +67,14 @@ fn description_edit(finding: &Finding) -> Option<DescriptionEdit<'_>> {
     })
 }
 
-/// The findings of `analysis` that can show the effect of a patch. `other` is the analysis before or after it.
+/// Those of `all` that can show the effect of a patch. `other` are the findings before or after it.
 ///
 /// Stale mentions are left out, since they come and go with what they name. So is a description that the patch
 /// does not touch: it is judged with the other changes in view, and may get another rule.
-fn comparable_findings<'a>(analysis: &'a FixInput, other: &'a FixInput) -> Vec<&'a Finding> {
-    let in_other: FxHashSet<_> = other.findings.iter().filter_map(description_edit).collect();
+fn comparable_findings<'a>(all: &[&'a Finding], other: &[&'a Finding]) -> Vec<&'a Finding> {
+    let in_other: FxHashSet<_> = other.iter().copied().filter_map(description_edit).collect();
     let mut findings = Vec::new();
-    for finding in &analysis.findings {
+    for &finding in all {
         let is_untouched_description = description_edit(finding).is_some_and(|edit| in_other.contains(&edit));
         if finding.mention().is_none() && !is_untouched_description {
             findings.push(finding);
@@ -93,7 +93,11 @@ pub(super) struct FindingsDiff<'a> {
 
 impl<'a> FindingsDiff<'a> {
     pub fn between(before: &'a FixInput, after: &'a FixInput) -> Self {
-        let (before, after) = (comparable_findings(before, after), comparable_findings(after, before));
+        Self::of(before.findings.iter().collect(), after.findings.iter().collect())
+    }
+
+    pub fn of(before: Vec<&'a Finding>, after: Vec<&'a Finding>) -> Self {
+        let (before, after) = (comparable_findings(&before, &after), comparable_findings(&after, &before));
         let mut growth: FxHashMap<&Target, isize> = FxHashMap::default();
         for finding in &before {
             *growth.entry(&finding.target).or_default() -= 1;
@@ -106,6 +110,14 @@ impl<'a> FindingsDiff<'a> {
 
     pub fn clears(&self, finding: &Finding) -> bool {
         self.growth.get(&finding.target).is_some_and(|&growth| growth < 0)
+    }
+
+    pub fn clears_all(&self, findings: &[&Finding]) -> bool {
+        let mut wanted: FxHashMap<&Target, isize> = FxHashMap::default();
+        for finding in findings {
+            *wanted.entry(&finding.target).or_default() -= 1;
+        }
+        wanted.iter().all(|(target, wanted)| self.growth.get(target).is_some_and(|growth| growth <= wanted))
     }
 
     pub fn gained(&self) -> impl Iterator<Item = &'a Finding> {

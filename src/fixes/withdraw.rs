@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::patch::Patch;
 use super::{Fix, subject};
-use crate::acceptance::{Acceptance, in_comments, split_word};
+use crate::acceptance::{Acceptance, in_code, in_comments, split_word};
 use crate::analysis::Workspace;
 use crate::checks::{FilePair, Finding};
+use crate::files::Source;
 use crate::settings::FILE_NAME;
 use crate::syntax::Tree;
 use crate::syntax::edit::Script;
@@ -36,6 +37,39 @@ impl Patch {
         }
         let result = self.edit(tree.file(), tree.text(), &edits)?.tree().ok()?;
         result.stream().same_meaning(tree.stream()).then_some(())
+    }
+
+    /// As [`Self::remove_comments`], for source code.
+    pub(super) fn remove_comments_in_code(
+        &mut self,
+        source: &Source,
+        mut is_chosen: impl FnMut(&Acceptance) -> bool,
+    ) -> Option<()> {
+        let mut edits = Vec::new();
+        for (span, acceptance) in in_code(source) {
+            if acceptance.as_ref().is_ok_and(&mut is_chosen) {
+                edits.push(removal(source.text(), span));
+            }
+        }
+        if !edits.is_empty() {
+            self.edit(source.file, source.text(), &edits)?;
+        }
+        Some(())
+    }
+
+    /// For a file of any kind. One that is absent or does not parse has no comments.
+    pub(super) fn remove_comments_in(
+        &mut self,
+        workspace: &Workspace,
+        file: FileId,
+        is_chosen: impl FnMut(&Acceptance) -> bool,
+    ) -> Option<()> {
+        let Some(source) = workspace.source(file) else { return Some(()) };
+        if workspace.is_code(file) {
+            return self.remove_comments_in_code(&source, is_chosen);
+        }
+        let Ok(tree) = source.tree() else { return Some(()) };
+        self.remove_comments(&tree, is_chosen)
     }
 
     /// Removes each item of the settings' `accept` that `is_chosen`, which also gets the path that the item names.
@@ -78,15 +112,13 @@ pub fn withdraw(workspace: &Workspace, pair: &FilePair, finding: &Finding) -> Op
     let is_for_finding = |acceptance: &Acceptance| acceptance.target == finding.target;
     let mut patch = Patch::default();
     let mut paths = vec![pair.path(), pair.old_file.path()];
-    patch.remove_comments(&pair.new.tree, is_for_finding)?;
+    patch.remove_comments_in(workspace, pair.file, is_for_finding)?;
 
     // An edit in a file that the tool refers to may be accepted there.
     let marked_file = finding.range.file;
     if marked_file != pair.file && !finding.is_from_search() {
         paths.push(marked_file.path());
-        if let Some(tree) = tree_of(workspace, marked_file) {
-            patch.remove_comments(&tree, is_for_finding)?;
-        }
+        patch.remove_comments_in(workspace, marked_file, is_for_finding)?;
     }
     if let Some(settings) = tree_of(workspace, FileId::new(FILE_NAME)) {
         patch.remove_settings(&settings, |path, acceptance| {

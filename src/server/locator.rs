@@ -38,7 +38,9 @@ impl<'a> Locator<'a> {
     fn read_closed(&self, file: FileId) -> Buffer {
         let buffer = |text: &str| Buffer::new(text, None, self.project.encoding);
         let Ok(results) = &self.project.results else { return buffer("") };
-        if let Some(pair) = results.workspace.pair(file) {
+        if let Some(pair) = results.workspace.pair(file)
+            && !pair.is_code()
+        {
             return buffer(pair.new.tree.text());
         }
         match results.workspace.source(file) {

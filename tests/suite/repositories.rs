@@ -122,6 +122,28 @@ fn judge_fixes(case: &RepositoryCase, repo: &Repo, editor: &mut Editor) -> Vec<S
     failures
 }
 
+/// Reverts the findings one by one, the harmless ones too, until `check` finds the committed contract.
+fn judge_reverting_everything(case: &RepositoryCase) -> Vec<String> {
+    let repo = case.committed();
+    repo.set_files(&case.after, case.before.keys());
+    let mut editor = Editor::in_repo(&repo);
+    for _ in 0..=case.expected.len() {
+        let report = editor.report();
+        let Some((file, change)) = changes(&report).find(|(_, one)| one["rule"] != "stale-reference") else {
+            break;
+        };
+        let edit = editor
+            .request("toolwatch/fix", json!({"uri": file["uri"], "action": "revert", "id": change["id"]}));
+        if edit.is_null() {
+            return vec![format!("{}: no revert for {}", case.name, change["id"])];
+        }
+        apply_on_disk(&edit);
+    }
+    let mut left = from_gate(&repo);
+    left.retain(|line| !line.starts_with("unread"));
+    if left.is_empty() { Vec::new() } else { vec![format!("{}: the reverts leave {left:?}", case.name)] }
+}
+
 fn judge(case: &RepositoryCase) -> Vec<String> {
     let repo = case.committed();
     let mut editor = Editor::in_repo(&repo);
@@ -139,10 +161,26 @@ fn judge(case: &RepositoryCase) -> Vec<String> {
 
 #[test]
 fn check_and_the_editor_give_the_expected_findings_and_fixes() {
-    let cases = repository_cases::in_folder("repositories");
+    assert_each(&repository_cases::in_folder("repositories"), judge);
+}
+
+#[test]
+fn reverting_every_finding_in_source_code_gives_the_committed_contract() {
+    let is_code = |path: &String| {
+        [".py", ".ts", ".tsx", ".js", ".mjs", ".cjs", ".go"].iter().any(|end| path.ends_with(end))
+    };
+    let mut cases = repository_cases::in_folder("repositories");
+    cases.retain(|case| {
+        let mut edited = case.changed().map(|(path, _)| path).chain(case.deleted());
+        !case.expected.is_empty() && edited.all(is_code)
+    });
+    assert_each(&cases, judge_reverting_everything);
+}
+
+fn assert_each(cases: &[RepositoryCase], judge: fn(&RepositoryCase) -> Vec<String>) {
     let failures = std::thread::scope(|scope| {
         let parts = cases
-            .chunks(cases.len().div_ceil(3))
+            .chunks(cases.len().div_ceil(3).max(1))
             .map(|part| scope.spawn(move || part.iter().flat_map(judge).collect::<Vec<_>>()));
         parts.collect::<Vec<_>>().into_iter().flat_map(|part| part.join().unwrap()).collect::<Vec<_>>()
     });

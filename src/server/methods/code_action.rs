@@ -214,7 +214,11 @@ impl<'a> ActionList<'a> {
         }
         // A stale mention may have no new name to put in, so its Revert is listed only with an edit.
         let revert_title = if is_mention { None } else { Some(fixes::revert_title(finding)) };
-        self.add(candidate(Action::Revert, revert_title));
+        if fixes::revert_title_needs_edit(finding) {
+            self.add(Candidate { is_essential: true, ..candidate(Action::Revert, None) });
+        } else {
+            self.add(candidate(Action::Revert, revert_title));
+        }
         self.add(candidate(Action::Compatible, None));
 
         let all_findings = self.request.results.complete();

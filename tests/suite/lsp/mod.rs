@@ -3,6 +3,7 @@
 mod across_files;
 mod actions;
 mod baselines;
+mod code_fixes;
 mod faults;
 mod hover;
 mod lazy_actions;
