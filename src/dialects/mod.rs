@@ -50,7 +50,6 @@ pub use access::{NameList, Withheld};
 pub use dialect::{Dialect, Spelling};
 pub use file::{Prose, ToolFile};
 pub use holmes::placeholders;
-#[cfg(feature = "cli")]
 pub use mcp::SNAPSHOT_KEY;
 pub use openai::namespace_name;
 pub use outcome::ParseOutcome;
