@@ -10,7 +10,7 @@ use crate::checks::{FilePair, audit_repository};
 use crate::dialects::ParseOutcome;
 use crate::error::Error;
 use crate::files::{Content, FileTree, Overlay, PathFilter, Source, SourceKind};
-use crate::index::{Referrers, is_fixture};
+use crate::index::{Referrers, UsedTools, is_binary, is_fixture};
 use crate::settings::{Policy, Settings};
 use crate::text::FileId;
 
@@ -23,6 +23,7 @@ fn candidates(
     let found = Mutex::new(BTreeSet::new());
     let unreadable = files.scan(wanted, &|path, content| {
         let may_hold_tools = match content {
+            Content::Bytes(bytes) if !SourceKind::of(path).is_data() && is_binary(bytes) => false,
             Content::Bytes(bytes) => {
                 let outcome = ParseOutcome::of(&Source::from_bytes(bytes, path), settings.includes(path));
                 !matches!(outcome, ParseOutcome::NoTools)
@@ -85,6 +86,7 @@ impl Workspace {
             inner.states = code::join(std::mem::take(&mut inner.states), &code_states);
             inner.code_tools = OnceLock::from(Ok(code_tools));
         }
+        workspace.cache().used_tools = Some(Arc::new(UsedTools::all()));
         Ok(workspace)
     }
 

@@ -35,6 +35,7 @@ mod walk;
 
 use std::sync::Arc;
 
+pub use descriptions::QUOTED_CHARS;
 pub use fact::{
     Difference, Fact, Holders, ParamEdit, PathSegment, Step, Undo, Wording, dotted, metadata_edit_text,
 };

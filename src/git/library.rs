@@ -5,6 +5,7 @@ use std::path::Path;
 
 use git2::{ErrorCode, ObjectType, Oid, Repository, StatusOptions, TreeWalkMode, TreeWalkResult};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::backend::{Backend, Blob, FileList, FolderEntries, GitDirs, Status, TextSource};
 use super::objects::Object;
@@ -13,17 +14,28 @@ use super::{Compared, MAX_READ_BYTES, Stamp, io_error};
 use crate::error::Error;
 use crate::files::Visitor;
 
-pub(super) struct Library(Mutex<Repository>);
+/// libgit2 caches no tree of more than 4 KiB, which is about this many entries.
+const LARGE_TREE_ENTRIES: usize = 64;
+const MAX_LARGE_TREES: usize = 64;
+
+/// The ids of the folders in one tree, by their names.
+type Subfolders = FxHashMap<Vec<u8>, Oid>;
+
+pub(super) struct Library {
+    repo: Mutex<Repository>,
+    /// Without it, a large tree would be parsed again on the way to each of its folders.
+    large_trees: Mutex<FxHashMap<Oid, Subfolders>>,
+}
 
 impl Library {
     pub fn open(root: &Path) -> Result<Self, git2::Error> {
         // As in `git cat-file`. Hashing is half the cost of reading an object, and zlib's checksum shows damage.
         git2::opts::strict_hash_verification(false);
-        Ok(Self(Mutex::new(Repository::open(root)?)))
+        Ok(Self { repo: Mutex::new(Repository::open(root)?), large_trees: Mutex::default() })
     }
 
     pub fn git_dirs(&self) -> GitDirs {
-        let repo = self.0.lock();
+        let repo = self.repo.lock();
         GitDirs { private: repo.path().to_owned(), shared: repo.commondir().to_owned() }
     }
 
@@ -43,8 +55,27 @@ impl Library {
         is_treeless || read.is_err()
     }
 
+    /// The id of the folder `name` in the tree `parent`.
+    fn subfolder(&self, repo: &Repository, parent: Oid, name: &str) -> Result<Option<Oid>, git2::Error> {
+        let mut large_trees = self.large_trees.lock();
+        if let Some(subfolders) = large_trees.get(&parent) {
+            return Ok(subfolders.get(name.as_bytes()).copied());
+        }
+        let tree = repo.find_tree(parent)?;
+        let is_folder = |entry: &git2::TreeEntry<'_>| entry.kind() == Some(ObjectType::Tree);
+        if tree.len() >= LARGE_TREE_ENTRIES {
+            if large_trees.len() >= MAX_LARGE_TREES {
+                large_trees.clear();
+            }
+            let subfolders =
+                tree.iter().filter(is_folder).map(|entry| (entry.name_bytes().to_vec(), entry.id()));
+            large_trees.insert(parent, subfolders.collect());
+        }
+        Ok(tree.get_name(name).filter(is_folder).map(|entry| entry.id()))
+    }
+
     fn run<T>(&self, read: impl FnOnce(&Repository) -> Result<T, git2::Error>) -> Result<T, Error> {
-        read(&self.0.lock()).map_err(|error| io_error(format!("git failed: {}", error.message())))
+        read(&self.repo.lock()).map_err(|error| io_error(format!("git failed: {}", error.message())))
     }
 }
 
@@ -73,7 +104,7 @@ impl Backend for Library {
     }
 
     fn reference(&self, name: &str) -> Option<String> {
-        Some(self.0.lock().refname_to_id(name).ok()?.to_string())
+        Some(self.repo.lock().refname_to_id(name).ok()?.to_string())
     }
 
     fn resolve(&self, revision: &str) -> Result<Option<String>, Error> {
@@ -89,21 +120,21 @@ impl Backend for Library {
     }
 
     fn stamp(&self, base: Option<&str>, _git_dirs: &GitDirs) -> Stamp {
-        let repo = self.0.lock();
+        let repo = self.repo.lock();
         let base = base.and_then(|base| repo.revparse_single(base).ok()).map(|object| object.id());
         Stamp::Commits { head: repo.refname_to_id("HEAD").ok(), base }
     }
 
     fn list_folder(&self, commit: &str, folder: &str) -> Result<FolderEntries, Error> {
         self.run(|repo| {
-            let mut tree = root_tree(repo, commit)?;
+            let mut id = repo.find_commit(Oid::from_str(commit)?)?.tree_id();
             for name in folder.split_terminator('/') {
-                let subfolder = match tree.get_name(name) {
-                    Some(entry) if entry.kind() == Some(ObjectType::Tree) => entry.id(),
-                    _ => return Ok(FolderEntries::default()),
+                let Some(subfolder) = self.subfolder(repo, id, name)? else {
+                    return Ok(FolderEntries::default());
                 };
-                tree = repo.find_tree(subfolder)?;
+                id = subfolder;
             }
+            let tree = repo.find_tree(id)?;
             Ok(tree.iter().map(|entry| (lossy(entry.name_bytes()), object_of(&entry))).collect())
         })
     }
@@ -213,17 +244,17 @@ impl Backend for Library {
     }
 
     fn is_ignored(&self, path: &str) -> bool {
-        self.0.lock().is_path_ignored(path).unwrap_or(false)
+        self.repo.lock().is_path_ignored(path).unwrap_or(false)
     }
 
     fn is_binary(&self, path: &str) -> bool {
-        let repo = self.0.lock();
+        let repo = self.repo.lock();
         let binary = repo.get_attr(Path::new(path), "binary", git2::AttrCheckFlags::default());
         matches!(binary.map(git2::AttrValue::from_string), Ok(git2::AttrValue::True))
     }
 
     fn has_filter(&self, path: &str) -> bool {
-        let repo = self.0.lock();
+        let repo = self.repo.lock();
         let filter = repo.get_attr(Path::new(path), "filter", git2::AttrCheckFlags::default());
         matches!(filter.map(git2::AttrValue::from_string), Ok(git2::AttrValue::String(_)))
     }

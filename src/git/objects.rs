@@ -84,7 +84,11 @@ impl Repo {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let mut folders = self.folders.0.lock();
         if folders.len() > MAX_CACHED_FOLDERS {
-            folders.clear();
+            // A large folder is asked about for each folder in it, and is dear to list again.
+            folders.retain(|_, entries| entries.len() > MAX_CACHED_FOLDERS);
+            if folders.len() > MAX_CACHED_FOLDERS / 2 {
+                folders.clear();
+            }
         }
         let entries = match folders.entry((commit.to_owned(), folder.to_owned())) {
             hash_map::Entry::Occupied(known) => known.into_mut(),

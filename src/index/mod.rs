@@ -36,7 +36,7 @@ pub use paths::{example_folder, is_fixture, is_history, is_not_ours_to_edit};
 pub use references::{References, SymbolQuery, side_of};
 pub use referrers::{ReferrerStore, Referrers};
 pub use rename::{keeps_structure, replace_mentions};
-pub use search::{is_searched, scan, snapshots_in, tools_in};
+pub use search::{is_binary, is_searched, scan, snapshots_in, tools_in};
 pub use searcher::Searcher;
 pub use servers::{PrefixOwner, normalized, prefix_owner, server_names};
 pub use tool_patterns::{ListEntry, list_entries, patterns_in_text};

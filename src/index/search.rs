@@ -43,7 +43,7 @@ pub(super) fn is_utf16(bytes: &[u8]) -> bool {
 }
 
 /// A PDF may have no NUL, and its table of offsets breaks at any edit.
-pub(super) fn is_binary(bytes: &[u8]) -> bool {
+pub fn is_binary(bytes: &[u8]) -> bool {
     let has_nul = memchr::memchr(0, &bytes[..bytes.len().min(PROBE_BYTES)]).is_some();
     (has_nul && !is_utf16(bytes)) || bytes.starts_with(b"%PDF-")
 }

@@ -26,8 +26,8 @@ pub struct UsedTools {
     written: FxHashSet<ToolPattern>,
     /// The normalized names of all snapshots.
     known_servers: FxHashSet<String>,
-    /// Whether some files are missing, so that any tool may be in use.
-    is_incomplete: bool,
+    /// Whether every tool counts as used, as when some of the files are missing.
+    selects_all: bool,
     /// What a report should say of the files.
     pub notes: Vec<String>,
 }
@@ -42,8 +42,13 @@ impl UsedTools {
         used
     }
 
+    /// For a report that leaves no tool out.
+    pub fn all() -> Self {
+        Self { selects_all: true, ..Self::default() }
+    }
+
     fn give_up(&mut self, cause: &str) {
-        self.is_incomplete = true;
+        self.selects_all = true;
         self.notes.push(format!("`uses` in {FILE_NAME}: {cause}, so every tool counts as used"));
     }
 
@@ -132,7 +137,7 @@ impl UsedTools {
                 }
             }
         }
-        if self.is_incomplete {
+        if self.selects_all {
             names.insert("*".to_owned());
         }
         ToolSelection::of(names)

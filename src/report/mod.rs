@@ -203,7 +203,7 @@ impl Report {
             }
         }
         if unused.changes > 0 {
-            self.notes.push(note_on_unused(unused, self.is_audit));
+            self.notes.push(note_on_unused(unused));
             self.unused += unused;
         }
         if checked.findings().any(|finding| finding.accepted.as_deref() == Some(REASON_PLACEHOLDER)) {
@@ -324,8 +324,8 @@ impl Report {
 
 pub(crate) const UNCHANGED: &str = "This tool's contract is unchanged.";
 
-fn note_on_unused(unused: UnusedChanges, is_audit: bool) -> String {
-    let changes = count(unused.changes, if is_audit { "finding" } else { "change" });
+fn note_on_unused(unused: UnusedChanges) -> String {
+    let changes = count(unused.changes, "change");
     let breaking =
         if unused.breaking > 0 { format!(" ({} breaking)", unused.breaking) } else { String::new() };
     format!("left out {changes}{breaking} in {} that the agent does not use", count(unused.tools, "tool"))

@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 
 use anstyle::{AnsiColor, Style};
+use serde_json::Value;
 
 use super::cards::{Card, Repeat, grouped, weight};
 use super::side_by_side::{ADDED, REMOVED, Word, marked, width_of, words, wrap};
 use super::{Report, standing, tally, value_text};
 use crate::change::Change;
+use crate::diff::QUOTED_CHARS;
 use crate::rules::{JsonPath, Rule, Severity};
 use crate::text::{clip, printable};
 
@@ -36,7 +38,15 @@ fn has_values_to_show(report: &Report, change: &Change) -> bool {
     let is_about_a_name =
         matches!(change.rule, Rule::ToolRemoved | Rule::StaleReference | Rule::NameCollision);
     let has_no_old_value = change.before.is_null() || change.before == "";
-    !(is_about_a_name || (report.is_audit && has_no_old_value))
+    let is_quoted = quotes_whole_order(change) && report.min_severity != Some(Severity::Neutral);
+    !(is_about_a_name || is_quoted || (report.is_audit && has_no_old_value))
+}
+
+/// Whether the change is one added sentence, which is short enough for its summary to quote in full.
+fn quotes_whole_order(change: &Change) -> bool {
+    let sentences = change.details.get("new_sentences").and_then(Value::as_array).map(Vec::as_slice);
+    let Some([Value::String(sentence)]) = sentences else { return false };
+    change.rule == Rule::ImperativeAdded && sentence.chars().count() <= QUOTED_CHARS
 }
 
 /// The least severity that is listed. Neutral changes are only counted, unless they are all that there is or one of

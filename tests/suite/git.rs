@@ -247,3 +247,17 @@ fn the_kept_index_of_references_follows_the_baseline() {
         assert_ne!(repo.read(KEPT), spoiled);
     }
 }
+
+#[test]
+fn files_are_found_below_a_folder_with_many_folders() {
+    let repo = Repo::new();
+    for n in 0..300 {
+        repo.write(&format!("from/{n}/tools.yaml"), crate::TOOLS);
+    }
+    repo.commit();
+    repo.git("mv from to");
+    repo.write("to/299/tools.yaml", crate::renamed());
+    let run = repo.run("check -f json");
+    assert_eq!(run.findings(), ["breaking param-renamed execute_sql database"]);
+    assert_eq!(run.json()["files_compared"], 300);
+}

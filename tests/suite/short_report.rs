@@ -36,3 +36,12 @@ fn the_suggested_acceptance_leaves_the_reason_to_its_reader() {
     repo.write("tools.yaml", format!("{line}\n{}", renamed()));
     assert!(repo.run("check").stdout.contains("an acceptance still says REASON"));
 }
+
+#[test]
+fn one_new_order_is_quoted_once_and_several_are_all_shown() {
+    let repo = Repo::with(&[("tools.yaml", TOOLS)]);
+    repo.write("tools.yaml", TOOLS.replace("Run a query.", "Run a query. Never retry."));
+    assert_eq!(repo.run("check").stdout.matches("retry").count(), 1);
+    repo.write("tools.yaml", TOOLS.replace("Run a query.", "Run a query. Never retry. Always log errors."));
+    assert!(repo.run("check").stdout.contains("errors"));
+}

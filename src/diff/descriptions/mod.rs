@@ -41,6 +41,9 @@ use crate::rules::Rule;
 use crate::syntax::Node;
 use crate::text::{clip, same_words};
 
+/// A summary quotes no more of a sentence than this.
+pub const QUOTED_CHARS: usize = 200;
+
 impl Comparison {
     /// Replaces each `description-edited` with what the edit means, and adds the hidden text in new tools and
     /// parameters. The differences of one tool must be next to each other.
@@ -157,5 +160,5 @@ fn prefer_original_text(undo: Undo, edited: &Fact) -> Vec<Undo> {
 
 /// A sentence as a summary shows it: on one line, clipped, in quotes.
 fn quoted(sentence: &str) -> String {
-    format!("\"{}\"", clip(&super::annotations::words(sentence), 200))
+    format!("\"{}\"", clip(&super::annotations::words(sentence), QUOTED_CHARS))
 }
