@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{DiskTree, files_under};
-use crate::code::MAX_SOURCE_BYTES;
+use crate::code::{MAX_SOURCE_BYTES, bears_on_code};
 use crate::error::Error;
 use crate::files::{Content, Entry, FileTree, PathFilter, Visitor};
 
@@ -25,14 +25,17 @@ impl FileTree for FolderTree {
         self.disk.entry(path)
     }
 
-    /// It is only searched for source code, so larger files are left out.
+    /// Shows only source code. Other files would be taken for a repository, in which the old side of a diff lives on.
     fn scan(&self, wanted: PathFilter<'_>, visit: Visitor<'_>) -> Result<Vec<String>, Error> {
         let mut unreadable = Vec::new();
         for file in files_under(&self.folder, |_| true) {
             let inside =
                 file.strip_prefix(&self.folder).unwrap_or(&file).to_string_lossy().replace('\\', "/");
             let path = if self.name.is_empty() { inside } else { format!("{}/{inside}", self.name) };
-            if !wanted(&path) || file.metadata().is_ok_and(|about| about.len() > MAX_SOURCE_BYTES as u64) {
+            if !bears_on_code(&path)
+                || !wanted(&path)
+                || file.metadata().is_ok_and(|about| about.len() > MAX_SOURCE_BYTES as u64)
+            {
                 continue;
             }
             match std::fs::read(&file) {
