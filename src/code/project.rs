@@ -126,9 +126,13 @@ impl<'p> Project<'p> {
         }
         candidates.retain(|path, _| !(self.is_excluded)(path));
         let package = |path: &'p str| (SourceKind::of(path).language(), self.package_of(path));
+        // The baseline's evidence counts too: a package that changes its framework keeps its tools.
+        let surveyed = self.survey.marked.iter().map(|(path, marks)| (path.as_str(), marks));
         let with_evidence: FxHashSet<_> = candidates
             .iter()
-            .filter(|(_, marks)| marks.has_evidence)
+            .map(|(&path, marks)| (path, marks))
+            .chain(surveyed)
+            .filter(|(path, marks)| marks.has_evidence && !(self.is_excluded)(path))
             .map(|(path, _)| package(path))
             .collect();
         let mut roots: Vec<(&str, Marks)> =

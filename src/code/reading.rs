@@ -127,8 +127,9 @@ impl Reading {
             definition.as_ref().and_then(|definition| offer.name.or(definition.name).or(offer.variable));
         let (Some(definition), Some(name)) = (definition, stated.and_then(known_name)) else {
             let is_registration = offer.server.is_some() || offer.variable.is_none();
-            if is_registration && !signs::declares_no_tools(offer.at.range.file.path()) {
-                let fingerprint = evaluator.fingerprint(offer.tool);
+            let is_elsewhere = is_given_from_outside(stated.unwrap_or(offer.tool), &offer, evaluator);
+            if is_registration && !is_elsewhere && !signs::declares_no_tools(offer.at.range.file.path()) {
+                let fingerprint = evaluator.fingerprint_of_data(offer.tool);
                 self.unreadable.push(Unreadable {
                     site: offer.at.range,
                     fingerprint,
@@ -207,6 +208,30 @@ enum Key {
 impl Taken {
     fn has_surer(&self, key: Option<Key>, standing: Standing) -> bool {
         key.and_then(|key| self.standings.get(&key)).is_some_and(|&known| known > standing)
+    }
+}
+
+/// Whether an unknown name or tool is no tool of this repository that is missed: the argument of a function that
+/// nothing calls, or a part of the list that the SDK made of the registered tools.
+fn is_given_from_outside<'a>(unknown: Value<'a>, offer: &Offer<'a>, evaluator: &Evaluator<'a>) -> bool {
+    let (mut value, mut is_computed) = (unknown, false);
+    loop {
+        value = match value.as_term() {
+            Some(TermKind::Attribute(_, "_requestHandlers" | "_registeredTools")) => return true,
+            Some(TermKind::Parameter(_)) => {
+                let entry = &evaluator.runs[offer.run].entry;
+                return !is_computed
+                    && matches!(entry, EntryPoint::Definition(..))
+                    && !evaluator.used.contains(entry);
+            }
+            Some(TermKind::Attribute(of, _) | TermKind::Index(of, _) | TermKind::Spread(of)) => *of,
+            Some(TermKind::Operation("item", operands)) if !operands.is_empty() => operands[0],
+            Some(TermKind::Call(callee, _)) => {
+                is_computed = true;
+                *callee
+            }
+            _ => return false,
+        };
     }
 }
 

@@ -11,6 +11,7 @@ const EVIDENCE: &[&str] = &[
     r"(from|import) (mcp|fastmcp|pydantic_ai|smolagents|strands|google\.adk|langchain\w*|langgraph|claude_agent_sdk)\b",
     r"from agents(\.\w+)* import",
     r#"["'](@modelcontextprotocol/|@langchain/|@openai/agents|@ai-sdk/|@mastra/|langchain["'/]|fastmcp["']|ai["'])"#,
+    r#"(from |require\()["'][^."'\s][^"'\s]*(mcp|claude-agent-sdk|genkit)"#,
     r"mark3labs/mcp-go|modelcontextprotocol/go-sdk",
     r"\.tool\(|\.tool\s*\n|[.@_]function_tool|\.registerTool\b",
     r"input_schema|inputSchema|[fF]unction_?[dD]eclaration",

@@ -27,6 +27,9 @@ impl<'a> Evaluator<'a> {
             {
                 Some(self.external(external.package, "empty", at))
             }
+            Data::External(external) if external.path == "Number" && name == "MAX_SAFE_INTEGER" => {
+                Some(Value { data: Data::Number(9_007_199_254_740_991.0), origin: at })
+            }
             Data::External(external) => {
                 let path = if external.path.is_empty() {
                     name
@@ -177,6 +180,10 @@ impl<'a> Evaluator<'a> {
             (Data::Object(object), None) => {
                 let conditions = self.conditions.get(object.made_under..).unwrap_or_default();
                 object.add_unknown(self.operation("entry", [&[key, value], conditions].concat(), key.origin));
+            }
+            // A stand-in for a server's own method gets the calls that are already seen.
+            (Data::Unknown(_), Some("tool" | "registerTool" | "setRequestHandler")) => {
+                self.mark_as_handler(value)
             }
             (Data::Function(function), Some(name)) => function.attributes.set(name, value),
             (Data::Class(class), Some(name)) => class.scope.bind(name, Binding::Value(value)),

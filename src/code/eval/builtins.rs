@@ -42,6 +42,17 @@ impl<'a> Evaluator<'a> {
             },
             Data::Unknown(term) => match (&term.kind, name) {
                 (TermKind::Template(_), "strip" | "trim" | "lstrip" | "rstrip") => Some(receiver),
+                // A library's method stays that of its object.
+                (TermKind::Attribute(..), "bind")
+                    if language == Language::TypeScript && arguments.positional.len() == 1 =>
+                {
+                    Some(receiver)
+                }
+                (TermKind::Attribute(..), "call")
+                    if language == Language::TypeScript && arguments.positional.len() > 2 =>
+                {
+                    Some(self.call(receiver, Arguments::of(arguments.positional[1..].to_vec()), at))
+                }
                 // The callback may register tools.
                 (_, "forEach") if language == Language::TypeScript => {
                     Some(self.visit(receiver, name, arguments.at(0)?, at))

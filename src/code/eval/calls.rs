@@ -1,6 +1,6 @@
 //! Calls.
 
-use super::entry_points::address;
+use super::entry_points::{EntryPoint, address};
 use super::scope::{Binding, Scope};
 use super::statements::Flow;
 use super::value::{Arguments, BUILTINS, Data, Function, TermKind, Value};
@@ -128,7 +128,10 @@ impl<'a> Evaluator<'a> {
         };
         let mut result = None;
         // A helper that waits for something, or that was too long once, is the application and builds no tool.
-        let is_application = !concerns_tools && (function.code.is_async || self.too_long.contains(&code));
+        // The answer to `tools/list` is the exception.
+        let is_listing = self.runs.get(self.run).is_some_and(|run| run.entry == EntryPoint::Handler);
+        let waits = function.code.is_async && !is_listing;
+        let is_application = !concerns_tools && (waits || self.too_long.contains(&code));
         let running = self.call_stack.iter().filter(|&&running| running == code).count();
         if !is_application && running < MAX_RECURSION {
             let start = self.steps.get();

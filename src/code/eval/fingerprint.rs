@@ -2,29 +2,59 @@
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::value::{Arguments, Data, TermKind, Value};
 use super::{At, Evaluator};
 use crate::code::ast::Expr;
 use crate::text::FileRange;
 
-/// Anything deeper counts by its kind alone.
+/// A deeper term is hashed in a walk of its own. Objects and lists twice as deep count by their kind alone.
 const MAX_DEPTH: usize = 200;
 /// How far functions are followed into the variables that they use.
 const MAX_CODE_DEPTH: usize = 3;
 
 /// The state of one walk over a value.
 #[derive(Default)]
-struct Walk {
+struct Walk<'a> {
+    /// The values whose walks met a term that was too deep, and wait for its hash.
+    waiting: Vec<Value<'a>>,
+    too_deep: Option<Value<'a>>,
     /// The objects and lists that it is inside, by identity.
     open: Vec<usize>,
     code_depth: usize,
+    /// For a walk that leaves conditions out: the hashes of the terms that it has met, by identity.
+    of_data: Option<FxHashMap<usize, u64>>,
+}
+
+impl Walk<'_> {
+    fn known(&self, value: Value<'_>) -> Option<u64> {
+        let Data::Unknown(term) = value.data else { return None };
+        match &self.of_data {
+            Some(terms) => terms.get(&value.identity()?).copied(),
+            None => term.fingerprint.get(),
+        }
+    }
+
+    fn remember(&mut self, value: Value<'_>, hash: u64) {
+        let (Data::Unknown(term), Some(identity)) = (value.data, value.identity()) else { return };
+        match &mut self.of_data {
+            Some(terms) => _ = terms.insert(identity, hash),
+            None => term.fingerprint.set(Some(hash)),
+        }
+    }
 }
 
 impl<'a> Evaluator<'a> {
     pub fn fingerprint(&mut self, value: Value<'a>) -> u64 {
-        self.hash_of(value, &mut Walk::default())
+        self.hash_at_any_depth(value, Walk::default())
+    }
+
+    /// Leaves out the conditions under which the value is made, and what its functions use through others.
+    /// In a large program those depend on nearly everything.
+    pub fn fingerprint_of_data(&mut self, value: Value<'a>) -> u64 {
+        let of_data = Some(FxHashMap::default());
+        self.hash_at_any_depth(value, Walk { code_depth: MAX_CODE_DEPTH - 1, of_data, ..Walk::default() })
     }
 
     /// What stands for an expression that the budget did not reach.
@@ -35,20 +65,35 @@ impl<'a> Evaluator<'a> {
         self.operation("over the budget", vec![hash], at)
     }
 
-    fn hash_of(&mut self, value: Value<'a>, walk: &mut Walk) -> u64 {
-        if let Data::Unknown(term) = value.data
-            && let Some(known) = term.fingerprint.get()
-        {
+    fn hash_at_any_depth(&mut self, value: Value<'a>, mut walk: Walk<'a>) -> u64 {
+        let mut hash = 0;
+        walk.waiting.push(value);
+        while let Some(&next) = walk.waiting.last() {
+            hash = self.hash_of(next, &mut walk);
+            match walk.too_deep.take() {
+                Some(term) if !self.is_exhausted() => walk.waiting.push(term),
+                _ => _ = walk.waiting.pop(),
+            }
+        }
+        hash
+    }
+
+    fn hash_of(&mut self, value: Value<'a>, walk: &mut Walk<'a>) -> u64 {
+        if let Some(known) = walk.known(value) {
             return known;
         }
         let mut hasher = FxHasher::default();
         std::mem::discriminant(&value.data).hash(&mut hasher);
         let identity = value.identity().unwrap_or(0);
         self.spend(1);
-        if walk.open.len() >= MAX_DEPTH
-            || (identity != 0 && walk.open.contains(&identity))
-            || self.is_exhausted()
-        {
+        let is_cycle = identity != 0 && walk.open.contains(&identity);
+        if is_cycle || walk.too_deep.is_some() || walk.open.len() >= 2 * MAX_DEPTH || self.is_exhausted() {
+            return hasher.finish();
+        }
+        if walk.open.len() >= MAX_DEPTH && value.as_term().is_some() {
+            if !walk.waiting.iter().any(|waiting| waiting.is_same(value)) {
+                walk.too_deep = Some(value);
+            }
             return hasher.finish();
         }
         walk.open.push(identity);
@@ -56,20 +101,22 @@ impl<'a> Evaluator<'a> {
             self.hash_of(part, walk).hash(&mut hasher);
         }
         walk.open.pop();
-        if let Data::Unknown(term) = value.data {
-            term.fingerprint.set(Some(hasher.finish()));
+        if walk.too_deep.is_none() {
+            walk.remember(value, hasher.finish());
         }
         hasher.finish()
     }
 
     /// Hashes what the value has of its own, and gives the values inside it.
-    fn parts_of(&mut self, value: Value<'a>, hasher: &mut FxHasher, walk: &mut Walk) -> Vec<Value<'a>> {
+    fn parts_of(&mut self, value: Value<'a>, hasher: &mut FxHasher, walk: &mut Walk<'a>) -> Vec<Value<'a>> {
         match value.data {
             Data::Undefined | Data::Null | Data::Module(_) => {}
             Data::Bool(flag) => flag.hash(hasher),
             Data::Number(number) => number.to_bits().hash(hasher),
             Data::Text(text) => text.hash(hasher),
             Data::External(external) => (external.package, external.name()).hash(hasher),
+            Data::List(list) if walk.of_data.is_some() => return list.items.borrow().clone(),
+            Data::Choice(choice) if walk.of_data.is_some() => return choice.options.clone(),
             Data::List(list) => return [list.items.borrow().as_slice(), &list.conditions.borrow()].concat(),
             Data::Object(object) => {
                 let mut parts = object.unknown_entries.borrow().clone();
@@ -131,7 +178,7 @@ impl<'a> Evaluator<'a> {
         range: FileRange,
         scope: &'a super::Scope<'a>,
         hasher: &mut FxHasher,
-        walk: &mut Walk,
+        walk: &mut Walk<'a>,
     ) {
         if walk.code_depth >= MAX_CODE_DEPTH {
             return;

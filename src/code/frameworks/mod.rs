@@ -52,7 +52,11 @@ impl<'a> Observer<'a> for Frameworks<'a> {
         let call = Call::of(callee, arguments, at);
         self.note_uncertainty(evaluator, &call);
         let language = SourceKind::of(at.range.file.path()).language()?;
-        recognisers(language).iter().find_map(|recognise| recognise(self, evaluator, &call))
+        let result = recognisers(language).iter().find_map(|recognise| recognise(self, evaluator, &call));
+        if result.is_none() {
+            self.note_handover(&call);
+        }
+        result
     }
 
     fn attribute(

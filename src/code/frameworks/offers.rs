@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::call::Call;
 use super::python_names::ServerNames;
 use super::servers;
-use crate::code::eval::{At, Data, Evaluator, Object, TermKind, Value};
+use crate::code::eval::{At, BUILTINS, Data, Evaluator, Object, TermKind, Value};
 use crate::text::FileId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -219,6 +219,18 @@ impl<'a> Frameworks<'a> {
                 && call.arguments.values().any(|argument| servers::Server::of(evaluator, argument).is_some()))
         {
             self.unseen_uses.set(self.unseen_uses.get() + 1);
+        }
+    }
+
+    /// A package that is not known may register a tool that it is given.
+    pub(super) fn note_handover(&self, call: &Call<'a>) {
+        if matches!(call.package(), "" | BUILTINS) {
+            return;
+        }
+        for position in call.arguments.values().filter_map(|argument| self.declaration(argument)) {
+            if self.offers.borrow()[position].standing == Standing::Declared {
+                self.unseen_uses.set(self.unseen_uses.get() + 1);
+            }
         }
     }
 

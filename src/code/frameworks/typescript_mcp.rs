@@ -2,8 +2,8 @@
 
 use super::call::Call;
 use super::offers::{Frameworks, tool_object};
-use super::servers::Server;
-use crate::code::eval::{Evaluator, Object, Value};
+use super::servers::{self, Server};
+use crate::code::eval::{Evaluator, Object, TermKind, Value};
 use crate::code::libraries::Schema;
 use crate::code::libraries::zod::{self, Closing, Conversion};
 
@@ -12,12 +12,12 @@ pub(super) fn call<'a>(
     evaluator: &mut Evaluator<'a>,
     call: &Call<'a>,
 ) -> Option<Value<'a>> {
-    let (server, arguments) = (call.receiver?, &call.arguments);
+    let (server, arguments) = (outer_server(call.receiver?), &call.arguments);
     let tool = match call.name {
         "tool" if arguments.positional.len() > 1 || arguments.at(0)?.as_spread().is_some() => {
             positional_tool(evaluator, call)
         }
-        "registerTool" if arguments.positional.len() > 1 => {
+        "registerTool" | "registerToolTask" if arguments.positional.len() > 1 => {
             let config = evaluator.new_object();
             evaluator.spread_into(config, arguments.at(1)?);
             // VS Code's `lm.registerTool(name, tool)` takes its contract from the manifest.
@@ -52,6 +52,15 @@ pub(super) fn call<'a>(
     evaluator.mark_as_handler(*arguments.positional.last()?);
     frameworks.register(evaluator, server, tool, call.at);
     Some(tool)
+}
+
+/// The server that `server.server` or `server.experimental.tasks` belongs to.
+fn outer_server(receiver: Value<'_>) -> Value<'_> {
+    let mut holder = receiver;
+    while let Some(TermKind::Attribute(outer, "server" | "experimental" | "tasks")) = holder.as_term() {
+        holder = *outer;
+    }
+    if servers::constructor_of(holder).is_some() { holder } else { receiver }
 }
 
 /// Version 1 of the SDK lists a schema only if it has a `shape`. Any other leaves the tool with no parameters.

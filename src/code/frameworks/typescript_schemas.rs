@@ -1,4 +1,4 @@
-//! The calls of TypeScript that give a JSON Schema: TypeBox's, and the converters of zod.
+//! The calls of TypeScript that work on schemas: TypeBox's, and those that convert or inspect zod's.
 
 use super::call::Call;
 use super::offers::Frameworks;
@@ -16,7 +16,7 @@ pub(super) fn call<'a>(
     }
     let schema = call.receiver?;
     if call.name != "toJSONSchema" || !zod::is_schema(schema) {
-        return None;
+        return zod::call_inspector(evaluator, schema, call.name);
     }
     let arguments = Arguments::of([&[schema], &call.arguments.positional[..]].concat());
     zod::call_converter(evaluator, "zod", call.name, &arguments)

@@ -8,13 +8,7 @@ use crate::text::FileId;
 /// What the manifests in `folder` say. `file` tells the language.
 pub(super) fn stated_in(project: &Project<'_>, folder: &str, file: FileId, package: &str) -> Option<u32> {
     if SourceKind::of(file.path()).language() == Some(Language::TypeScript) {
-        let tree = read_json(project, &join(folder, "package.json"))?;
-        let root = root_of(&tree)?;
-        let mut lists = ["dependencies", "devDependencies", "peerDependencies"]
-            .into_iter()
-            .filter_map(|key| root.map(key));
-        let range = lists.find_map(|list| list.str(package))?;
-        return first_number(range.rsplit("||").next()?);
+        return in_package_json(project, folder, package).or_else(|| in_node_lock(project, folder, package));
     }
     for name in ["uv.lock", "poetry.lock", "pyproject.toml", "requirements.txt"] {
         let path = join(folder, name);
@@ -29,6 +23,37 @@ pub(super) fn stated_in(project: &Project<'_>, folder: &str, file: FileId, packa
         };
         if version.is_some() {
             return version;
+        }
+    }
+    None
+}
+
+fn in_package_json(project: &Project<'_>, folder: &str, package: &str) -> Option<u32> {
+    let tree = read_json(project, &join(folder, "package.json"))?;
+    let root = root_of(&tree)?;
+    let lists = ["dependencies", "devDependencies", "peerDependencies", "catalog"];
+    let range = lists.into_iter().find_map(|key| root.map(key)?.str(package))?;
+    first_number(range.rsplit("||").next()?)
+}
+
+/// For a package that comes with another, or whose version is in a catalogue of pnpm.
+fn in_node_lock(project: &Project<'_>, folder: &str, package: &str) -> Option<u32> {
+    if !project.has_file(&join(folder, "package.json")) {
+        return None;
+    }
+    // Each file, with the text that comes before the version.
+    let places = [
+        ("package-lock.json", format!("\"node_modules/{package}\": {{")),
+        ("pnpm-workspace.yaml", format!("\n  {package}:")),
+        ("pnpm-lock.yaml", format!("\n  {package}@")),
+        ("bun.lock", format!("\"{package}\": [\"{package}@")),
+        ("yarn.lock", format!("\n{package}@")),
+    ];
+    for (name, before) in places {
+        if let Ok(Some(source)) = project.files.read(&join(folder, name))
+            && let Some((_, rest)) = source.text().split_once(&before)
+        {
+            return first_number(rest);
         }
     }
     None

@@ -22,7 +22,11 @@ impl<'a> Converter<'_, 'a> {
                 let branches = self.all(arguments.at(usize::from(name != "xor"))?)?;
                 self.union(if self.is_version_3 { "anyOf" } else { "oneOf" }, branches, call.origin)
             }
-            "preprocess" => Converted { is_transformed: true, ..self.convert(arguments.at(1)?) },
+            "preprocess" => Converted {
+                is_transformed: true,
+                is_optional_if_wrapped: self.lists_input_of_version_4(),
+                ..self.convert(arguments.at(1)?)
+            },
             "lazy" => self.lazy(first?)?,
             // `z.optional(schema)` is `schema.optional()`.
             "optional" | "nullable" | "nullish" | "nonoptional" | "readonly" | "pipe" | "prefault"
@@ -93,7 +97,7 @@ impl<'a> Converter<'_, 'a> {
     }
 
     pub(super) fn union(&self, keyword: &'a str, branches: Vec<Converted<'a>>, at: At<'a>) -> Converted<'a> {
-        let is_optional = branches.iter().any(|branch| branch.is_optional);
+        let is_optional = branches.iter().any(|branch| branch.is_optional || branch.is_optional_if_wrapped);
         let mut schemas: Vec<Schema<'a>> = branches.into_iter().map(|branch| branch.schema).collect();
         // `z.undefined()` makes the key optional, and is no value that JSON has.
         schemas.retain(|schema| !schema.keywords.has("not"));

@@ -25,11 +25,16 @@ impl<'a> Converter<'_, 'a> {
         let mut inner = self.convert(receiver);
         let schema = inner.schema;
         match name {
-            "optional" | "exactOptional" => inner.is_optional = true,
-            "nonoptional" | "unwrap" | REQUIRED_FIELD => inner.is_optional = false,
+            "optional" | "exactOptional" => inner.make_optional(self.is_version_3),
+            "nonoptional" | "unwrap" | REQUIRED_FIELD => {
+                (inner.is_optional, inner.is_optional_if_wrapped) = (false, false)
+            }
             "nullable" | "nullish" => {
                 inner.schema = schema.or_null(self.evaluator, at);
-                inner.is_optional |= name == "nullish";
+                inner.is_optional |= inner.is_optional_if_wrapped;
+                if name == "nullish" {
+                    inner.make_optional(self.is_version_3);
+                }
             }
             "describe" => schema.keywords.set("description", first?),
             "meta" | "openapi" => self.evaluator.spread_into(schema.keywords, first?),
@@ -61,7 +66,10 @@ impl<'a> Converter<'_, 'a> {
             "transform" => inner.is_transformed = true,
             "refine" => inner.is_optional &= !self.refuses_missing_value(inner, first?),
             "check" => self.apply_checks(schema, arguments),
-            "readonly" if !self.is_version_3 => _ = schema.with("readOnly", Data::Bool(true)),
+            "readonly" if !self.is_version_3 => {
+                schema.with("readOnly", Data::Bool(true));
+                inner.is_optional |= inner.is_optional_if_wrapped;
+            }
             // None of these shows in the schema.
             "superRefine" | "brand" | "readonly" | "trim" | "toLowerCase" | "toUpperCase" | "finite"
             | "overwrite" | "normalize" | "register" | "clone" => {}
@@ -94,6 +102,7 @@ impl<'a> Converter<'_, 'a> {
             inner.schema.keywords.set("default", value);
         }
         inner.fills_in = true;
+        inner.is_optional_if_wrapped = name == "catch" && self.lists_input_of_version_4();
         if self.is_version_3 {
             inner.is_optional = true;
         } else if name != "catch" {
@@ -126,6 +135,11 @@ impl<'a> Converter<'_, 'a> {
     }
 
     fn intersection(&mut self, left: Converted<'a>, right: Converted<'a>, at: At<'a>) -> Converted<'a> {
+        if !self.is_version_3
+            && let Some(merged) = merged_objects(left.schema, right.schema)
+        {
+            return Converted::required(merged);
+        }
         let schemas = vec![left.schema, right.schema];
         // Two closed objects would refuse each other's keys.
         for schema in &schemas {
@@ -175,4 +189,21 @@ impl<'a> Converter<'_, 'a> {
         }
         kept
     }
+}
+
+/// One object with the keys of both. `None` unless both are objects, and their keys are known and differ.
+fn merged_objects<'a>(left: Schema<'a>, right: Schema<'a>) -> Option<Schema<'a>> {
+    let (kept, added) = (left.properties()?, right.properties()?);
+    let required = right.keywords.get("required")?.as_items()?;
+    if added.has_unknown_entries() || added.to_vec().iter().any(|(name, _)| kept.has(name)) {
+        return None;
+    }
+    for (name, entry) in added.to_vec() {
+        let name = Value { data: Data::Text(name), origin: entry.key };
+        left.add_property(name, Schema::at(entry.value)?, required.iter().any(|known| known.is_same(name)));
+    }
+    if !right.keywords.has("additionalProperties") {
+        left.keywords.remove("additionalProperties");
+    }
+    Some(left)
 }

@@ -6,7 +6,7 @@ mod inspection;
 mod methods;
 mod objects;
 
-pub use inspection::{attribute, is_instance};
+pub use inspection::{attribute, call_inspector, is_instance, is_no_object};
 
 use self::objects::Fields;
 use super::Schema;
@@ -14,6 +14,8 @@ use crate::code::eval::{Arguments, At, Data, Evaluator, External, Object, Value}
 
 /// The methods of a chain and the levels of nesting, together. A deeper schema is unknown.
 const MAX_DEPTH: usize = 200;
+/// The calls of zod in one schema. A part that is used twice counts twice. Further parts are unknown.
+const MAX_PARTS: usize = 20_000;
 
 /// The objects that a framework closes to other keys, beyond those that zod's own converters close.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -42,11 +44,25 @@ struct Converted<'a> {
     /// A missing value is replaced, so later checks do not see `undefined`.
     fills_in: bool,
     is_transformed: bool,
+    /// zod 4 lists `catch` and `preprocess` as required, but as optional inside `nullable`, `readonly` or a union.
+    is_optional_if_wrapped: bool,
 }
 
 impl<'a> Converted<'a> {
     fn required(schema: Schema<'a>) -> Self {
-        Self { schema, is_optional: false, fills_in: false, is_transformed: false }
+        Self {
+            schema,
+            is_optional: false,
+            fills_in: false,
+            is_transformed: false,
+            is_optional_if_wrapped: false,
+        }
+    }
+
+    fn make_optional(&mut self, is_version_3: bool) {
+        // A missing value now stops here, and reaches no default or transform inside.
+        (self.is_optional, self.fills_in) = (true, false);
+        self.is_transformed &= !is_version_3;
     }
 }
 
@@ -55,6 +71,7 @@ struct Converter<'e, 'a> {
     conversion: Conversion,
     is_version_3: bool,
     depth: usize,
+    parts: usize,
     /// The functions of the `z.lazy` calls and the getters that are being read.
     open_lazy: Vec<usize>,
 }
@@ -123,11 +140,6 @@ pub fn convert<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>, conversion: 
     }
 }
 
-/// Whether the value is known to be a schema that has no `shape`: a union, say, or an object that is wrapped.
-pub fn is_no_object<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>) -> bool {
-    inspection::class_name(evaluator, value).is_some_and(|class| class != "ZodObject")
-}
-
 /// `zodToJsonSchema(schema)` and `z.toJSONSchema(schema)`.
 pub fn call_converter<'a>(
     evaluator: &mut Evaluator<'a>,
@@ -159,13 +171,18 @@ pub fn call_converter<'a>(
 impl<'e, 'a> Converter<'e, 'a> {
     fn new(evaluator: &'e mut Evaluator<'a>, value: Value<'a>, conversion: Conversion) -> Self {
         let is_version_3 = is_version_3(evaluator, value);
-        Self { evaluator, conversion, is_version_3, depth: 0, open_lazy: Vec::new() }
+        Self { evaluator, conversion, is_version_3, depth: 0, parts: 0, open_lazy: Vec::new() }
+    }
+
+    fn lists_input_of_version_4(&self) -> bool {
+        !self.is_version_3 && !self.conversion.describes_output
     }
 
     fn convert(&mut self, value: Value<'a>) -> Converted<'a> {
         self.evaluator.spend(4);
         let mut converted = None;
-        if self.depth < MAX_DEPTH && !self.evaluator.is_exhausted() {
+        self.parts += 1;
+        if self.depth < MAX_DEPTH && self.parts <= MAX_PARTS && !self.evaluator.is_exhausted() {
             self.depth += 1;
             converted = self.known(value);
             self.depth -= 1;
