@@ -105,7 +105,7 @@ pub(super) fn unknown_tool(name: &str) -> Error {
 }
 
 impl Gate {
-    /// For a comparison of two files: the settings in `root`, which name the new file `name`.
+    /// For a comparison of two files: the settings in `root`. `name` is the path that they know the new file by.
     pub fn local_policy(&self, root: &Path, name: &str) -> Result<Policy, Error> {
         let config = self.config.as_deref();
         let mut settings = config.map_or_else(|| current_settings(root), named_settings)?;

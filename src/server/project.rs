@@ -1,5 +1,5 @@
 //! One repository, and the task that keeps its diagnostics current. The task always takes the newest
-//! texts, so many quick edits cost one check and no edit waits on a timer.
+//! texts, so many quick edits cost one check and no check waits on a timer.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
-//! Runs every check on one version of a tool.
+//! Runs every check on one version of a tool. A fault is a violation before it is compared with the baseline. A row is
+//! one thing that some providers refuse, and it applies if the tool is meant for one of them.
 
 use super::fault::Fault;
 use super::rows::{ROWS, Row};

@@ -8,22 +8,32 @@ use super::{Content, Output, reindent};
 use crate::syntax::{Format, Kind, Node, NodeId};
 use crate::text::{column_of, starts_line};
 
-/// The entries of `top` that do not lead to one of `only`. Those on the way keep what says what they are.
+/// The layout of a long collection is judged by its first entries, so that an edit takes constant time.
+const SAMPLED_ENTRIES: usize = 64;
+const SAMPLED_COLLECTIONS: usize = 16;
+
+/// What to leave out of a copy of `top`, so that it brings back `only` these nodes. A collection on the way to them
+/// keeps the scalars that identify it, such as `name` or `type`.
 pub(super) fn omitted(top: Node<'_>, only: &[Node<'_>]) -> FxHashSet<NodeId> {
-    let way_up = |node: &Node<'_>| {
-        node.ancestors().map(|outer| outer.id).take_while(|&id| id >= top.id).collect::<Vec<_>>()
-    };
     let wanted: FxHashSet<NodeId> = only.iter().map(|node| node.id).collect();
-    let homes: FxHashSet<NodeId> = only.iter().filter_map(|node| Some(node.parent()?.id)).collect();
-    let on_the_way: FxHashSet<NodeId> = only.iter().flat_map(way_up).collect();
-    let is_demand = |key: &str| matches!(key, "description" | "title" | "additionalProperties");
-    let holders = on_the_way.iter().filter(|id| !wanted.contains(id)).map(|&id| top.tree.node(id));
-    let others = holders.flat_map(Node::children).filter(|child| {
-        let is_sibling = child.parent().is_some_and(|home| homes.contains(&home.id));
-        let identifies = child.is_scalar() && !is_sibling && !is_demand(child.key_text());
-        !(wanted.contains(&child.id) || on_the_way.contains(&child.id) || identifies)
-    });
-    others.map(|child| child.id).collect()
+    let parents: FxHashSet<NodeId> = only.iter().filter_map(|node| Some(node.parent()?.id)).collect();
+    let mut on_the_way = FxHashSet::default();
+    for node in only {
+        // Nodes are numbered in the order of the text, so those around `top` have lower ids.
+        on_the_way.extend(node.ancestors().map(|outer| outer.id).take_while(|&id| id >= top.id));
+    }
+    let mut left_out = FxHashSet::default();
+    for &collection in on_the_way.difference(&wanted) {
+        for child in top.tree.node(collection).children() {
+            // These scalars would change the contract if they came back too.
+            let is_contract = matches!(child.key_text(), "description" | "title" | "additionalProperties");
+            let identifies = child.is_scalar() && !parents.contains(&collection) && !is_contract;
+            if !wanted.contains(&child.id) && !on_the_way.contains(&child.id) && !identifies {
+                left_out.insert(child.id);
+            }
+        }
+    }
+    left_out
 }
 
 /// Where an entry is to stand.
@@ -72,19 +82,21 @@ impl<'t> Output<'_, 't> {
             }
             (None, Content::Made { key, .. }) => key.as_deref().map(|key| string(key, format)),
         };
-        key.filter(|_| destination.collection.is_map())
+        if destination.collection.is_map() { key } else { None }
     }
 
-    /// Writes the value afresh. Its comments go above.
+    /// Writes the value afresh. Its comments go above. With no `is_flow`, the draft picks brackets or block style.
     fn draft(&mut self, content: &Content<'t>, destination: Destination<'t>, is_flow: Option<bool>) -> Draft {
         let format = self.writer.format;
         match content {
             Content::Made { value, .. } => Draft::of_fresh(value, format, is_flow),
             Content::Old { node, only } => {
-                let with_heading = destination.replaces.is_none() && !self.has_lines(destination.collection);
+                let with_comments_above =
+                    destination.replaces.is_none() && !self.has_lines(destination.collection);
                 let sources = if only.is_empty() { std::slice::from_ref(node) } else { only };
-                let comments =
-                    sources.iter().flat_map(|&source| comments_of(source, with_heading || !only.is_empty()));
+                let comments = sources
+                    .iter()
+                    .flat_map(|&source| comments_of(source, with_comments_above || !only.is_empty()));
                 self.hoist_missing(destination.collection, comments.collect(), destination.offset);
                 Draft::of_node(*node, format, is_flow, &omitted(*node, only))
             }
@@ -113,7 +125,7 @@ impl<'t> Output<'_, 't> {
             _ if collection.is_flow_collection() => {
                 let mut entries = collection.children();
                 entries.len() > 0
-                    && entries.next_back().into_iter().chain(entries.take(64)).all(has_own_lines)
+                    && entries.next_back().into_iter().chain(entries.take(SAMPLED_ENTRIES)).all(has_own_lines)
             }
             _ => collection.is_block_collection(),
         }
@@ -130,7 +142,7 @@ impl<'t> Output<'_, 't> {
         let (writer, into) = (self.writer, destination.collection);
         let mut neighbours = into.children().filter(|other| other.children().len() > 0 && !other.is_alias());
         let neighbours_flow = neighbours.next().map(Node::is_flow_collection);
-        let mut is_flow = neighbours_flow.filter(|_| content.source().is_none());
+        let mut is_flow = if content.source().is_none() { neighbours_flow } else { None };
         if let Some((node, only)) = content.source() {
             let left_out = omitted(node, only);
             let same_kind =
@@ -154,10 +166,12 @@ impl<'t> Output<'_, 't> {
                     true,
                 );
             }
-            // Its collection was opened up into block style, and its neighbours show how far.
-            is_flow = (node.in_flow() && neighbours_flow != Some(true) && destination.replaces.is_none())
-                .then_some(false);
-            is_flow = is_flow.or((node.tree.format() != writer.format).then_some(false));
+            // An entry that stood between brackets takes block style if its new neighbours have it.
+            let joins_blocks =
+                node.in_flow() && neighbours_flow != Some(true) && destination.replaces.is_none();
+            if joins_blocks || node.tree.format() != writer.format {
+                is_flow = Some(false);
+            }
         }
         if writer.format == Format::Json {
             return (self.draft(content, destination, Some(true)).flow(&writer.style, Some("")), false);
@@ -170,6 +184,7 @@ impl<'t> Output<'_, 't> {
     }
 
     /// For between brackets, on a line with this `indent`; `spreads` if entries there have their own lines.
+    /// Also says whether it is a copy.
     pub(super) fn flow_entry(
         &mut self,
         content: &Content<'t>,
@@ -198,7 +213,8 @@ impl<'t> Output<'_, 't> {
         let is_spread = |other: Node<'_>| other.children().len() > 0 && self.has_lines(other);
         let mut collections =
             destination.collection.children().filter(|other| other.children().len() > 0).peekable();
-        let spreads = spreads && (collections.peek().is_none() || collections.take(16).any(is_spread));
+        let spreads =
+            spreads && (collections.peek().is_none() || collections.take(SAMPLED_COLLECTIONS).any(is_spread));
         let draft = self.draft(content, destination, Some(true));
         (draft.flow_entry(key.as_deref(), &writer.style, spreads.then_some(indent)), false)
     }
