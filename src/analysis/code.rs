@@ -69,6 +69,15 @@ pub(super) fn states(
     states.unwrap_or_else(|error| vec![(first, State::Failed(error.in_file(first.path())))])
 }
 
+/// The outermost folder of `path` inside `package`, with its slash. Scripts beside that folder are not its code.
+fn top_folder<'p>(path: &'p str, package: &str) -> &'p str {
+    let start = if package.is_empty() { 0 } else { package.len() + 1 };
+    match path.get(start..).and_then(|inside| inside.find('/')) {
+        Some(length) => &path[..=start + length],
+        None => "",
+    }
+}
+
 struct Sides<'s> {
     old: &'s OldTree,
     new: &'s Arc<dyn FileTree>,
@@ -203,6 +212,7 @@ impl<'s> Sides<'s> {
                 let site = place.site.file.path();
                 SourceKind::of(site) == SourceKind::of(path)
                     && projects[0].package_of(site) == projects[0].package_of(path)
+                    && path.starts_with(top_folder(site, projects[0].package_of(site)))
             };
             let Some(place) = old.unreadable.iter().find(is_near) else { continue };
             if !projects[0].has_signs(file) || old.depends_on(file) || (self.is_excluded)(path) {

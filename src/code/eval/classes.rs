@@ -304,6 +304,34 @@ impl<'a> Evaluator<'a> {
             object.insert(name, Entry { key, value });
         }
         object.unknown_entries.borrow_mut().extend(arguments.unknown_keywords);
+        for class in lineage {
+            self.fill_defaults(object, class);
+        }
+    }
+
+    /// Gives an instance the defaults that its class states with `field(…)` or `Field(…)`.
+    fn fill_defaults(&mut self, object: &'a Object<'a>, class: &'a Class<'a>) {
+        for member in class.code.members.iter().map(|member| &member.kind) {
+            let is_call = member.value.as_ref().is_some_and(|value| matches!(value.kind, ExprKind::Call(..)));
+            if !is_call || member.annotation.is_none() || object.stated(&member.name).is_some() {
+                continue;
+            }
+            let Some((stated, _)) = self.class_member(class, &member.name) else { continue };
+            let Some((function, options)) = stated.as_external_call() else { continue };
+            if !matches!(function.name(), "field" | "Field" | "PrivateAttr") {
+                continue;
+            }
+            if let Some(factory) = options.keyword("default_factory") {
+                let made =
+                    self.nested(|evaluator| evaluator.call(factory, Arguments::default(), stated.origin));
+                object.set(&member.name, made.unwrap_or(stated));
+            } else if let Some(default) = options.stated("default").or(options.at(0))
+                // The default of a setting is not its value.
+                && !object.has_unknown_entries()
+            {
+                object.set(&member.name, default);
+            }
+        }
     }
 
     /// `None` where that is unknown.

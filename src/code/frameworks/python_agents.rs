@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::offers::{Frameworks, Standing, tool_object};
-use crate::code::eval::{Arguments, At, Class, Data, Evaluator, TermKind, Value};
+use crate::code::eval::{Arguments, At, Class, Data, Evaluator, Function, TermKind, Value};
 use crate::code::libraries::Schema;
 use crate::code::libraries::pydantic::{Field, Hint, Types};
 use crate::code::libraries::signature::{
@@ -67,6 +67,7 @@ impl Framework {
                 ..Style::PLAIN
             },
             Self::OpenAiAgents => Style {
+                description: Description::FirstText,
                 parameter_docs: ParameterDocs::Preferred,
                 reads_annotated_text: true,
                 hidden_types: &["RunContextWrapper", "ToolContext"],
@@ -80,9 +81,12 @@ impl Framework {
                 flattens_lone_model: true,
                 ..PARSED
             },
-            Self::Adk => {
-                Style { hidden_types: &["ToolContext"], hidden_names: &["tool_context"], ..Style::PLAIN }
-            }
+            Self::Adk => Style {
+                hidden_types: &["ToolContext"],
+                hidden_names: &["tool_context"],
+                uses_aliases: false,
+                ..Style::PLAIN
+            },
             Self::Smolagents => Style {
                 description: Description::Before(&["Args:", "Returns:", "Raises:"]),
                 optional: Optional::EitherIsBoth,
@@ -144,6 +148,16 @@ pub(super) fn call<'a>(
         evaluator.mark_as_handler(call.decorated?);
         let tool = claude_tool(evaluator, call)?;
         return Some(frameworks.declare(evaluator, tool, None));
+    }
+    if (call.package(), call.name) == ("google", "AgentTool") {
+        let agent = call.arguments.keyword_or_at("agent", 0)?.as_object()?;
+        // An agent with a schema is taken for a tool where it is made.
+        if agent.has("input_schema") {
+            return call.arguments.keyword_or_at("agent", 0);
+        }
+        let name = agent.get("name").filter(|name| name.as_text().is_some())?;
+        let tool = one_string_tool(evaluator, Some(name), agent.get("description"), "request", call.at);
+        return Some(frameworks.declare(evaluator, tool, Framework::Adk.provider()));
     }
     let makes_tool = matches!(
         call.name,
@@ -316,6 +330,10 @@ fn finish_tool<'a>(
     tool_object(evaluator, &entries, at)
 }
 
+fn mentions_tools(function: &Function<'_>) -> bool {
+    function.code.body.iter().any(|statement| function.scope.module.has_signs_in(statement.span))
+}
+
 pub(super) fn function_tool<'a>(
     evaluator: &mut Evaluator<'a>,
     function: Value<'a>,
@@ -323,7 +341,10 @@ pub(super) fn function_tool<'a>(
     framework: Framework,
 ) -> Option<Value<'a>> {
     let signature = Signature::of(evaluator, function.as_function()?);
-    evaluator.mark_as_handler(function);
+    // A tool often starts an agent that has tools of its own, and is then run to find those.
+    if !mentions_tools(evaluator.unwrapped(function.as_function()?)) {
+        evaluator.mark_as_handler(function);
+    }
     let style = framework.style(options);
     let first_of = |keywords: &[&str]| keywords.iter().find_map(|keyword| options.keyword(keyword));
     let input = match first_of(&["args_schema", "inputSchema", "fn_schema"]) {
@@ -361,18 +382,11 @@ pub(super) fn instance<'a>(
     }
     let base = evaluator.external_base(class, &["BaseTool", "StructuredTool", "Tool"])?;
     let at = evaluator.origin(class.range);
-    let mut member = |name: &'a str| {
-        let value = evaluator.attribute(instance, name, at);
-        let is_absent = matches!(value.as_term(), Some(TermKind::Attribute(of, _)) if of.is_same(instance));
-        if is_absent {
-            None
-        } else {
-            Field::of(Hint::of(value), Some(value)).default().filter(|value| !value.is_nullish())
-        }
-    };
-    let (name, description) = (member("name")?, member("description"));
-    let (inputs, stated, run) = (member("inputs"), member("args_schema"), member("_run").or(member("_arun")));
-    for handler in [run, member("forward")].into_iter().flatten() {
+    let [name, description, inputs, stated, run, run_async, forward] =
+        ["name", "description", "inputs", "args_schema", "_run", "_arun", "forward"]
+            .map(|name| stated_member(evaluator, instance, name, at));
+    let (name, run) = (name?, run.or(run_async));
+    for handler in [run, forward].into_iter().flatten() {
         evaluator.mark_as_handler(handler);
     }
     let input = match (base.package, stated) {
@@ -393,6 +407,26 @@ pub(super) fn instance<'a>(
         &[("name", Some(name)), ("description", description), ("inputSchema", Some(input.value()))],
         at,
     ))
+}
+
+/// What the project's class or constructor gives an attribute. Unknown `**kwargs` are taken to leave it as it is.
+fn stated_member<'a>(
+    evaluator: &mut Evaluator<'a>,
+    instance: Value<'a>,
+    name: &'a str,
+    at: At<'a>,
+) -> Option<Value<'a>> {
+    let mut value = evaluator.attribute(instance, name, at);
+    let mut options = value.options();
+    options.retain(
+        |option| !matches!(option.as_term(), Some(TermKind::Attribute(of, _)) if of.is_same(instance)),
+    );
+    match options[..] {
+        [] => return None,
+        [only] => value = only,
+        _ => {}
+    }
+    Field::of(Hint::of(value), Some(value)).default().filter(|value| !value.is_nullish())
 }
 
 fn smolagents_input<'a>(evaluator: &mut Evaluator<'a>, inputs: Value<'a>) -> Schema<'a> {

@@ -42,6 +42,8 @@ pub enum Description {
     Whole,
     /// The text before the first section.
     Summary,
+    /// As `Summary`, where any heading with an indented block opens a section.
+    FirstText,
     /// All text and notes, with the Returns section in XML tags.
     NotesAndReturns,
     /// The text before the first line that starts with one of these.
@@ -162,6 +164,17 @@ impl Section {
         clean_docstring(&self.lines.join("\n"))
     }
 
+    fn before_any_heading(&self) -> String {
+        let heading = self.lines.windows(3).position(|lines| {
+            let title = lines[1].split_once(':').map_or("", |(title, _)| title);
+            lines[0].trim().is_empty()
+                && title.starts_with(char::is_alphanumeric)
+                && title.chars().all(|letter| letter.is_alphanumeric() || " _-".contains(letter))
+                && lines[2].starts_with(' ')
+        });
+        self.lines[..heading.unwrap_or(self.lines.len())].join("\n")
+    }
+
     fn add_parameters(&self, parameters: &mut Vec<(String, String)>) {
         match self.kind {
             Kind::Field => return parameters.push((self.heading.clone(), self.text())),
@@ -212,6 +225,7 @@ impl Docstring {
             Description::Absent => return None,
             Description::Whole => self.whole.clone(),
             Description::Summary => self.sections.first()?.lines.join("\n"),
+            Description::FirstText => self.sections.first()?.before_any_heading(),
             Description::NotesAndReturns => self.notes_and_returns(),
             Description::Before(headings) => {
                 let lines = self.whole.lines().take_while(|line| !starts_with_any(line.trim(), headings));

@@ -75,7 +75,10 @@ impl Style {
 
     /// The frameworks that describe a tool in these ways parse with griffe.
     fn parses_strictly(&self) -> bool {
-        matches!(self.description, Description::Summary | Description::NotesAndReturns)
+        matches!(
+            self.description,
+            Description::Summary | Description::FirstText | Description::NotesAndReturns
+        )
     }
 }
 
@@ -140,6 +143,7 @@ impl<'a> Signature<'a> {
         types.closes_models = style.closes_models;
         if let [(_, only)] = &shown[..]
             && style.flattens_lone_model
+            && only.hint.notes.is_empty()
             && types.is_flat_model(only.hint.inner)
         {
             let model = types.schema(only.hint.inner);

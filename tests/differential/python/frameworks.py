@@ -25,7 +25,7 @@ class Framework:
     has_simple_types: bool = False
     # It refuses a function unless a Google docstring describes each parameter.
     needs_google_docstring: bool = False
-    # It cannot list a model that holds itself.
+    # It fails on a model that holds itself, or gives it the description of another field.
     refuses_recursion: bool = False
 
 
@@ -123,6 +123,7 @@ FRAMEWORKS = {
         list_fastmcp,
         CONTEXT,
         has_output=True,
+        refuses_recursion=True,
     ),
     "langchain": Framework(
         "langchain-core", LANGCHAIN_HEADER, "tool({})", list_langchain, LANGCHAIN_HIDDEN, name_option=None

@@ -214,12 +214,13 @@ class Generator:
     def tool(self, name: str) -> str:
         framework, names = self.framework, self.names(0)
         parameters = [self.field(parameter) for parameter in names]
-        if framework.hidden and self.chance(0.3):
-            # fastmcp 2 loses the defaults after a `*` when it hides a parameter.
-            parameters.sort(key=lambda parameter: " = " in parameter)
-            parameters.insert(0, self.random.choice(framework.hidden))
-        elif parameters:
+        # fastmcp 2 loses the defaults after a `*` if a parameter has a note.
+        if parameters and self.chance(0.3) and not any("Said in a note" in one for one in parameters):
             parameters.insert(0, "*")
+        else:
+            parameters.sort(key=lambda parameter: " = " in parameter)
+        if framework.hidden and self.chance(0.3):
+            parameters.insert(0, self.random.choice(framework.hidden))
         options = []
         if framework.name_option and self.chance(0.2):
             options.append(f'{framework.name_option}="{name}_named"')
