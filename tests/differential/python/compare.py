@@ -84,7 +84,9 @@ def main() -> int:
     logging.disable()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     with tempfile.TemporaryDirectory() as scratch:
-        results = [compare(name, seeds, (arguments.keep or Path(scratch)) / name) for name in arguments.frameworks]
+        results = [
+            compare(name, seeds, (arguments.keep or Path(scratch)) / name) for name in arguments.frameworks
+        ]
     return 0 if all(results) else 1
 
 

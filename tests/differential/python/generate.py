@@ -98,7 +98,9 @@ class Generator:
         if self.framework.has_simple_types or self.chance(0.4):
             return self.random.choice(SIMPLE)
         if depth < 2 and self.chance(0.25):
-            return Hint(self.random.choice([*CONTAINERS, "Mapping[str, {}]"]).format(self.hint(depth + 1).text))
+            return Hint(
+                self.random.choice([*CONTAINERS, "Mapping[str, {}]"]).format(self.hint(depth + 1).text)
+            )
         if self.declared and self.chance(0.5):
             return self.random.choice(self.declared)
         return self.random.choice(OTHERS)
@@ -176,7 +178,9 @@ class Generator:
 
     def generic_model(self) -> str:
         self.declared.append(Hint(f"Page[{self.random.choice([*SIMPLE, *self.declared[:4]]).text}]"))
-        return self.class_text("class Page(BaseModel, Generic[T])", ["items: list[T]", "last: T | None = None"])
+        return self.class_text(
+            "class Page(BaseModel, Generic[T])", ["items: list[T]", "last: T | None = None"]
+        )
 
     def typed_dict(self, name: str) -> str:
         spellings = ["{}", "{}", "Required[{}]", "NotRequired[{}]"]
@@ -187,7 +191,9 @@ class Generator:
     def dataclass(self, name: str) -> str:
         lines = [f"{field}: {self.hint().text}" for field in self.names(1)]
         lines.append(
-            self.random.choice(["count: int = 3", "tags: list[str] = dataclasses.field(default_factory=list)"])
+            self.random.choice(
+                ["count: int = 3", "tags: list[str] = dataclasses.field(default_factory=list)"]
+            )
         )
         self.declared.append(Hint(name))
         return self.class_text(f"@dataclasses.dataclass\nclass {name}", lines)
