@@ -18,7 +18,7 @@ use crate::report::Report;
   toolwatch audit                             Every tool and allow-list in the repository
   toolwatch audit --fail-on risky -f github   In CI
   toolwatch accept --audit --reason TEXT      Accept what it found")]
-#[command(mut_arg("before_label", hidden), mut_arg("after_label", hidden), mut_arg("calls", hidden))]
+#[command(mut_args(hide_if_needless))]
 pub(super) struct Args {
     /// Files or folders to report on [default: the whole repository]
     paths: Vec<PathBuf>,
@@ -26,9 +26,10 @@ pub(super) struct Args {
     gate: Gate,
 }
 
-/// For the options that mean nothing without a baseline.
-fn hidden(option: clap::Arg) -> clap::Arg {
-    option.hide(true)
+/// Hides the options that mean nothing without a baseline.
+fn hide_if_needless(option: clap::Arg) -> clap::Arg {
+    let needs_baseline = matches!(option.get_id().as_str(), "before_label" | "after_label" | "calls");
+    option.hide(needs_baseline)
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
