@@ -2,12 +2,15 @@
 
 use super::classes::SUPER;
 use super::scope::Binding;
-use super::value::{Data, Entry, Function, Object, TermKind, Value};
+use super::value::{Arguments, Data, Entry, Function, Object, TermKind, Value};
 use super::{At, Evaluator};
 use crate::files::Language;
 
 /// The attribute of a function that holds the one which it wraps, as `functools.wraps` sets it.
 pub(super) const WRAPPED: &str = "__wrapped__";
+
+/// The operation that stands for a JavaScript `Proxy`. Its operands are the target and the `get` trap.
+pub(super) const PROXY: &str = "proxy";
 
 impl<'a> Evaluator<'a> {
     pub fn attribute(&mut self, of: Value<'a>, name: &'a str, at: At<'a>) -> Value<'a> {
@@ -42,6 +45,11 @@ impl<'a> Evaluator<'a> {
             // A member of a Python enum is kept as its value.
             Data::Text(_) | Data::Number(_) if name == "value" => Some(of),
             Data::Unknown(term) => match &term.kind {
+                TermKind::Operation(PROXY, operands) => {
+                    let &[target, trap] = &operands[..] else { return of };
+                    let arguments = Arguments::of(vec![target, of.with(Data::Text(name)), of]);
+                    Some(self.call(trap, arguments, at))
+                }
                 TermKind::Operation(SUPER, operands) => {
                     match (operands.first(), operands.get(1).and_then(|class| class.as_class())) {
                         (Some(&instance), Some(class)) => {

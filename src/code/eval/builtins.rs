@@ -1,6 +1,6 @@
 //! The functions of each language's standard library that code uses to put tools together.
 
-use super::attributes::WRAPPED;
+use super::attributes::{PROXY, WRAPPED};
 use super::calls::PARTIAL;
 use super::collections::View;
 use super::strings::{clean_docstring, dedent};
@@ -208,6 +208,12 @@ impl<'a> Evaluator<'a> {
                 first
             }
             "Object.freeze" | "Object.seal" | "Promise.resolve" => first,
+            // Around a server, its trap may add to each tool. Around a tool, it is taken to wrap the handler.
+            "Proxy" if self.observer.is_object(first?) => match arguments.at(1)?.as_object()?.get("get") {
+                Some(trap) if first?.is_unknown() => Some(self.operation(PROXY, vec![first?, trap], at)),
+                _ => first,
+            },
+            "Reflect.get" => Some(self.attribute(first?, arguments.at(1)?.as_text()?, at)),
             "structuredClone" => self.deep_copy(first?),
             "enumerate" => {
                 let mut pairs = Vec::new();

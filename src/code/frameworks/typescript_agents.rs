@@ -14,6 +14,8 @@ const TOOL_MAKERS: &[&str] = &[
     "createTool",
     "DynamicStructuredTool",
     "DynamicTool",
+    "ChainTool",
+    "createRetrieverTool",
     "zodFunction",
     "zodResponsesFunction",
     "betaZodTool",
@@ -63,7 +65,7 @@ pub(super) fn call<'a>(
         let name = name.or_else(|| evaluator.function_attribute(handler.as_function()?, "name"));
         (openai_tool(evaluator, name, config, call), Some("openai"))
     } else if package.starts_with("@langchain/") || package.starts_with("langchain") {
-        (plain_tool(evaluator, name, config, LANGCHAIN, call), None)
+        (langchain_tool(evaluator, name, config, call), None)
     } else {
         (plain_tool(evaluator, name, config, VERCEL, call), None)
     };
@@ -85,6 +87,26 @@ fn plain_tool<'a>(
     let input = stated_input(config).and_then(|stated| schema(evaluator, stated, conversion));
     let entries = [("name", name), ("description", config.get("description")), ("inputSchema", input)];
     tool_object(evaluator, &entries, call.at)
+}
+
+/// A tool with no schema takes one string.
+fn langchain_tool<'a>(
+    evaluator: &mut Evaluator<'a>,
+    name: Option<Value<'a>>,
+    config: &Object<'a>,
+    call: &Call<'a>,
+) -> Value<'a> {
+    let tool = plain_tool(evaluator, name, config, LANGCHAIN, call);
+    if let Some(entries) = tool.as_object()
+        && !entries.has("inputSchema")
+    {
+        let is_retriever = call.name == "createRetrieverTool";
+        let key = Value { data: Data::Text(if is_retriever { "query" } else { "input" }), origin: call.at };
+        let input = Schema::object(evaluator, call.at).with("additionalProperties", Data::Bool(false));
+        input.add_property(key, Schema::of_type(evaluator, "string", call.at), is_retriever);
+        entries.set("inputSchema", input.value());
+    }
+    tool
 }
 
 /// Vercel's `tool()` only gives back its argument, so an entry of `tools` may do without it.
