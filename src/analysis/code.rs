@@ -121,6 +121,7 @@ impl<'s> Sides<'s> {
             // A file that had these words and no tool before has none now.
             let may_gain_tools = current.has_evidence(file)
                 && (!old_project.has_evidence(file)
+                    || current.module(file).is_none()
                     || current.count_signs(file) > old_project.count_signs(file));
             let had_tools =
                 old.depends_on(file) || old.unreadable.iter().any(|place| place.site.file == file);

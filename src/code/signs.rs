@@ -88,6 +88,11 @@ pub fn is_bundle(text: &[u8]) -> bool {
     const LONGEST_AVERAGE_LINE: usize = 500;
     const MARKS: [&[u8]; 3] = [b"__webpack_require__", b"var __defProp = ", b"//# sourceMappingURL="];
     let lines = memchr::memchr_iter(b'\n', text).count() + 1;
-    (text.len() > 20_000 && text.len() / lines > LONGEST_AVERAGE_LINE)
+    // Python is not minified, though a file of it may have one very long line.
+    let is_python = text.split(|&byte| byte == b'\n').any(|line| {
+        let line = line.trim_ascii_start();
+        line.starts_with(b"def ") || line.starts_with(b"async def ")
+    });
+    (text.len() > 20_000 && text.len() / lines > LONGEST_AVERAGE_LINE && !is_python)
         || MARKS.iter().any(|mark| memchr::memmem::find(text, mark).is_some())
 }

@@ -87,3 +87,72 @@ fn a_binary_file_is_refused_only_where_tools_were() {
     let run = Run::of(&mut capped(&repo, "check"));
     assert!(run.status == 2 && run.stderr.contains("tools.yaml"), "{run:?}");
 }
+
+const PYTHON_SERVER: &str = "import inspect
+from mcp.server.fastmcp import FastMCP
+from pydantic import BaseModel, Field
+mcp = FastMCP('library')
+";
+
+/// A server with one tool, whose parameter `odd` has this hint. `before` stands above the tool.
+fn python_server(before: &str, hint: &str) -> String {
+    format!(
+        "{PYTHON_SERVER}{before}@mcp.tool()\ndef find(odd: {hint}, shelf: str = 'any'):\n    'Find books.'\n"
+    )
+}
+
+/// The report of `check` once the parameter `shelf` is deleted.
+fn report_without_shelf(text: &str) -> serde_json::Value {
+    let repo = Repo::new();
+    repo.write("server.py", text);
+    repo.commit();
+    repo.write("server.py", text.replace(", shelf: str = 'any'", ""));
+    repo.run("check -f json").json()
+}
+
+#[test]
+fn a_python_parameter_is_judged_beside_deep_or_cyclic_code() {
+    let mut doubling = String::from("class M0(BaseModel):\n    a: int\n");
+    for level in 0..60 {
+        doubling += &format!("class M{}(BaseModel):\n    a: M{level}\n    b: M{level}\n", level + 1);
+    }
+    let plain = python_server("", "int");
+    let texts = [
+        python_server("", &format!("{}int{}", "list[".repeat(5000), "]".repeat(5000))),
+        python_server("", &format!("int{}", " | str".repeat(5000))),
+        python_server(&"@logged\n".repeat(5000), "int"),
+        python_server(&doubling, "M60"),
+        python_server("class M(BaseModel):\n    a: int = Field(default_factory=lambda: M())\nM()\n", "M"),
+        plain.replace('\n', "\r\n"),
+        plain.replace("    ", "\t"),
+        format!("\u{feff}{plain}"),
+    ];
+    for (position, text) in texts.iter().enumerate() {
+        let report = report_without_shelf(text);
+        let changes = report["changes"].as_array().unwrap();
+        assert_eq!(changes.len(), 1, "{position}: {report}");
+        assert_eq!([&changes[0]["rule"], &changes[0]["param"]], ["param-removed", "shelf"], "{position}");
+    }
+}
+
+#[test]
+fn python_that_passes_a_budget_is_named() {
+    let doubling_text = "text = 'ab'\nfor turn in range(100):\n    text = text + text\n";
+    let endless_hint = "def f(a: 'inspect.signature(f)', b: 'inspect.signature(f)'): pass\n";
+    for text in [python_server(doubling_text, "int"), python_server(endless_hint, "inspect.signature(f)")] {
+        assert_eq!(report_without_shelf(&text)["unread"][0]["file"], "server.py");
+    }
+    let huge = python_server(&"x = 1\n".repeat(400_000), "int");
+    assert_eq!(report_without_shelf(&huge)["errors"][0]["file"], "server.py");
+}
+
+#[test]
+fn python_in_latin_1_is_a_clear_error() {
+    let with_accent = |text: &str| [b"# coding: latin-1\n# caf\xe9\n", text.as_bytes()].concat();
+    let repo = Repo::new();
+    repo.write("server.py", with_accent(&python_server("", "int")));
+    repo.commit();
+    repo.write("server.py", with_accent(&python_server("", "str")));
+    let report = repo.run("check -f json").json();
+    assert!(report["errors"][0]["message"].as_str().unwrap().contains("UTF-8"), "{report}");
+}

@@ -12,6 +12,9 @@ const KINDS: [(ParameterKind, &str); 4] = [
     (ParameterKind::KeywordRest, "Parameter.VAR_KEYWORD"),
 ];
 
+/// What one look at a function or a model costs. A hint may itself ask for one.
+const STEPS: usize = 100;
+
 pub struct Parameter<'a> {
     /// It has the origin of the whole parameter.
     pub name: Value<'a>,
@@ -44,6 +47,7 @@ fn instance_of<'a>(value: Value<'a>, class: &str) -> Option<&'a Object<'a>> {
 
 impl<'a> Parameters<'a> {
     pub fn of(evaluator: &mut Evaluator<'a>, outer: &'a Function<'a>) -> Self {
+        evaluator.spend(STEPS);
         if let Some(stated) = outer.attributes.get("__signature__") {
             return Self::of_signature(stated);
         }
@@ -228,6 +232,7 @@ pub fn attribute<'a>(
     }
     let class = of.as_class()?;
     evaluator.external_base(class, &["BaseModel"])?;
+    evaluator.spend(STEPS);
     let table = evaluator.new_object();
     let fields = evaluator.nested(|evaluator| Types::new(evaluator).fields(class))?;
     for own in fields {

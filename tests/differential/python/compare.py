@@ -34,7 +34,7 @@ def read_by_toolwatch(folder: Path) -> dict[str, Tool]:
 
 
 def faults(listed: list[Tool], read: dict[str, Tool]) -> list[str]:
-    found = []
+    found: list[str] = []
     for tool in listed:
         name = tool["name"]
         if name in read:

@@ -105,6 +105,13 @@ class Generator:
             return self.random.choice(self.declared)
         return self.random.choice(OTHERS)
 
+    def plain_hint(self) -> str:
+        """The SDK drops `Annotated` from the attributes of a returned `TypedDict` or dataclass."""
+        while True:
+            text = self.hint().text
+            if not any(word in text for word in ["Annotated", "conint", "constr", "PositiveInt"]):
+                return text
+
     def field_options(self, name: str, hint: Hint) -> list[str]:
         options = []
         if self.chance(0.7):
@@ -184,12 +191,12 @@ class Generator:
 
     def typed_dict(self, name: str) -> str:
         spellings = ["{}", "{}", "Required[{}]", "NotRequired[{}]"]
-        lines = [f"{key}: {self.random.choice(spellings).format(self.hint().text)}" for key in self.names(1)]
+        lines = [f"{key}: {self.random.choice(spellings).format(self.plain_hint())}" for key in self.names(1)]
         self.declared.append(Hint(name))
         return self.class_text(f"class {name}(TypedDict, total={self.chance(0.6)})", lines)
 
     def dataclass(self, name: str) -> str:
-        lines = [f"{field}: {self.hint().text}" for field in self.names(1)]
+        lines = [f"{field}: {self.plain_hint()}" for field in self.names(1)]
         lines.append(
             self.random.choice(
                 ["count: int = 3", "tags: list[str] = dataclasses.field(default_factory=list)"]
@@ -220,12 +227,14 @@ class Generator:
     def tool(self, name: str) -> str:
         framework, names = self.framework, self.names(0)
         parameters = [self.field(parameter) for parameter in names]
-        # fastmcp 2 loses the defaults after a `*` if a parameter has a note.
-        if parameters and self.chance(0.3) and not any("Said in a note" in one for one in parameters):
+        has_hidden = bool(framework.hidden) and self.chance(0.3)
+        has_note = any("Said in a note" in parameter for parameter in parameters)
+        # fastmcp 2 loses the defaults after a `*` if a parameter is hidden or has a note.
+        if parameters and not has_hidden and not has_note and self.chance(0.4):
             parameters.insert(0, "*")
         else:
             parameters.sort(key=lambda parameter: " = " in parameter)
-        if framework.hidden and self.chance(0.3):
+        if has_hidden:
             parameters.insert(0, self.random.choice(framework.hidden))
         options = []
         if framework.name_option and self.chance(0.2):
@@ -246,7 +255,7 @@ class Generator:
     def module(self) -> str:
         parts = [IMPORTS, self.framework.header, self.enum("Level")]
         parts += [self.model(f"Model{number}") for number in range(3)]
-        # They come after the models, since pydantic gives them the settings of whichever model it meets them in first.
+        # These come last. pydantic gives them the settings of whichever model it meets them in first.
         parts += [self.typed_dict("Entry"), self.dataclass("Point"), self.generic_model()]
         for number in range(TOOLS_IN_A_MODULE):
             # A framework refuses some signatures, such as a `dict` in strict mode.

@@ -30,7 +30,7 @@ def resolved(schema: Any, root: Any) -> Any:
 
 
 def branches(schemas: list[Any], root: Any, depth: int) -> list[Any]:
-    flat = []
+    flat: list[Any] = []
     for schema in schemas:
         branch = normal_schema(schema, root, depth)
         flat += branch["anyOf"] if list(branch) == ["anyOf"] else [branch]

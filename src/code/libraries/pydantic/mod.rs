@@ -25,6 +25,8 @@ pub struct Types<'e, 'a> {
     recursive: Vec<&'a Class<'a>>,
     definitions: &'a Object<'a>,
     depth: usize,
+    /// How many types have been read.
+    count: usize,
 }
 
 /// What a schema is for.
@@ -100,6 +102,7 @@ impl<'e, 'a> Types<'e, 'a> {
             recursive: Vec::new(),
             definitions,
             depth: 0,
+            count: 0,
         }
     }
 
@@ -115,8 +118,11 @@ impl<'e, 'a> Types<'e, 'a> {
     pub fn schema(&mut self, hint: Value<'a>) -> Schema<'a> {
         /// Types that nest deeper are unknown.
         const MAX_NESTING: usize = 40;
+        /// Models that each use the one before twice give a schema that doubles with each.
+        const MAX_TYPES: usize = 10_000;
         self.evaluator.spend(8);
-        if self.evaluator.is_exhausted() || self.depth >= MAX_NESTING {
+        self.count += 1;
+        if self.evaluator.is_exhausted() || self.depth >= MAX_NESTING || self.count > MAX_TYPES {
             return Schema::unknown(self.evaluator, hint);
         }
         self.depth += 1;

@@ -45,6 +45,10 @@ fn decorated(lowering: &mut Lowering<'_>, node: Node<'_>, in_class: bool) -> Mem
         }
         ExprKind::Function(Box::new(function))
     };
+    // Of more decorators than can be nested, those that may make a tool are kept.
+    if decorators.len() > crate::code::lower::MAX_DEPTH {
+        decorators.retain(|&decorator| lowering.source(decorator).contains("tool"));
+    }
     let mut value = Expr::new(kind, span);
     for decorator in decorators.into_iter().take(crate::code::lower::MAX_DEPTH).rev() {
         let decorator = expression(lowering, decorator);
