@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use super::go_forms::GoForm;
 use crate::files::{Language, Source};
 use crate::text::Span;
 
@@ -135,6 +136,8 @@ pub enum ExprKind {
     },
     /// An operation that the evaluator may not know, by name, with its operands.
     Operation(Box<str>, Vec<Expr>),
+    /// What only Go has, with its operands.
+    Go(GoForm, Vec<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -207,6 +210,11 @@ pub enum StatementKind {
         specifier: Box<str>,
         member: Option<Name>,
     },
+    /// Binds `name` to a value that is computed when it is first used, as a Go package does.
+    Define {
+        name: Name,
+        value: Expr,
+    },
     /// Runs a module and binds nothing.
     Load(Box<str>),
     /// `from m import *` and `export * from "m"`.
@@ -244,6 +252,8 @@ pub struct Function {
     pub name: Option<Spanned<Name>>,
     /// What the body calls the object whose method it is: `self`, `this`.
     pub receiver: Option<Name>,
+    /// Only Go keeps these.
+    pub type_parameters: Vec<Name>,
     pub parameters: Vec<Spanned<Parameter>>,
     pub returns: Option<Expr>,
     pub docstring: Option<Spanned<Box<str>>>,
@@ -295,7 +305,8 @@ pub struct Member {
     pub annotation: Option<Expr>,
     pub value: Option<Expr>,
     pub kind: MemberKind,
-    /// A string right after a Python field, which pydantic can be told to use as its description.
+    /// A string right after a Python field, which pydantic can be told to use as its description. In Go, the
+    /// field's tag.
     pub docstring: Option<Spanned<Box<str>>>,
 }
 
@@ -307,6 +318,8 @@ pub enum MemberKind {
     Static,
     /// Evaluated for each instance, with `this`.
     Field,
+    /// A field of a Go struct that is written as a type alone.
+    Embedded,
 }
 
 impl Expr {

@@ -37,7 +37,7 @@ pub struct Survey {
     pub paths: BTreeSet<String>,
     /// Those with signs.
     pub marked: BTreeMap<String, Marks>,
-    /// The names of the JSON files that JavaScript may import.
+    /// The names of the JSON files that JavaScript may import, or Go may embed.
     json_names: BTreeSet<String>,
 }
 
@@ -63,19 +63,22 @@ pub fn bears_on_code(path: &str) -> bool {
     (SourceKind::of(path).language().is_some() || is_manifest(path)) && !is_installed
 }
 
-/// The file names that end a string of a TypeScript file, and end in `.json`.
+/// The file names that end a string of a TypeScript file or a `//go:embed` line, and end in `.json`.
 fn json_names_in(path: &str, text: &[u8]) -> Vec<String> {
     const EXTENSION: &[u8] = b".json";
     const LONGEST_NAME: usize = 255;
     let mut names = Vec::new();
-    if SourceKind::of(path).language() != Some(Language::TypeScript) {
-        return names;
-    }
+    // What may stand before and after a name.
+    let (openings, closings): (&[u8], &[u8]) = match SourceKind::of(path).language() {
+        Some(Language::TypeScript) => (b"/\"'", b"\"'"),
+        Some(Language::Go) if memchr::memmem::find(text, b"//go:embed").is_some() => (b"/\" ", b"\"\r\n"),
+        _ => return names,
+    };
     for dot in memchr::memmem::find_iter(text, EXTENSION) {
         let end = dot + EXTENSION.len();
-        if matches!(text.get(end), Some(b'"' | b'\'')) {
+        if text.get(end).is_some_and(|byte| closings.contains(byte)) {
             let before = &text[end.saturating_sub(LONGEST_NAME)..end];
-            let name = before.rsplit(|byte| b"/\"'".contains(byte)).next().unwrap_or(before);
+            let name = before.rsplit(|byte| openings.contains(byte)).next().unwrap_or(before);
             names.push(String::from_utf8_lossy(name).into_owned());
         }
     }

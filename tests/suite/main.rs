@@ -17,6 +17,7 @@ mod fixes;
 mod formats;
 mod gate;
 mod git;
+mod go_source;
 mod hook;
 mod html;
 mod limits;

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use self::code::{Programs, UnknownPart};
 use super::{Status, output};
 use crate::checks::subject;
+use crate::code::{OtherLanguage, mentions_mcp};
 use crate::dialects::{ParseOutcome, Tool, ToolFile, scope_of};
 use crate::diff::{Outline, Side};
 use crate::error::{Error, ErrorKind};
@@ -172,6 +173,14 @@ fn list_file(
         why_empty: Some(why),
         is_unread,
     };
+    let text = source.text().as_bytes();
+    if let Some(language) = OtherLanguage::of(&shown(path))
+        && !is_excluded
+        && mentions_mcp(text)
+        && language.has_registration(text)
+    {
+        return Ok(Some(empty(language.notice("it registers MCP tools"), true)));
+    }
     let file = match ParseOutcome::of(&source, is_included) {
         ParseOutcome::Tools(file) => file,
         ParseOutcome::NoTools if !is_named => return Ok(None),

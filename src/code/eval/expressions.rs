@@ -62,6 +62,7 @@ impl<'a> Evaluator<'a> {
                 Data::Function(function)
             }
             ExprKind::Class(code) => return self.define_class(code, scope, at),
+            ExprKind::Go(form, operands) => return self.go_form(*form, operands, scope, at),
             ExprKind::Super => return self.super_of(scope, at),
             ExprKind::Require(specifier) => return self.require(scope.module, specifier, at),
             ExprKind::Binary(operator @ (Operator::And | Operator::Or | Operator::OrIfNull), left, right) => {

@@ -12,6 +12,7 @@ mod collections;
 mod entry_points;
 mod expressions;
 mod fingerprint;
+mod go;
 mod modules;
 mod operators;
 mod scope;
@@ -28,6 +29,8 @@ pub use self::build::At;
 pub use self::calls::PARTIAL;
 pub use self::entry_points::EntryPoint;
 use self::entry_points::{Pending, Run};
+use self::go::GoState;
+pub use self::go::{ENCODED, GoType, lower_first};
 pub use self::scope::Scope;
 use self::scope::{Assignment, LoadedModule};
 pub use self::strings::clean_docstring;
@@ -88,6 +91,7 @@ pub struct Evaluator<'a> {
     pub project: &'a Project<'a>,
     observer: &'a dyn Observer<'a>,
     modules: FxHashMap<FileId, &'a LoadedModule<'a>>,
+    go: GoState<'a>,
 
     /// The unknown conditions that the current code runs under.
     conditions: Vec<Value<'a>>,
@@ -130,6 +134,7 @@ impl<'a> Evaluator<'a> {
             project,
             observer,
             modules: FxHashMap::default(),
+            go: GoState::default(),
             conditions: Vec::new(),
             assignments: Vec::new(),
             early_returns: Vec::new(),

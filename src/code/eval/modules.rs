@@ -167,13 +167,16 @@ impl<'a> Evaluator<'a> {
         self.module_in(folder.trim_end_matches('/'), name, at)
     }
 
-    /// A name that no scope has may come from `import *`.
+    /// A name that no scope has may come from `import *`, or from another file of a Go package.
     pub(super) fn implicit_variable(
         &mut self,
         module: &'a ast::Module,
         name: &'a str,
         at: At<'a>,
     ) -> Option<Value<'a>> {
+        if module.language == Language::Go {
+            return self.go_variable(module, name, at);
+        }
         if module.language != Language::Python {
             return None;
         }

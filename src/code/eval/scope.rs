@@ -29,7 +29,7 @@ pub(super) enum Binding<'a> {
         member: Option<&'a str>,
         span: Span,
     },
-    /// A member of a class, which is evaluated when it is first used.
+    /// A member of a class or a name of a Go package, which is evaluated when it is first used.
     Member(&'a Expr),
 }
 
@@ -142,7 +142,10 @@ impl<'a> Evaluator<'a> {
         declares: bool,
     ) {
         let holder = from.outwards().find(|scope| scope.binding(name).is_some() || scope.parent.is_none());
-        let scope = if declares { from } else { holder.unwrap_or(from) };
+        let mut scope = if declares { from } else { holder.unwrap_or(from) };
+        if !declares && from.language() == Language::Go && scope.binding(name).is_none() {
+            scope = self.go_holder(from, name).unwrap_or(scope);
+        }
         let mut value = value;
         // A switch that some function sets may have any value by the time that it is read.
         let is_switch = matches!(value.data, Data::Undefined | Data::Null | Data::Bool(_));

@@ -47,6 +47,7 @@ impl<'a> Evaluator<'a> {
                 let member = member.as_deref();
                 scope.bind(name, Binding::Import { specifier, member, span: statement.span });
             }
+            StatementKind::Define { name, value } => scope.bind(name, Binding::Member(value)),
             StatementKind::Load(specifier) => self.announce_import(scope.module, specifier, None),
             StatementKind::ImportAll(specifier) => {
                 if let Some(module) = self.modules.get(&scope.file()) {

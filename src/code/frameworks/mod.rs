@@ -5,6 +5,9 @@
 
 mod agent_lists;
 mod call;
+mod go_sdk;
+mod go_tools;
+mod mcp_go;
 mod offers;
 mod python_agents;
 mod python_mcp;
@@ -34,7 +37,7 @@ fn recognisers(language: Language) -> &'static [Recogniser] {
         Language::TypeScript => {
             &[typescript_schemas::call, typescript_agents::call, agent_lists::call, typescript_mcp::call]
         }
-        Language::Go => &[],
+        Language::Go => &[go_tools::infer_schema, go_tools::marshal, mcp_go::call, go_sdk::call],
     }
 }
 
@@ -75,6 +78,9 @@ impl<'a> Observer<'a> for Frameworks<'a> {
 
     fn made(&self, evaluator: &mut Evaluator<'a>, value: Value<'a>) {
         let Some(object) = value.as_object() else { return };
+        if object.class.is_some() && go_tools::is_from_go(value) {
+            return go_tools::declare_struct(self, evaluator, value);
+        }
         match object.class.and_then(Value::as_class) {
             Some(class) => {
                 let tool = python_agents::instance(evaluator, value, class)
@@ -92,6 +98,7 @@ impl<'a> Observer<'a> for Frameworks<'a> {
 
     fn listed(&self, value: Value<'a>) {
         self.raise(value, Standing::Listed);
+        go_tools::list_inner_tools(self, value);
     }
 
     fn named(&self, name: &'a str, value: Value<'a>, at: At<'a>) {
@@ -99,6 +106,9 @@ impl<'a> Observer<'a> for Frameworks<'a> {
     }
 
     fn is_object(&self, value: Value<'a>) -> bool {
-        zod::is_schema(value) || servers::constructor_of(value).is_some() || self.is_declared(value)
+        zod::is_schema(value)
+            || servers::constructor_of(value).is_some()
+            || self.is_declared(value)
+            || go_tools::is_object_schema(value)
     }
 }

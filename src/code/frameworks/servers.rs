@@ -3,6 +3,7 @@
 use crate::code::eval::{Evaluator, External, TermKind, Value};
 
 const CLASSES: &[&str] = &["FastMCP", "MCPServer", "McpServer", "Server"];
+const GO_PACKAGES: &[&str] = &["github.com/mark3labs/mcp-go/server", super::go_tools::OFFICIAL_SDK];
 
 pub struct Server<'a> {
     pub class: &'a External<'a>,
@@ -13,6 +14,9 @@ pub struct Server<'a> {
 fn is_server_class(external: &External<'_>) -> bool {
     let is_mcp = matches!(external.package, "mcp" | "fastmcp")
         || external.package.starts_with("@modelcontextprotocol/");
+    if GO_PACKAGES.contains(&external.package) {
+        return CLASSES.contains(&external.path.trim_start_matches("New"));
+    }
     is_mcp && external.path.split('.').any(|part| CLASSES.contains(&part))
 }
 
@@ -41,7 +45,9 @@ impl<'a> Server<'a> {
             Some(TermKind::Call(_, arguments)) => arguments.keyword_or_at("name", 0),
             _ => None,
         };
-        let name = first.and_then(|first| first.as_object().map_or(Some(first), |info| info.get("name")));
+        let name = first.and_then(|first| {
+            first.as_object().map_or(Some(first), |info| info.get("name").or(info.get("Name")))
+        });
         Some(Self { class, name: name.and_then(Value::as_text) })
     }
 }

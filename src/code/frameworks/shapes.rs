@@ -1,6 +1,7 @@
 //! Tools that no framework's call declares: any value with a name, a description and a schema.
 
 use super::call::Call;
+use super::go_tools;
 use super::offers::{Frameworks, tool_object};
 use super::typescript_agents::LANGCHAIN;
 use super::typescript_mcp;
@@ -71,6 +72,7 @@ fn is_schema<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>) -> bool {
 
 impl<'a> Definition<'a> {
     pub fn of(evaluator: &mut Evaluator<'a>, tool: Value<'a>) -> Option<Self> {
+        let tool = if go_tools::is_from_go(tool) { go_tools::as_sent(evaluator, tool) } else { tool };
         let entry = evaluator.entries_of(tool)?;
         let body = body_of(entry);
         let input = CERTAIN_KEYS.iter().chain(OTHER_KEYS).find_map(|&key| Some((key, body.get(key)?)));

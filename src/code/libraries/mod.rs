@@ -2,6 +2,7 @@
 //! project's code can go on to change it, and each keyword keeps the origin of the code that made it.
 
 pub mod docstring;
+pub mod go;
 pub mod inspect;
 pub mod pydantic;
 pub mod signature;

@@ -1,6 +1,7 @@
 //! Source text in, a [`Module`] out. tree-sitter parses, and each language has a folder that lowers its tree.
 
 mod escapes;
+mod go;
 mod json;
 mod python;
 mod typescript;
@@ -43,17 +44,21 @@ pub fn parse(text: &str, language: Language, path: &str) -> Option<Tree> {
 pub fn lower(source: Arc<Source>, language: Language) -> Module {
     let mut lowering = Lowering::new(source.text(), 0);
     let (mut body, mut errors) = (Vec::new(), Vec::new());
+    let signs = match language {
+        Language::Go => go::sign_offsets(source.text()),
+        Language::Python | Language::TypeScript => signs::offsets(source.text()),
+    };
     if let Some(tree) = parse(source.text(), language, source.path()) {
         errors = syntax_errors(tree.root_node());
         body = match language {
             Language::Python => python::module(&mut lowering, tree.root_node()),
             Language::TypeScript => typescript::module(&mut lowering, tree.root_node(), source.path()),
-            Language::Go => Vec::new(),
+            Language::Go => go::module(&mut lowering, tree.root_node(), &signs),
         };
     }
     let Lowering { mut name_uses, reassigned, .. } = lowering;
     name_uses.sort_unstable();
-    let signs = signs::offsets(source.text());
+
     Module { source, language, body, errors, name_uses, reassigned, signs }
 }
 
@@ -85,11 +90,24 @@ struct Lowering<'s> {
     functions: usize,
     name_uses: Vec<Span>,
     reassigned: Vec<Name>,
+    /// In Go: the variables whose fields are assigned to, in the order of the text.
+    written_structs: Vec<Name>,
+    /// In Go: the position of the current constant in its group.
+    iota: usize,
 }
 
 impl<'s> Lowering<'s> {
     fn new(text: &'s str, offset: usize) -> Self {
-        Self { text, offset, depth: 0, functions: 0, name_uses: Vec::new(), reassigned: Vec::new() }
+        Self {
+            text,
+            offset,
+            depth: 0,
+            functions: 0,
+            name_uses: Vec::new(),
+            reassigned: Vec::new(),
+            written_structs: Vec::new(),
+            iota: 0,
+        }
     }
 
     fn span(&self, node: Node<'_>) -> Span {

@@ -1,5 +1,6 @@
 //! From an import to a file of the repository. Nothing outside the repository is looked at.
 
+mod go;
 mod node;
 mod python;
 mod versions;
@@ -14,7 +15,7 @@ use crate::text::FileId;
 #[derive(Clone)]
 pub enum Resolution {
     File(FileId),
-    /// A Python package with no `__init__.py`.
+    /// A Go package, or a Python package with no `__init__.py`.
     Folder(String),
     External,
 }
@@ -27,6 +28,7 @@ pub struct Resolver {
     python_packages: Option<FxHashMap<String, Vec<String>>>,
     /// The folder of each package of a Node workspace.
     node_packages: Option<FxHashMap<String, String>>,
+    go_modules: Option<Vec<go::GoModule>>,
     /// By folder and package.
     versions: FxHashMap<(&'static str, &'static str), Option<u32>>,
 }
@@ -43,7 +45,7 @@ impl Resolver {
                 Some(path) => Resolution::File(FileId::new(&path)),
                 None => Resolution::External,
             },
-            Language::Go => Resolution::External,
+            Language::Go => self.resolve_go(project, from.source.path(), specifier),
         };
         self.known.insert(key, resolution.clone());
         resolution
