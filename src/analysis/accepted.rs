@@ -29,7 +29,9 @@ pub struct Remark {
 impl Remark {
     /// Whether a search of the repository may yet find what the acceptance names.
     pub fn awaits_search(&self) -> bool {
-        self.target.as_ref().is_some_and(|target| target.rule == Rule::StaleReference)
+        self.target
+            .as_ref()
+            .is_some_and(|target| matches!(target.rule, Rule::StaleReference | Rule::CopyDiffers))
     }
 }
 

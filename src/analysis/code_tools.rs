@@ -10,6 +10,7 @@ use crate::code::{
 use crate::dialects::ToolFile;
 use crate::error::Error;
 use crate::files::{FileTree, Source};
+use crate::index::ToolsInCode;
 use crate::settings::Settings;
 use crate::text::FileId;
 
@@ -59,12 +60,24 @@ impl CodeTools {
         })?
     }
 
+    pub fn for_search(&self) -> ToolsInCode {
+        ToolsInCode { files: self.files.clone(), unread: self.unread.keys().copied().collect() }
+    }
+
     pub fn file(&self, file: FileId) -> Option<&Arc<ToolFile>> {
         self.files.iter().find(|tools| tools.tree.file() == file)
     }
 }
 
 impl Workspace {
+    /// [`Self::code_tools`], as the searches for names and copies take them. Two named files have no others around them.
+    pub fn code_for_search(&self) -> Result<ToolsInCode, Error> {
+        if self.0.changed.is_everything() {
+            return Ok(ToolsInCode::default());
+        }
+        self.code_tools().as_ref().map(CodeTools::for_search).map_err(Error::clone)
+    }
+
     /// The tools of the new side's source code, changed or not. The first call for a baseline searches the repository.
     pub fn code_tools(&self) -> &Result<CodeTools, Error> {
         self.0.code_tools.get_or_init(|| {

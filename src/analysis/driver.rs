@@ -54,7 +54,9 @@ impl Workspace {
             paths: &self.0.paths,
             is_edited: &|file| self.is_edited(file),
             is_in_use: &|path| self.is_in_use(path),
+            is_of_two_files: self.0.changed.is_everything(),
             moves: &|| self.moves().clone(),
+            code_tools: &|| self.code_for_search(),
         })
     }
 

@@ -32,6 +32,7 @@ fn matters_without_a_call(finding: &Finding) -> bool {
         Rule::ImperativeAdded
         | Rule::HiddenTextAdded
         | Rule::NameCollision
+        | Rule::CopyDiffers
         | Rule::ProviderRejects
         | Rule::InvalidSchema => true,
         Rule::StaleReference => finding.range.file != finding.tool_file,

@@ -1,6 +1,6 @@
 //! What is wrong with the tools as they are now. Each file was compared with nothing, so all of its tools are new.
 
-use super::{Context, FileAnalysis, Finding, collisions, stale};
+use super::{Context, FileAnalysis, Finding, collisions, copies, stale};
 use crate::error::Error;
 use crate::rules::Rule;
 
@@ -15,5 +15,6 @@ pub fn audit_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         analysis.findings.retain(is_fault);
     }
     collisions::check(analyses, context)?;
+    copies::check_copies_today(analyses, context)?;
     stale::check_allow_lists(analyses, context)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{FileAnalysis, Stale, Violation};
+use super::{FileAnalysis, Stale, StaleCopy, Violation};
 use crate::acceptance::{Digest, Target};
 use crate::calls::CallCount;
 use crate::dialects::Tool;
@@ -72,6 +72,7 @@ pub enum Cause {
     Difference(Difference),
     Violation(Arc<Violation>),
     Mention(Stale),
+    Copy(Arc<StaleCopy>),
     /// Tools are gone whose names are not known: with this old reference, or with an old file that could not be read.
     UnknownTools {
         reference: Option<NodeId>,
@@ -111,6 +112,13 @@ impl Finding {
         }
     }
 
+    pub fn copy(&self) -> Option<&StaleCopy> {
+        match &self.cause {
+            Cause::Copy(stale) => Some(stale),
+            _ => None,
+        }
+    }
+
     /// Its difference, or for a violation the old and new schemas around it.
     pub fn site(&self) -> Option<&Difference> {
         self.difference().or(self.violation().map(|violation| &violation.own))
@@ -130,13 +138,14 @@ impl Finding {
         match &self.cause {
             Cause::Difference(difference) => &difference.fact,
             Cause::Violation(violation) => &violation.own.fact,
+            Cause::Copy(stale) => &stale.fact,
             Cause::UnknownTools { fact, .. } | Cause::Mention(Stale { fact, .. }) => fact,
         }
     }
 
     /// Whether only a search of the repository finds it.
     pub fn is_from_search(&self) -> bool {
-        self.mention().is_some_and(|stale| stale.is_from_search)
+        self.copy().is_some() || self.mention().is_some_and(|stale| stale.is_from_search)
     }
 
     pub fn summary(&self) -> String {
@@ -151,8 +160,8 @@ impl Finding {
         match &self.cause {
             Cause::Difference(difference) => difference.summary(),
             Cause::Violation(violation) => violation.own.summary(),
-            Cause::UnknownTools { fact, .. } | Cause::Mention(Stale { fact, .. }) => {
-                Difference::of_tool(None, None, Fact::clone(fact)).summary()
+            Cause::UnknownTools { .. } | Cause::Mention(_) | Cause::Copy(_) => {
+                Difference::of_tool(None, None, self.fact().clone()).summary()
             }
         }
     }

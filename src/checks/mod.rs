@@ -3,6 +3,7 @@
 mod audit;
 mod collisions;
 mod contract;
+mod copies;
 mod digest;
 mod finding;
 mod half_typed;
@@ -20,6 +21,7 @@ mod stale;
 mod violations;
 
 pub use audit::audit_repository;
+pub use copies::{Drift, DriftKind, KeywordDrift, StaleCopy};
 pub use finding::{Cause, Finding, subject};
 pub use moves::{MoveIndex, MovedTool, description_key};
 pub use pair::FilePair;
@@ -30,10 +32,12 @@ pub use violations::{ROWS, Repair, Row, Site, Violation, is_openai_strict};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crate::acceptance::Target;
 use crate::dialects::Tool;
 use crate::diff::{Comparison, Pairing};
 use crate::error::Error;
 use crate::files::FileTree;
+use crate::index::{ToolsInCode, is_searched};
 use crate::settings::{FileSettings, Policy};
 use crate::text::{FileId, FileRange};
 
@@ -48,8 +52,20 @@ pub struct Context<'a> {
     pub is_edited: &'a dyn Fn(FileId) -> bool,
     /// Whether the user named the file at this path, or another file may refer to it. May search the repository.
     pub is_in_use: &'a dyn Fn(&str) -> bool,
+    /// Whether two files were named to be compared. No other file has to do with them then.
+    pub is_of_two_files: bool,
     /// Called only if a tool came or went.
     pub moves: &'a dyn Fn() -> Arc<MoveIndex>,
+    /// All the tools of the new side's source code. The first call searches the repository.
+    pub code_tools: &'a dyn Fn() -> Result<ToolsInCode, Error>,
+}
+
+impl Context<'_> {
+    /// Says which paths a search for stale names covers. It can be sent to the threads of that search.
+    fn searched_paths(&self) -> impl Fn(&str) -> bool + Sync {
+        let (settings, paths, is_of_two_files) = (&self.policy.settings, self.paths, self.is_of_two_files);
+        move |path| is_searched(path, settings) && (!is_of_two_files || paths.contains(path))
+    }
 }
 
 /// One tool file with the files that it refers to, compared.
@@ -91,7 +107,8 @@ pub fn check_file(pair: &FilePair, context: &Context<'_>) -> Result<FileAnalysis
 /// Runs the checks that search the repository, over the analyses of all affected files. Gives notes for the report.
 pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) -> Result<Vec<String>, Error> {
     collisions::check(analyses, context)?;
-    let mut notes = stale::check_repository(analyses, context)?;
+    let left_behind = copies::check(analyses, context)?;
+    let mut notes = stale::check_repository(analyses, &left_behind, context)?;
     notes.extend(recorded_calls::count(analyses, context));
     Ok(notes)
 }
@@ -100,9 +117,28 @@ impl FileAnalysis {
     /// Whether [`check_repository`] could add to it.
     pub fn needs_search(&self, policy: &Policy) -> bool {
         !self.gone.is_empty()
+            || copies::needs_search(self)
             || collisions::needs_search(self)
             || self.findings.iter().any(recorded_calls::may_break_calls)
             || (!self.findings.is_empty() && !policy.settings.calls.is_empty())
+    }
+
+    /// A finding that may stand in another file. `None` if the settings switch its rule off. An override for the
+    /// file that it stands in goes before one for the tool's file.
+    fn finding_elsewhere(
+        &self,
+        target: Target,
+        range: FileRange,
+        cause: Cause,
+        context: &Context<'_>,
+    ) -> Option<Finding> {
+        let (rule, settings) = (target.rule, &context.policy.settings);
+        let finding = self.finding(target, range, cause)?;
+        let severity_there = settings.for_file(range.file.path()).severity(rule);
+        if severity_there == settings.severity(rule) {
+            return Some(finding);
+        }
+        Some(Finding { severity: severity_there?, ..finding })
     }
 
     /// The comparison of the file's two sides.

@@ -11,7 +11,7 @@ const SAMPLE_WORDS: [&str; 7] =
 
 /// True for `docs/examples/tools.yaml` and `docs/tools.sample.json`. False for `docs/tools.json`, which is often the
 /// generated list of a real server's tools.
-fn is_sample_in_docs(path: &str) -> bool {
+pub(super) fn is_sample_in_docs(path: &str) -> bool {
     let path = path.to_lowercase();
     let below_docs = path.split('/').skip_while(|folder| !DOCS_FOLDERS.contains(folder));
     below_docs.flat_map(|name| name.split(['.', '-', '_'])).any(|word| SAMPLE_WORDS.contains(&word))

@@ -95,7 +95,7 @@ pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let workspace = sides.workspace();
     report.add(&workspace, &workspace.check(Witnesses::Found));
     // A stale name in a prompt or a test is no change to the tools that are released.
-    report.changes.retain(|change| change.rule != Rule::StaleReference);
+    report.changes.retain(|change| !matches!(change.rule, Rule::StaleReference | Rule::CopyDiffers));
     add_pruned_reasons(&repo, &range, &mut report.changes);
     output::print(&match args.format {
         NotesFormat::Markdown => report.changelog_markdown(),

@@ -2,7 +2,9 @@
 
 use super::references::{SymbolArgs, mention_list};
 use super::{Status, output, write};
+use crate::analysis::CodeTools;
 use crate::error::Error;
+use crate::files::FileTree;
 use crate::index::OtherMatches;
 use crate::text::count;
 
@@ -48,7 +50,15 @@ fn render_others(others: &[OtherMatches]) -> String {
 pub(super) fn run(args: &Args) -> Result<Status, Error> {
     let search = args.symbol.search()?;
     let found = &search.found;
-    let change = found.rename(&args.to, args.unsure, &search.files, &*search.committed, &search.settings)?;
+    let read_code = |files: &dyn FileTree| Ok(CodeTools::of(files, &search.settings)?.for_search());
+    let change = found.rename(
+        &args.to,
+        args.unsure,
+        &search.files,
+        &*search.committed,
+        &search.settings,
+        &read_code,
+    )?;
     let others = search.other_matches()?;
     if !args.dry_run {
         write::apply(&search.repo.root, &change, |file| found.sources[&file].text())?;

@@ -3,6 +3,7 @@
 use serde_json::Value as Scalar;
 
 use super::eval::{Data, Evaluator, Object, TermKind, Value};
+use super::render::SourceMap;
 use crate::text::{FileId, FileRange};
 
 /// Schemas and values that nest deeper are unknown. With it, the JSON stays within the limit for data files.
@@ -134,6 +135,16 @@ pub fn placeholder(fingerprint: u64) -> String {
 }
 
 pub const PLACEHOLDER_START: &str = "{unknown ";
+
+impl SourceMap {
+    /// The keyword of an unknown part that may be any part of its schema.
+    pub const ANY_KEYWORD: &str = ANY_KEYWORD;
+
+    /// Whether a name or a description of the JSON has a part that only running the code would give.
+    pub fn is_partly_unknown(text: &str) -> bool {
+        text.contains(PLACEHOLDER_START)
+    }
+}
 
 /// Turns values of the evaluator into JSON.
 pub struct Exporter<'e, 'a> {

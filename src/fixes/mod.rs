@@ -11,6 +11,8 @@ mod cleanup;
 mod code;
 mod compatible;
 mod context;
+mod copy;
+mod copy_values;
 mod definitions;
 mod deprecate;
 mod lists;
@@ -37,6 +39,7 @@ mod withdraw;
 
 pub use accept::{accept, accept_all, accept_with_unread};
 pub use compatible::compatible;
+pub use copy::update_copy;
 pub use mentions::{replace_in_file, updatable, update_references, update_title};
 pub use prune::prune;
 pub use revert_many::Selection;
@@ -78,6 +81,9 @@ pub fn subject(finding: &Finding) -> String {
 }
 
 pub fn revert_title(finding: &Finding) -> String {
+    if let Some(stale) = finding.copy() {
+        return copy::title(finding, stale);
+    }
     if let Some(violation) = finding.violation()
         && violation.is_in_addition()
     {

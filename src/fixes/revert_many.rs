@@ -49,9 +49,9 @@ impl Selection<'_> {
         }
     }
 
-    /// A stale mention needs no revert: it goes once the name is back.
+    /// A stale mention or copy needs no revert: it goes once the tool is as it was.
     pub fn reverts(self, finding: &Finding) -> bool {
-        self.contains(finding) && finding.mention().is_none()
+        self.contains(finding) && finding.mention().is_none() && finding.copy().is_none()
     }
 
     pub fn revert_title(self, changes: usize) -> String {

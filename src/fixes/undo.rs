@@ -86,7 +86,7 @@ impl<'t> Plan<'_, 't> {
                 }
             }
             Cause::Violation(violation) => self.undo(&violation.own, strategy),
-            Cause::Mention(_) => {}
+            Cause::Mention(_) | Cause::Copy(_) => {}
             Cause::UnknownTools { reference, successor, .. } => self.undo_reference(*reference, *successor),
         }
     }

@@ -5,7 +5,7 @@ use super::in_text::nearest_key;
 use super::references::side_of;
 use super::search::{all_tools, tool_files_with};
 use super::words::{after, before, is_name_char};
-use super::{Mention, References, Searcher, Symbol, SymbolQuery, examples, tools_in};
+use super::{Mention, References, Searcher, Symbol, SymbolQuery, ToolsInCode, examples, tools_in};
 use crate::calls::without_prefix;
 use crate::dialects::Tool;
 use crate::diff::{Side, dotted};
@@ -23,6 +23,7 @@ struct Cursor<'a> {
     source: &'a Source,
     offset: usize,
     files: &'a dyn FileTree,
+    code: &'a ToolsInCode,
     settings: &'a Settings,
 }
 
@@ -30,13 +31,17 @@ struct Cursor<'a> {
 pub fn symbol_at(
     source: &Source,
     files: &dyn FileTree,
+    code: &ToolsInCode,
     settings: &Settings,
     offset: usize,
 ) -> Option<NameAtCursor> {
     if !source.text().is_char_boundary(offset) {
         return None;
     }
-    let cursor = Cursor { source, offset, files, settings };
+    // In source code, the names that source code declares belong to the language's own server.
+    let no_code = ToolsInCode::default();
+    let code = if SourceKind::of(source.path()).is_code() { &no_code } else { code };
+    let cursor = Cursor { source, offset, files, code, settings };
     cursor.in_tool_file().or_else(|| cursor.in_shared_schema()).or_else(|| cursor.on_mention())
 }
 
@@ -136,7 +141,7 @@ impl Cursor<'_> {
                 continue;
             }
             let query = SymbolQuery { tool: name.to_owned(), param: None, file: None, with_copies: true };
-            if let Ok(found) = References::find(self.files, self.settings, &query)
+            if let Ok(found) = References::find(self.files, self.code, self.settings, &query)
                 && let Some(range) = self.pick(found.mentions)
             {
                 return Some((query, range));

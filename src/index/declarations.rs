@@ -171,7 +171,7 @@ fn parameter_name_ranges(side: &Side, tool: &Tool, path: &[Step]) -> Vec<FileRan
     ranges
 }
 
-/// Every place that must spell the same name for the tool to stay whole. An empty `path` is the tool itself.
+/// Every place that must spell the same name for a data file's tool to stay whole. An empty `path` is the tool itself.
 pub(super) fn declarations_of(side: &Side, tool: &Tool, path: &[Step]) -> Vec<Mention> {
     let mut ranges =
         if path.is_empty() { tool_name_ranges(side, tool) } else { parameter_name_ranges(side, tool, path) };
@@ -181,7 +181,7 @@ pub(super) fn declarations_of(side: &Side, tool: &Tool, path: &[Step]) -> Vec<Me
 }
 
 /// The descriptions of a tool and of its parameters, sorted.
-fn descriptions(side: &Side, tool: &Tool) -> Vec<NodeId> {
+pub(super) fn descriptions(side: &Side, tool: &Tool) -> Vec<NodeId> {
     let mut found = side.contract(tool).notes.descriptions;
     walk(side, tool, &mut |_, id, _| {
         let schema = side.schemas.get(id);
@@ -206,6 +206,7 @@ fn names_in(text: &str, names: &[&str], automaton: Option<&AhoCorasick>) -> Vec<
 }
 
 /// For each of the parameters `names`, where the tool's descriptions speak of it and its templates fill it in.
+/// For a tool of a data file.
 pub fn uses_in_own_tool(side: &Side, tool: &Tool, names: &[&str]) -> Vec<Vec<Mention>> {
     let automaton = if names.len() > FEW_NAMES { AhoCorasick::new(names).ok() } else { None };
     let mut found = vec![Vec::new(); names.len()];

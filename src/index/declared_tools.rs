@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::in_source::site_of;
 use super::{MentionKind, Symbol, parameters};
 use crate::dialects::{Tool, ToolFile};
 use crate::diff::{Side, Step};
@@ -78,7 +79,14 @@ impl<'s> DeclaredTools<'s> {
 
     /// The tool whose entry holds this range.
     pub fn around(&self, range: FileRange) -> Option<&DeclaredTool<'s>> {
-        let scalar = self.files.get(&range.file)?.tree.scalar_at(range.span.start)?;
+        let file = self.files.get(&range.file)?;
+        if file.code.is_some() {
+            let sites = file.tools.iter().filter_map(|tool| Some((site_of(file, tool)?.span, tool)));
+            let around = sites.filter(|(site, _)| site.contains(range.span.start));
+            let (_, tool) = around.min_by_key(|(site, _)| site.end - site.start)?;
+            return Some(&self.tools[*self.by_entry.get(&tool.entry)?]);
+        }
+        let scalar = file.tree.scalar_at(range.span.start)?;
         let position = scalar.ancestors().find_map(|node| self.by_entry.get(&node.id))?;
         Some(&self.tools[*position])
     }

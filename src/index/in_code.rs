@@ -17,9 +17,24 @@ const MAX_HANDLER_BYTES: usize = 8000;
 /// What handlers call the object that holds a call's arguments.
 const ARGUMENT_OBJECTS: [&str; 6] = ["args", "arguments", "params", "input", "tool_input", "kwargs"];
 
+/// What the tools that were read from source code show about one file.
+#[derive(Default)]
+pub(super) struct FileFacts {
+    pub declares_tools: bool,
+    /// The code that gives a tool or a parameter its description.
+    pub descriptions: Vec<Span>,
+}
+
+impl FileFacts {
+    fn is_in_description(&self, word: Span) -> bool {
+        self.descriptions.iter().any(|description| description.contains(word.start))
+    }
+}
+
 pub(super) fn add_mentions(
     searcher: &Searcher,
     source: &Source,
+    facts: &FileFacts,
     hits: &[Hit<'_>],
     found: &mut SymbolMentions,
 ) {
@@ -30,7 +45,7 @@ pub(super) fn add_mentions(
     }
     let code = LexedCode::new(text, source.path());
     for handler in &handlers {
-        add_arguments(searcher, source, &code, handler, found);
+        add_arguments(searcher, source, &code, handler, Certainty::Likely, found);
     }
     // A long prompt is often written as several strings.
     let joined_strings = code.joined_strings(text);
@@ -44,28 +59,45 @@ pub(super) fn add_mentions(
         let in_code = hit.mention(source, MentionKind::Code).at_most(Certainty::Likely);
         let string = code.string_around(hit.word);
         if string == Some(hit.word) {
+            let mut certainty = Certainty::Likely;
             if hit.has_mcp_prefix(text) || is_used_as_tool_name(text, hit.word, &speaks_of_tools) {
-                searcher.add_tool_mention(hit.tool, in_code, found);
-            } else if hit.is_distinctive(text) {
+                // A file that declares tools and picks one by its name is their handler.
+                if facts.declares_tools {
+                    certainty = Certainty::Sure;
+                }
+                searcher.add_tool_mention(hit.tool, Mention { certainty, ..in_code }, found);
+            } else if hit.is_distinctive(text) && !is_exported_name(text, hit.word) {
                 searcher.add_tool_mention(hit.tool, in_code.by_spelling(), found);
             } else {
                 continue;
             }
-            add_arguments(searcher, source, &code, hit, found);
+            add_arguments(searcher, source, &code, hit, certainty, found);
         } else if lists::follows_tools_flag(text, hit.word) {
             searcher.add_tool_mention(hit.tool, hit.mention(source, MentionKind::List), found);
+        } else if let Some(string) = span_at(&joined_strings, hit.word.start)
+            && facts.is_in_description(hit.word)
+        {
+            add_in_prompt(searcher, source, hit, string, Certainty::Sure, found);
         } else if let Some(string) = span_at(&joined_strings, hit.word.start)
             && *is_prompt_by_string
                 .entry(string)
                 .or_insert_with(|| strings_with_orders.contains(&string) || is_prompt(text, string))
         {
-            add_in_prompt(searcher, source, hit, string, found);
+            let certainty = if is_docstring(text, string) { Certainty::Likely } else { Certainty::Sure };
+            add_in_prompt(searcher, source, hit, string, certainty, found);
         } else if hit.has_mcp_prefix(text) {
             searcher.add_tool_mention(hit.tool, in_code, found);
         } else if string.is_none() && is_function_name(text, hit.word) {
-            add_arguments(searcher, source, &code, hit, found);
+            add_arguments(searcher, source, &code, hit, Certainty::Likely, found);
         }
     }
+}
+
+/// Whether the string stands in Python's `__all__`, where it names a function.
+fn is_exported_name(text: &str, string: Span) -> bool {
+    before(text, string.start, 4000)
+        .rsplit_once("__all__")
+        .is_some_and(|(_, list)| !list.contains([']', ')']))
 }
 
 /// The identifier, perhaps with dots, that `lead` ends in. In lower case.
@@ -147,6 +179,7 @@ fn add_in_prompt(
     source: &Source,
     hit: &Hit<'_>,
     string: Span,
+    certainty: Certainty,
     found: &mut SymbolMentions,
 ) {
     let text = source.text();
@@ -156,7 +189,6 @@ fn add_in_prompt(
     if !is_name || is_interpolated(text, hit.word) || is_in_path(text, hit.word) {
         return;
     }
-    let certainty = if is_docstring(text, string) { Certainty::Likely } else { Certainty::Sure };
     let mention = hit.mention(source, MentionKind::Prose).at_most(certainty);
     let is_called_a_tool = hit.has_mcp_prefix(text) || prose::calls_it_a_tool(text, hit.word);
     searcher.add_tool_mention(
@@ -174,7 +206,7 @@ fn add_in_prompt(
 }
 
 /// Whether the word is part of an expression in a template string, such as `{order_id}` or `${tools.refund}`.
-fn is_interpolated(text: &str, word: Span) -> bool {
+pub(super) fn is_interpolated(text: &str, word: Span) -> bool {
     let lead = Span::new(line_around(text, word).start, word.start).of(text);
     let is_in_braces = lead.rfind('{').is_some_and(|open| !lead[open..].contains('}'));
     lead.ends_with('$') || (is_in_braces && !lead.ends_with(['"', '\'']))
@@ -202,40 +234,52 @@ fn block_from(text: &str, start: Span) -> Span {
     Span::new(start.end, end)
 }
 
-/// Adds the parameters that the handler or the call after a tool's name reads or passes.
+/// Adds the parameters that the handler or the call after a tool's name reads or passes. Those that are
+/// strings get `certainty`.
 fn add_arguments(
     searcher: &Searcher,
     source: &Source,
     code: &LexedCode,
     hit: &Hit<'_>,
+    certainty: Certainty,
     found: &mut SymbolMentions,
 ) {
     let text = source.text();
     for (position, name) in searcher.parameters_of(hit.tool) {
         for word in whole_words(text, block_from(text, hit.word), name) {
             if is_argument(text, code, word) {
-                let mention = hit.mention(source, MentionKind::Code).at_most(Certainty::Likely);
+                let is_read_by_string = !code.is_code(word.start) && reads_arguments(text, word);
+                let certainty = if is_read_by_string { certainty } else { Certainty::Likely };
+                let mention = hit.mention(source, MentionKind::Code).at_most(certainty);
                 found.push((position, Mention { range: source.file.range(word), ..mention }));
             }
         }
     }
 }
 
+fn ends_in_arguments(lead: &str) -> bool {
+    let identifier = last_identifier(lead.trim_end_matches(['?', '!']));
+    identifier.split('.').any(|part| ARGUMENT_OBJECTS.contains(&part))
+}
+
+/// Whether the string is used as in `arguments["word"]`. `params` is as often what a handler sends on.
+fn reads_arguments(text: &str, string: Span) -> bool {
+    let lead = before(text, string.start, 80).trim_end_matches(QUOTES);
+    lead.strip_suffix(['[', '('])
+        .is_some_and(|object| last_identifier(object).split('.').any(|part| part.starts_with("arg")))
+}
+
 /// Whether the word is used as in `args["word"]`, `args.get("word")`, `args.word` or `call(…, {"word": 1})`.
 fn is_argument(text: &str, code: &LexedCode, word: Span) -> bool {
-    let is_arguments = |lead: &str| {
-        let identifier = last_identifier(lead.trim_end_matches(['?', '!']));
-        identifier.split('.').any(|part| ARGUMENT_OBJECTS.contains(&part))
-    };
     let lead = before(text, word.start, 80);
     if code.string_around(word) != Some(word) {
-        return code.is_code(word.start) && lead.strip_suffix('.').is_some_and(is_arguments);
+        return code.is_code(word.start) && lead.strip_suffix('.').is_some_and(ends_in_arguments);
     }
     let lead = lead.trim_end_matches(QUOTES);
     if let Some(object) = lead.strip_suffix(['[', '(']) {
         // `row["status"]` in a handler is seldom the parameter `status`.
         let is_lookup = lead.ends_with('[') || last_identifier(object).contains(".get");
-        return is_arguments(object) || (is_lookup && !could_be_a_word(word.of(text)));
+        return ends_in_arguments(object) || (is_lookup && !could_be_a_word(word.of(text)));
     }
     let is_key = after(text, word.end, 4).trim_start_matches(QUOTES).starts_with(':');
     is_key && is_passed_to_tool(text, word)

@@ -3,16 +3,19 @@
 //! [`Searcher`] finds the mentions in one file. [`Lookalikes`] then weighs each against the rest of the
 //! repository, where a parameter or another server's tool may have the same name.
 
+mod copies;
 mod cursor;
 mod declarations;
 mod declared_tools;
 mod examples;
 mod in_code;
+mod in_source;
 mod in_text;
 mod lists;
 mod literals;
 mod lookalikes;
 mod other_matches;
+mod outline;
 mod paths;
 mod prose;
 mod references;
@@ -24,14 +27,18 @@ mod searcher;
 mod servers;
 mod tool_patterns;
 mod used_tools;
+mod values;
 mod words;
 
+pub use copies::{OutlinedTool, is_kept_current, may_hold_copies};
 pub use cursor::symbol_at;
 pub use declarations::{parameters, uses_in_own_tool};
 pub use declared_tools::DeclaredTools;
+pub use in_source::{SourceFacts, ToolsInCode, place_of_name, uses_in_own_source, written_name};
 pub use literals::{count_definitions, may_offer_tool};
 pub use lookalikes::Lookalikes;
 pub use other_matches::{OtherMatches, other_matches};
+pub use outline::{Outline, Part, PartPath, STRUCTURAL_KEYWORDS, Section};
 pub use paths::{example_folder, is_fixture, is_history, is_not_ours_to_edit};
 pub use references::{References, SymbolQuery, side_of};
 pub use referrers::{ReferrerStore, Referrers};
@@ -41,6 +48,7 @@ pub use searcher::Searcher;
 pub use servers::{PrefixOwner, normalized, prefix_owner, server_names};
 pub use tool_patterns::{ListEntry, list_entries, patterns_in_text};
 pub use used_tools::UsedTools;
+pub use values::ParameterValue;
 pub use words::{could_be_a_word, is_name_char, whole_words};
 
 use crate::diff::Step;

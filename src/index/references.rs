@@ -4,19 +4,23 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declarations::{declarations_of, is_copy_for_another_provider, parameters, uses_in_own_tool};
+use super::copies::are_one_tool;
+use super::declarations::{declarations_of, parameters, uses_in_own_tool};
+use super::in_source::{
+    SourceFacts, ToolsInCode, has_identifier, place_of_name, uses_in_own_source, written_name,
+};
 use super::paths::{example_folder, is_not_ours_to_edit, shared_folders};
 use super::search::{all_tools, tool_files_with, tools_named};
 use super::searcher::SymbolMentions;
 use super::{
-    Certainty, DeclaredTools, Lookalikes, Mention, PrefixOwner, Searcher, Symbol, is_fixture, is_searched,
-    prefix_owner, scan, tools_in,
+    Certainty, DeclaredTools, Lookalikes, Mention, MentionKind, PrefixOwner, Searcher, Symbol, is_fixture,
+    is_searched, prefix_owner, scan, tools_in,
 };
-use crate::contract::Links;
-use crate::dialects::ToolFile;
+use crate::contract::{Links, Property};
+use crate::dialects::{Tool, ToolFile};
 use crate::diff::{Side, Step, dotted};
 use crate::error::{Error, ErrorKind};
-use crate::files::{FileTree, Source};
+use crate::files::{FileTree, Source, SourceKind};
 use crate::settings::Settings;
 use crate::text::{FileId, FileRange, clip, nearest};
 
@@ -50,6 +54,9 @@ pub struct References {
     pub(super) tool_files: Vec<Arc<ToolFile>>,
     /// The tools that have the parameter. A shared definition gives it to several.
     pub(super) tools_with_parameter: FxHashSet<String>,
+    /// Where source code declares the name in another way than as a string. Only its language can rename that.
+    pub(super) identifier: Option<FileRange>,
+    pub(super) code: ToolsInCode,
 }
 
 /// A file that has the name of a searched tool.
@@ -57,6 +64,15 @@ struct SearchedFile {
     source: Arc<Source>,
     tools: Option<Arc<ToolFile>>,
     mentions: SymbolMentions,
+}
+
+impl SearchedFile {
+    fn find_mentions(&mut self, searcher: &Searcher, facts: &SourceFacts) {
+        self.mentions = match SourceKind::of(self.source.path()) {
+            SourceKind::Code(_) => facts.mentions(searcher, &self.source),
+            _ => searcher.mentions(&self.source, self.tools.as_deref()),
+        };
+    }
 }
 
 pub(super) fn refusal(message: String) -> Error {
@@ -80,11 +96,13 @@ fn search(
     files: &dyn FileTree,
     settings: &Settings,
     searcher: &Searcher,
+    (code, facts): (&ToolsInCode, &SourceFacts),
 ) -> Result<(Vec<SearchedFile>, Vec<String>), Error> {
     scan(files, &|bytes| searcher.may_match(bytes), &|path| is_searched(path, settings), &|source| {
-        let tools = tools_in(source, settings);
-        let mentions = searcher.mentions(source, tools.as_deref());
-        Some(SearchedFile { source: source.clone(), tools, mentions })
+        let tools = code.file(source.file).cloned().or_else(|| tools_in(source, settings));
+        let mut file = SearchedFile { source: source.clone(), tools, mentions: Vec::new() };
+        file.find_mentions(searcher, facts);
+        Some(file)
     })
 }
 
@@ -114,9 +132,8 @@ fn choose<'s>(sides: &'s [Side], query: &SymbolQuery) -> Result<Vec<&'s Side>, E
     };
     let mut chosen = vec![named];
     if query.with_copies {
-        let is_copy = |side: &&Side| {
-            is_in_use(id_of(side).path()) && is_copy_for_another_provider((named, name), (side, name))
-        };
+        let is_copy =
+            |side: &&Side| is_in_use(id_of(side).path()) && are_one_tool((named, name), (side, name));
         chosen.extend(declaring.into_iter().filter(is_copy));
     }
     Ok(chosen)
@@ -161,39 +178,79 @@ struct Declarations<'s> {
     symbols: Vec<Symbol>,
     files: Vec<&'s ToolFile>,
     mentions: Vec<Mention>,
+    /// See [`References::identifier`].
+    identifier: Option<FileRange>,
+}
+
+/// Equal for the uses of one shared definition.
+fn declared_at(side: &Side, tool: &Tool, property: &Property, files: &dyn FileTree) -> FileRange {
+    if side.file.code.is_some() {
+        return place_of_name(side, tool, property.name_node, files);
+    }
+    property.name_range()
 }
 
 impl<'s> Declarations<'s> {
-    fn of_tool(symbol: &Symbol, chosen: &[&'s Side]) -> Self {
+    /// Adds the declaration of a tool in source code, or of one of its parameters.
+    fn add_in_code(&mut self, side: &Side, tool: &Tool, property: Option<&Property>, files: &dyn FileTree) {
+        let node = property.map_or(tool.name, |property| property.name_node);
+        let range = place_of_name(side, tool, node, files);
+        self.mentions.push(Mention::new(range, MentionKind::Declaration));
+        if !written_name(&side.file, node, files).is_some_and(|written| written.is_string) {
+            self.identifier = Some(range);
+        }
+        let Some(property) = property else { return };
+        if has_identifier(&side.file, tool, &property.name, files) {
+            self.identifier = Some(range);
+        }
+        let required =
+            property.required_sites.iter().filter_map(|&site| written_name(&side.file, site, files));
+        let strings = required.filter(|written| written.is_string);
+        self.mentions.extend(strings.map(|written| Mention::new(written.range, MentionKind::Declaration)));
+        self.mentions.extend(uses_in_own_source(side, tool, &property.name, files));
+    }
+
+    fn of_tool(symbol: &Symbol, chosen: &[&'s Side], files: &dyn FileTree) -> Self {
         let mut found = Self { symbols: vec![symbol.clone()], ..Self::default() };
         for side in chosen {
             found.files.push(&side.file);
             for tool in tools_named(&side.file, &symbol.tool) {
-                found.mentions.extend(declarations_of(side, tool, &[]));
+                if side.file.code.is_some() {
+                    found.add_in_code(side, tool, None, files);
+                } else {
+                    found.mentions.extend(declarations_of(side, tool, &[]));
+                }
             }
         }
         found
     }
 
-    fn of_parameter(symbol: &Symbol, chosen: &[&Side], sides: &'s [Side]) -> Self {
+    fn of_parameter(symbol: &Symbol, chosen: &[&Side], sides: &'s [Side], files: &dyn FileTree) -> Self {
         let mut names: FxHashSet<FileRange> = FxHashSet::default();
         for side in chosen {
             for tool in tools_named(&side.file, &symbol.tool) {
                 let wanted = parameters(side, tool).into_iter().filter(|(path, _)| *path == symbol.path);
-                names.extend(wanted.map(|(_, property)| property.name_range()));
+                names.extend(wanted.map(|(_, property)| declared_at(side, tool, &property, files)));
             }
         }
         let mut found = Self::default();
-        for side in
-            sides.iter().filter(|side| names.iter().any(|name| side.links().tree(name.file).is_some()))
-        {
+        let may_share = |side: &&Side| {
+            side.file.code.is_some() || names.iter().any(|name| side.links().tree(name.file).is_some())
+        };
+        for side in sides.iter().filter(may_share) {
             for tool in all_tools(&side.file) {
                 for (path, property) in parameters(side, tool) {
-                    if !names.contains(&property.name_range()) {
+                    if property.name != symbol.name()
+                        || !names.contains(&declared_at(side, tool, &property, files))
+                    {
                         continue;
                     }
-                    found.mentions.extend(declarations_of(side, tool, &path));
-                    found.mentions.extend(uses_in_own_tool(side, tool, &[symbol.name()]).concat());
+                    if side.file.code.is_some() {
+                        found.add_in_code(side, tool, Some(&property), files);
+                    } else {
+                        found.mentions.extend(declarations_of(side, tool, &path));
+                        found.mentions.extend(uses_in_own_tool(side, tool, &[symbol.name()]).concat());
+                    }
                     found.symbols.push(Symbol { path, ..Symbol::tool(side.name_of(tool)) });
                     if !found.has_file(id_of(side)) {
                         found.files.push(&side.file);
@@ -240,12 +297,21 @@ fn weigh_against_namesakes(
 }
 
 impl References {
-    pub fn find(files: &dyn FileTree, settings: &Settings, query: &SymbolQuery) -> Result<Self, Error> {
+    pub fn find(
+        files: &dyn FileTree,
+        code: &ToolsInCode,
+        settings: &Settings,
+        query: &SymbolQuery,
+    ) -> Result<Self, Error> {
         let name = query.tool.as_str();
         let mut symbol = Symbol::tool(name);
-        let (mut searched, mut unread) = search(files, settings, &Searcher::new(vec![symbol.clone()]))?;
+        let facts = SourceFacts::of(code);
+        let (mut searched, mut unread) =
+            search(files, settings, &Searcher::new(vec![symbol.clone()]), (code, &facts))?;
 
         let mut tool_files: Vec<_> = searched.iter().filter_map(|file| file.tools.clone()).collect();
+        // Code may put a name together, or take it from another file.
+        tool_files.extend(code.files.iter().cloned());
         // The search leaves out a file that git ignores or the settings exclude.
         if let Some(path) = &query.file
             && let Some(source) = files.read(path)?
@@ -264,16 +330,16 @@ impl References {
         let declarations = match &query.param {
             Some(param) => {
                 symbol.path = resolve_parameter(&chosen, name, param)?;
-                Declarations::of_parameter(&symbol, &chosen, &sides)
+                Declarations::of_parameter(&symbol, &chosen, &sides, files)
             }
-            None => Declarations::of_tool(&symbol, &chosen),
+            None => Declarations::of_tool(&symbol, &chosen, files),
         };
         let searcher = Searcher::new(declarations.symbols.clone());
         if declarations.symbols.iter().any(|sharing| sharing.tool != name) {
-            (searched, unread) = search(files, settings, &searcher)?;
+            (searched, unread) = search(files, settings, &searcher, (code, &facts))?;
         } else if query.param.is_some() {
             for file in &mut searched {
-                file.mentions = searcher.mentions(&file.source, file.tools.as_deref());
+                file.find_mentions(&searcher, &facts);
             }
         }
 
@@ -284,10 +350,16 @@ impl References {
 
         let mut sources = FxHashMap::default();
         sources.extend(searched.into_iter().map(|file| (file.source.file, file.source)));
-        for side in &sides {
+        for side in sides.iter().filter(|side| side.file.code.is_none()) {
             sources.entry(id_of(side)).or_insert_with(|| Arc::new(Source::of_tree(&side.file.tree)));
             sources.extend(side.links().sources().map(|source| (source.file, source.clone())));
         }
+        for file in mentions.iter().map(|mention| mention.range.file) {
+            if !sources.contains_key(&file) {
+                sources.extend(files.read(file.path())?.map(|source| (file, source)));
+            }
+        }
+        mentions.retain(|mention| sources.contains_key(&mention.range.file));
         let is_namesake = |side: &Side| {
             side.file.has_tool(name) && is_in_use(id_of(side).path()) && !declarations.has_file(id_of(side))
         };
@@ -296,11 +368,11 @@ impl References {
             sources,
             unread,
             declared_in: chosen.iter().map(|side| side.file.clone()).collect(),
-            is_one_tool: chosen[1..]
-                .iter()
-                .all(|other| is_copy_for_another_provider((chosen[0], name), (other, name))),
+            is_one_tool: chosen[1..].iter().all(|other| are_one_tool((chosen[0], name), (other, name))),
             has_namesakes: sides.iter().any(is_namesake),
             tools_with_parameter: declarations.symbols.iter().map(|sharing| sharing.tool.clone()).collect(),
+            identifier: declarations.identifier,
+            code: code.clone(),
             tool_files,
             symbol,
         })
@@ -321,7 +393,7 @@ fn weighed_mentions(
     let mut copies = FxHashSet::default();
     for symbol in &declarations.symbols {
         for other in tools.named(&symbol.tool) {
-            if is_copy_for_another_provider((meant, &symbol.tool), (other.side, &symbol.tool)) {
+            if are_one_tool((meant, &symbol.tool), (other.side, &symbol.tool)) {
                 copies.insert(id_of(other.side));
             }
         }

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::declarations::{is_copy_for_another_provider, parameters};
+use super::copies::are_one_tool;
+use super::declarations::parameters;
 use super::references::{is_in_use, refusal, side_of};
 use super::search::{all_tools, tool_files_with, tools_named};
-use super::{Mention, References, Symbol, tools_in};
-use crate::dialects::ToolFile;
+use super::{Mention, References, Symbol, ToolsInCode, tools_in};
+use crate::dialects::{Tool, ToolFile};
 use crate::diff::{Side, Step};
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, Overlay, Source, SourceKind};
 use crate::settings::Settings;
 use crate::syntax::reads_as_string;
-use crate::text::{Edit, FileId, SourceChange, apply_edits, clip};
+use crate::text::{Edit, FileId, SourceChange, apply_edits, clip, line_number};
 
 /// Puts `name` in the place of each mention. Recordings are left as they are.
 pub fn replace_mentions<'m>(
@@ -64,10 +65,32 @@ fn side_in(files: &dyn FileTree, file: &ToolFile, settings: &Settings) -> Option
 
 /// Whether the version of `file` in `files` declares the symbol.
 fn declares(files: &dyn FileTree, file: &ToolFile, symbol: &Symbol, settings: &Settings) -> bool {
-    let Some(side) = side_in(files, file, settings) else { return false };
+    side_in(files, file, settings).is_some_and(|side| has_symbol(&side, symbol))
+}
+
+fn has_symbol(side: &Side, symbol: &Symbol) -> bool {
     tools_named(&side.file, &symbol.tool).any(|tool| {
-        symbol.path.is_empty() || parameters(&side, tool).iter().any(|(path, _)| *path == symbol.path)
+        symbol.path.is_empty() || parameters(side, tool).iter().any(|(path, _)| *path == symbol.path)
     })
+}
+
+/// Reads the tools of a tree's source code.
+pub type CodeReader<'a> = &'a dyn Fn(&dyn FileTree) -> Result<ToolsInCode, Error>;
+
+/// The file and the name of each tool, with the path of each of its parameters and whether that is required.
+fn signatures(code: &ToolsInCode) -> Vec<(FileId, String, Vec<(Vec<Step>, bool)>)> {
+    let mut signatures = Vec::new();
+    for file in &code.files {
+        let side = Side::alone(file.clone());
+        for tool in &file.tools {
+            signatures.push((file.tree.file(), file.name_of(tool).to_owned(), signature(&side, tool)));
+        }
+    }
+    signatures
+}
+
+fn signature(side: &Side, tool: &Tool) -> Vec<(Vec<Step>, bool)> {
+    parameters(side, tool).into_iter().map(|(path, property)| (path, property.required)).collect()
 }
 
 impl References {
@@ -80,6 +103,7 @@ impl References {
         files: &Arc<dyn FileTree>,
         baseline: &dyn FileTree,
         settings: &Settings,
+        read_code: CodeReader<'_>,
     ) -> Result<SourceChange, Error> {
         self.check_request(name)?;
         self.check_is_free(name, files.as_ref(), baseline, settings)?;
@@ -96,13 +120,46 @@ impl References {
             renamed.insert(Arc::new(edited(before, edits)));
         }
         let new_symbol = self.symbol.with_name(name);
-        if !self.declared_in.iter().any(|file| declares(&renamed, file, &new_symbol, settings)) {
+        let is_written = if self.declared_in.iter().any(|file| file.code.is_some()) {
+            self.is_only_change_to_code(name, &read_code(&renamed)?)
+        } else {
+            self.declared_in.iter().any(|file| declares(&renamed, file, &new_symbol, settings))
+        };
+        if !is_written {
             return Err(refusal(format!(
                 "cannot write `{name}` where `{old}` is declared; rename it by hand"
             )));
         }
         self.check_other_tools(&change, files.as_ref(), &renamed, settings)?;
         Ok(change)
+    }
+
+    /// Whether the edited code declares the tools that it did, but for the new name.
+    fn is_only_change_to_code(&self, name: &str, after: &ToolsInCode) -> bool {
+        let old_step = Step::Name(self.symbol.name().to_owned());
+        let (before, after) = (signatures(&self.code), signatures(after));
+        let is_renamed_path = |old: &[Step], new: &[Step]| {
+            old.len() == new.len()
+                && old
+                    .iter()
+                    .zip(new)
+                    .all(|(old, new)| old == new || (*old == old_step && *new == Step::Name(name.to_owned())))
+        };
+        before.len() == after.len()
+            && before.iter().zip(&after).all(|((file, old_name, old), (_, new_name, new))| {
+                let is_meant = *old_name == self.symbol.tool
+                    && self.declared_in.iter().any(|meant| meant.tree.file() == *file);
+                if self.symbol.param().is_none() {
+                    return old == new && new_name == if is_meant { name } else { old_name };
+                }
+                if !self.tools_with_parameter.contains(old_name) {
+                    return (old_name, old) == (new_name, new);
+                }
+                old_name == new_name
+                    && old.len() == new.len()
+                    && !(is_meant && new.iter().any(|(path, _)| *path == self.symbol.path))
+                    && old.iter().zip(new).all(|(old, new)| old.1 == new.1 && is_renamed_path(&old.0, &new.0))
+            })
     }
 
     fn check_request(&self, name: &str) -> Result<(), Error> {
@@ -116,6 +173,16 @@ impl References {
                 first.tree.file().path(),
                 second.tree.file().path(),
             )));
+        }
+        if let Some(place) = self.identifier {
+            let line =
+                self.sources.get(&place.file).map(|source| line_number(source.text(), place.span.start));
+            let refused = refusal(format!(
+                "`{}` is not just a string here, so other code may depend on it. Rename it with your editor's rename for \
+                 this language, then run `toolwatch update-references` to mend the prompts and other mentions",
+                clip(self.symbol.name(), 100)
+            ));
+            return Err(Error { line, ..refused.in_file(place.file.path()) });
         }
         if !needs_no_quotes(name) {
             return Err(refusal(format!(
@@ -146,7 +213,8 @@ impl References {
             };
             Err(refusal(format!("the name `{name}` is taken by {holder}")).in_file(file.tree.file().path()))
         };
-        if let Some(file) = self.declared_in.iter().find(|file| declares(files, file, &new_symbol, settings))
+        if let Some(file) =
+            self.declared_in.iter().find(|file| has_symbol(&side_of(file, files), &new_symbol))
         {
             return taken_in(file);
         }
@@ -157,14 +225,14 @@ impl References {
         {
             return Ok(());
         }
-        for other in tool_files_with(files, settings, &[name])? {
+        for other in tool_files_with(files, settings, &[name])?.into_iter().chain(self.code.files.clone()) {
             if tools_named(&other, name).next().is_none() || !is_in_use(other.tree.file().path()) {
                 continue;
             }
             let had_our_name = declares(baseline, &other, &self.symbol, settings)
                 && !declares(baseline, &other, &new_symbol, settings);
             let (ours, theirs) = (side_of(&self.declared_in[0], files), side_of(&other, files));
-            if !had_our_name && !is_copy_for_another_provider((&ours, &self.symbol.tool), (&theirs, name)) {
+            if !had_our_name && !are_one_tool((&ours, &self.symbol.tool), (&theirs, name)) {
                 return taken_in(&other);
             }
         }
@@ -179,7 +247,7 @@ impl References {
         after: &dyn FileTree,
         settings: &Settings,
     ) -> Result<(), Error> {
-        for file in &self.tool_files {
+        for file in self.tool_files.iter().filter(|file| file.code.is_none()) {
             let old = side_of(file, before);
             if !change.edits.keys().any(|&edited| old.links().tree(edited).is_some()) {
                 continue;
@@ -190,13 +258,7 @@ impl References {
                 if self.symbol.param().is_some() && self.tools_with_parameter.contains(name) {
                     continue;
                 }
-                let outline = |side: &Side, tool| -> Vec<(Vec<Step>, bool)> {
-                    parameters(side, tool)
-                        .into_iter()
-                        .map(|(path, property)| (path, property.required))
-                        .collect()
-                };
-                if outline(&old, old_tool) != outline(&new, new_tool) {
+                if signature(&old, old_tool) != signature(&new, new_tool) {
                     let cause = format!(
                         "this would change the parameters of `{}` too, through a shared anchor or reference; \
                          rename it by hand",

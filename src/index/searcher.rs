@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::in_code::FileFacts;
 use super::in_text::{TextSearch, ToolEntries};
 use super::regions::Regions;
 use super::words::{could_be_a_word, server_before, whole_word};
@@ -70,6 +71,12 @@ type OnCall<'a> = &'a mut dyn FnMut(&Call<'_>, &dyn Fn(Span) -> Mention);
 
 /// Each mention, with the position of its symbol in the searcher.
 pub type SymbolMentions = Vec<(usize, Mention)>;
+
+fn in_order(mut found: SymbolMentions) -> SymbolMentions {
+    found.sort();
+    found.dedup_by_key(|(position, mention)| (*position, mention.range));
+    found
+}
 
 pub struct Searcher {
     symbols: Vec<Symbol>,
@@ -167,20 +174,22 @@ impl Searcher {
         on_call: OnCall<'_>,
     ) -> SymbolMentions {
         let (text, path) = (source.text(), source.path());
-        let mut found = SymbolMentions::new();
         if tools.is_none() && (paths::is_history(path) || paths::is_not_ours_to_edit(path)) {
-            return found;
+            return SymbolMentions::new();
         }
-        let hits = self.hits(text);
         let is_script = text.starts_with("#!") && !file_name(path).contains('.');
         if SourceKind::of(path).is_code() || is_script {
-            in_code::add_mentions(self, source, &hits, &mut found);
-        } else {
-            found = self.outside_code(source, tools, &hits, on_call);
+            return self.mentions_in_code(source, &FileFacts::default());
         }
-        found.sort();
-        found.dedup_by_key(|(position, mention)| (*position, mention.range));
-        found
+        in_order(self.outside_code(source, tools, &self.hits(text), on_call))
+    }
+
+    pub(super) fn mentions_in_code(&self, source: &Source, facts: &FileFacts) -> SymbolMentions {
+        let mut found = SymbolMentions::new();
+        if facts.declares_tools || !paths::is_not_ours_to_edit(source.path()) {
+            in_code::add_mentions(self, source, facts, &self.hits(source.text()), &mut found);
+        }
+        in_order(found)
     }
 
     fn outside_code(

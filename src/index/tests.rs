@@ -189,9 +189,11 @@ fn rename(
         file: None,
         with_copies: false,
     };
-    let found = References::find(tree.as_ref(), &settings, &query);
+    let found = References::find(tree.as_ref(), &ToolsInCode::default(), &settings, &query);
     let change = found
-        .and_then(|found| found.rename(name, false, &tree, &*tree, &settings))
+        .and_then(|found| {
+            found.rename(name, false, &tree, &*tree, &settings, &|_| Ok(ToolsInCode::default()))
+        })
         .map_err(|error| error.to_string())?;
     let edits = |path| change.edits.get(&crate::text::FileId::new(path)).map_or(&[][..], Vec::as_slice);
     Ok(files.iter().map(|(path, text)| apply_edits(text, edits(path)).unwrap()).collect())

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::Report;
+use super::{Report, value_text};
 use crate::change::Change;
 use crate::diff::metadata_edit_text;
 use crate::rules::{Rule, Severity};
@@ -95,7 +95,30 @@ fn count_tools(changes: &[&Change]) -> usize {
     changes.iter().map(|change| &change.tool).collect::<FxHashSet<_>>().len()
 }
 
-/// Generated files, such as a test's snapshots, repeat a tool and so each of its changes.
+fn addresses(groups: &[Vec<&Change>]) -> FxHashSet<*const Change> {
+    groups.iter().flatten().map(|&change| std::ptr::from_ref(change)).collect()
+}
+
+/// An old or a new value, without what differs between formats: white space, the order of a list, and null in it.
+fn meaning(value: &Value) -> String {
+    let Value::Array(items) = value else { return value_text(value) };
+    let mut texts: Vec<String> = items.iter().filter(|item| !item.is_null()).map(Value::to_string).collect();
+    texts.sort();
+    texts.join(", ")
+}
+
+/// Equal for one edit to the copies of a tool, whatever their formats.
+fn edit_of_any_copy(change: &Change) -> impl Hash + Eq {
+    // The value of a parameter that came or went is its schema, which each format spells in its own way.
+    let has_schema_as_value =
+        matches!(change.rule, Rule::ParamRemoved | Rule::OptionalParamAdded | Rule::RequiredParamAdded);
+    let has_own_values = has_schema_as_value || !change.metadata_keys.is_empty();
+    let values = if has_own_values { None } else { Some([&change.before, &change.after].map(meaning)) };
+    let verdict = (change.rule, change.severity, &change.accepted, change.recorded_calls_label());
+    (change.subject(), change.unshared_summary(), verdict, values)
+}
+
+/// Code, manifests and snapshots repeat a tool, and so each of its changes.
 fn is_in_several_files(changes: &[&Change]) -> bool {
     changes.iter().any(|change| change.file != changes[0].file)
 }
@@ -111,7 +134,8 @@ impl Repeat<'_> {
     /// Whether the first one's values stand for all.
     pub fn has_same_values(&self) -> bool {
         let first = self.changes[0];
-        self.changes.iter().all(|change| (&change.before, &change.after) == (&first.before, &first.after))
+        let values = |change: &Change| [&change.before, &change.after].map(meaning);
+        self.changes.iter().all(|change| values(change) == values(first))
     }
 
     fn tools(&self) -> Vec<String> {
@@ -176,13 +200,14 @@ impl Report {
             grouped(self.listed_from(least).filter(|change| may_be_grouped(change)), |&change| {
                 (change.rule, change.severity, &change.accepted, &change.note, SameEdit::of(change))
             });
-        let few_tools: Vec<_> = repeats.extract_if(.., |changes| count_tools(changes) < MANY_TOOLS).collect();
-        for changes in few_tools {
-            let by_subject = grouped(changes, |change| change.subject());
-            repeats.extend(by_subject.into_iter().filter(|changes| is_in_several_files(changes)));
-        }
-        let in_repeats: FxHashSet<*const Change> =
-            repeats.iter().flatten().map(|&change| std::ptr::from_ref(change)).collect();
+        repeats.retain(|changes| count_tools(changes) >= MANY_TOOLS);
+        let of_many_tools = addresses(&repeats);
+        let of_few_tools = self.listed_from(least).filter(|&change| {
+            change.rule != Rule::StaleReference && !of_many_tools.contains(&std::ptr::from_ref(change))
+        });
+        let in_copies = grouped(of_few_tools, |&change| edit_of_any_copy(change));
+        repeats.extend(in_copies.into_iter().filter(|changes| is_in_several_files(changes)));
+        let in_repeats = addresses(&repeats);
         let others =
             self.listed_from(least).filter(|&change| !in_repeats.contains(&std::ptr::from_ref(change)));
 

@@ -353,12 +353,22 @@ catalogue! {
     StaleReference "stale-reference" Risky {
         what: "A description or prompt still names a tool or parameter that this edit removed or \
                renamed. Only names that cannot be ordinary words count: in backticks, or with `_`, `-` \
-               or an inner capital.",
+               or an inner capital. Or a prompt still uses a value that an enum lost.",
         why: "The model is told to use something that is not there.",
         safely: "Put in the new name, or drop the sentence.",
         before: "system: Call find_user to get an id.\ntools:\n  - {name: ping, inputSchema: {}}\n  - {name: find_user, inputSchema: {}}",
         after: "system: Call find_user to get an id.\ntools:\n  - {name: ping, inputSchema: {}}",
         kind: "stale_reference", path: Own, noun: "stale mention of",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
+    CopyDiffers "copy-differs" Risky {
+        what: "A tool stands in several files that agreed, such as the code, a manifest and a snapshot, and the \
+               change reached only some of them. Or a list that had all of a server's tools lacks a new one.",
+        why: "Whoever reads this copy is told of a tool that the server no longer has in that form.",
+        safely: "Make the same change in this copy, or generate it again.",
+        before: "# tools.yaml, and the same tool in openai.json\nproperties:\n  title: {type: string}",
+        after: "# tools.yaml only\nproperties:\n  title: {type: string}\n  year: {type: integer}",
+        kind: "copy_differs", path: Own, noun: "differing copy of",
         effect: None, proof: None, unstated: Never, in_output: Same,
     }
     InvalidSchema "invalid-schema" Breaking {

@@ -13,6 +13,8 @@ use crate::support::{assert_none, findings, read_back, sorted, text_diff};
 fn committed(cases: &[Case]) -> Repo {
     let repo = Repo::new();
     cases.iter().for_each(|case| repo.write(&path(case), &case.before));
+    // Many cases start from the same tool.
+    repo.write(".toolwatch.yaml", "rules: {copy-differs: off}\n");
     repo.commit();
     repo
 }

@@ -1,7 +1,9 @@
 //! `toolwatch references` and `toolwatch rename`.
 
+mod copies;
 mod editor;
 mod reach;
+mod source_code;
 mod writing;
 
 use crate::support::repo::Repo;

@@ -129,7 +129,8 @@ fn judge_reverting_everything(case: &RepositoryCase) -> Vec<String> {
     let mut editor = Editor::in_repo(&repo);
     for _ in 0..=case.expected.len() {
         let report = editor.report();
-        let Some((file, change)) = changes(&report).find(|(_, one)| one["rule"] != "stale-reference") else {
+        let is_edit = |one: &Value| one["rule"] != "stale-reference" && one["rule"] != "copy-differs";
+        let Some((file, change)) = changes(&report).find(|(_, one)| is_edit(one)) else {
             break;
         };
         let edit = editor

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Gone;
 use crate::checks::Context;
 use crate::files::{Source, SourceKind};
-use crate::index::{Mention, MentionKind, count_definitions, is_fixture, is_name_char};
+use crate::index::{Mention, MentionKind, ToolsInCode, count_definitions, is_fixture, is_name_char};
 use crate::syntax::Tree;
 use crate::text::{FileId, Span};
 
@@ -118,10 +118,14 @@ impl<'c> BaselineLines<'c> {
         old_tree.is_some() || !self.in_changed_files(name).contains(line)
     }
 
-    /// The source file that the change adds this name of a tool to. The tool may have moved there.
-    pub fn code_that_gains(&mut self, name: &str) -> Option<&'c str> {
+    /// The source file that the change adds this name of a tool to. The tool may have moved there. It is looked
+    /// for only in the languages whose tools `code` does not know.
+    pub fn code_that_gains(&mut self, name: &str, code: &ToolsInCode) -> Option<&'c str> {
         let context = self.context;
         for path in context.paths.iter().filter(|path| SourceKind::of(path).is_code() && !is_fixture(path)) {
+            if code.covers_language_of(path) {
+                continue;
+            }
             let Ok(Some(new)) = context.new.read(path) else { continue };
             let count_now = count_definitions(new.text(), path, name);
             if count_now == 0 {

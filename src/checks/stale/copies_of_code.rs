@@ -1,5 +1,5 @@
 //! Tool files that only repeat what source code declares: a test's copy, or a generated list. A tool that goes
-//! from such a file is not gone while the code has it.
+//! from such a file is not gone while the code has it. These are guesses, for the code whose tools are not read.
 
 use rustc_hash::FxHashMap;
 

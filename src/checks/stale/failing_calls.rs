@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::repository::{FindingIn, SearchedFile};
 use super::{Stale, stale_target, takes_a_name_away};
 use crate::calls::{Call, Replay};
+use crate::checks::copies::LeftBehind;
 use crate::checks::recorded_calls::ChangedTools;
 use crate::checks::{Context, FileAnalysis, Finding};
 use crate::diff::{Fact, Step, Wording, dotted};
@@ -22,6 +23,7 @@ pub(super) fn failing_calls(
     searcher: &Searcher,
     changed_tools: &mut ChangedTools<'_>,
     current_tools: &DeclaredTools<'_>,
+    left_behind: &LeftBehind,
     context: &Context<'_>,
 ) -> Vec<FindingIn> {
     let mut findings = Vec::new();
@@ -47,6 +49,9 @@ pub(super) fn failing_calls(
             let replays = replays_by_name.entry(name.to_owned()).or_insert_with(|| {
                 current_tools
                     .named(name)
+                    .filter(|current| {
+                        !left_behind.contains(&(current.side.file.tree.file(), name.to_owned()))
+                    })
                     .map(|current| Replay::unchanged(current.side, current.tool))
                     .collect()
             });

@@ -5,10 +5,12 @@ mod baseline_lines;
 mod copies_of_code;
 mod failing_calls;
 mod interim_names;
+mod lost_values;
 mod namesakes;
 mod own_file;
 mod registrations;
 mod repository;
+mod source_code;
 
 use std::sync::Arc;
 
@@ -112,16 +114,8 @@ impl Gone {
 }
 
 impl FileAnalysis {
-    /// `None` if the settings switch the rule off. An override for the file that has the mention goes before
-    /// one for the tool's file.
     fn stale_finding(&self, target: Target, stale: Stale, context: &Context<'_>) -> Option<Finding> {
-        let (range, settings) = (stale.mention.range, &context.policy.settings);
-        let finding = self.finding(target, range, Cause::Mention(stale))?;
-        let severity_there = settings.for_file(range.file.path()).severity(Rule::StaleReference);
-        if severity_there == settings.severity(Rule::StaleReference) {
-            return Some(finding);
-        }
-        Some(Finding { severity: severity_there?, ..finding })
+        self.finding_elsewhere(target, stale.mention.range, Cause::Mention(stale), context)
     }
 
     fn finding_for_mention(

@@ -1,4 +1,4 @@
-//! The stale names in the tool file itself. They are found on each keystroke, with no search.
+//! The stale names in a data file with tools itself. They are found on each keystroke, with no search.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,8 +6,10 @@ use super::Gone;
 use super::baseline_lines::BaselineLines;
 use crate::checks::{Context, FileAnalysis};
 use crate::dialects::Tool;
-use crate::files::Source;
-use crate::index::{Certainty, DeclaredTools, Lookalikes, Mention, Searcher, parameters, uses_in_own_tool};
+use crate::files::{FileTree, Source};
+use crate::index::{
+    Certainty, DeclaredTools, Lookalikes, Mention, Searcher, parameters, uses_in_own_source, uses_in_own_tool,
+};
 
 /// With no more names than this, a plain search for each is quicker than building a searcher.
 const FEW_NAMES: usize = 8;
@@ -18,7 +20,7 @@ pub fn check_own_file(analysis: &mut FileAnalysis, context: &Context<'_>) {
     if gone.is_empty() {
         return;
     }
-    let mut mentions = in_own_tools(analysis, &gone);
+    let mut mentions = in_own_tools(analysis, &gone, context.new);
     mentions.extend(in_rest_of_file(analysis, &gone));
 
     let mut baseline_lines = BaselineLines::new(context);
@@ -50,7 +52,11 @@ fn names_that_may_remain(analysis: &FileAnalysis) -> Vec<&Gone> {
 }
 
 /// Where the descriptions and templates of a tool still use a parameter that it lost.
-pub(super) fn in_own_tools<'g>(analysis: &FileAnalysis, gone: &[&'g Gone]) -> Vec<(&'g Gone, Mention)> {
+pub(super) fn in_own_tools<'g>(
+    analysis: &FileAnalysis,
+    gone: &[&'g Gone],
+    files: &dyn FileTree,
+) -> Vec<(&'g Gone, Mention)> {
     let mut by_tool: FxHashMap<_, (Tool, Vec<&Gone>)> = FxHashMap::default();
     for &gone in gone.iter().filter(|gone| gone.symbol.param().is_some()) {
         if let Some(tool) = gone.new_tool {
@@ -61,7 +67,10 @@ pub(super) fn in_own_tools<'g>(analysis: &FileAnalysis, gone: &[&'g Gone]) -> Ve
     for (tool, lost) in by_tool.into_values() {
         let side = &analysis.comparisons[lost[0].comparison].new;
         let names: Vec<&str> = lost.iter().map(|gone| gone.stale_name()).collect();
-        let uses = uses_in_own_tool(side, &tool, &names);
+        let uses = match side.file.code {
+            Some(_) => names.iter().map(|name| uses_in_own_source(side, &tool, name, files)).collect(),
+            None => uses_in_own_tool(side, &tool, &names),
+        };
         if uses.iter().all(Vec::is_empty) {
             continue;
         }

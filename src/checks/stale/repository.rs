@@ -8,8 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::baseline_lines::BaselineLines;
 use super::copies_of_code::{self, NameInCode};
 use super::failing_calls::failing_calls;
-use super::{Gone, interim_names, namesakes, own_file};
+use super::source_code::CurrentCode;
+use super::{Gone, interim_names, lost_values, namesakes, own_file};
 use crate::calls::is_cassette;
+use crate::checks::copies::LeftBehind;
 use crate::checks::recorded_calls::{ChangedTools, may_break_calls};
 use crate::checks::{Context, FileAnalysis, Finding};
 use crate::dialects::ToolFile;
@@ -17,8 +19,8 @@ use crate::diff::{Side, Step};
 use crate::error::Error;
 use crate::files::{Source, SourceKind};
 use crate::index::{
-    Certainty, DeclaredTools, Lookalikes, Mention, MentionKind, PrefixOwner, Searcher, Symbol, is_fixture,
-    is_searched, prefix_owner, scan, side_of, tools_in,
+    Certainty, DeclaredTools, Lookalikes, Mention, MentionKind, PrefixOwner, Searcher, Symbol, ToolsInCode,
+    is_fixture, prefix_owner, scan, side_of, tools_in,
 };
 use crate::rules::Rule;
 use crate::text::{clip, count};
@@ -46,7 +48,11 @@ fn is_switched_on(analysis: &FileAnalysis) -> bool {
 }
 
 /// Adds the findings to `analyses`, and gives notes for the report.
-pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) -> Result<Vec<String>, Error> {
+pub fn check_repository(
+    analyses: &mut [FileAnalysis],
+    left_behind: &LeftBehind,
+    context: &Context<'_>,
+) -> Result<Vec<String>, Error> {
     let mut gone: Vec<GoneIn> = Vec::new();
     for (position, analysis) in analyses.iter().enumerate().filter(|(_, analysis)| is_switched_on(analysis)) {
         gone.extend(analysis.gone.iter().map(|name| (position, name.clone())));
@@ -64,17 +70,29 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
         .map(|name| Symbol { path: vec![Step::Rest, Step::Items], ..Symbol::tool(name) });
     let searcher =
         Searcher::new(gone.iter().map(|(_, gone)| gone.stale_symbol()).chain(calls_only).collect());
-    let (files, unread) = search(analyses, &searcher, gone.len(), context)?;
+    let (mut files, unread) = search(analyses, &searcher, gone.len(), context)?;
+    let code = CurrentCode::for_search(files.iter().map(|file| &*file.source), analyses, context)?;
+    for file in files.iter_mut().filter(|file| SourceKind::of(file.source.path()).language().is_some()) {
+        file.mentions = code.mentions(&searcher, &file.source, context.new);
+        file.mentions.retain(|(position, _)| *position < gone.len());
+        file.tools = code.offered.file(file.source.file).cloned();
+        if code.known.covers_language_of(file.source.path()) {
+            file.tools_in_code.clear();
+        }
+    }
 
-    let in_use = files.iter().filter(|file| !is_fixture(file.source.path()));
-    let sides: Vec<Side> =
-        in_use.filter_map(|file| Some(side_of(file.tools.as_ref()?, context.new))).collect();
+    let data_files = files.iter().filter_map(|file| file.tools.as_ref()).filter(|file| file.code.is_none());
+    let in_use = data_files.chain(&code.offered.files).filter(|file| !is_fixture(file.tree.file().path()));
+    let sides: Vec<Side> = in_use.map(|file| side_of(file, context.new)).collect();
     let tools = DeclaredTools::new(&sides);
-    let mut findings = failing_calls(analyses, &files, &searcher, &mut changed_tools, &tools, context);
+    let mut findings =
+        failing_calls(analyses, &files, &searcher, &mut changed_tools, &tools, left_behind, context);
 
     let mut judge = MentionJudge {
         context,
         tools: &tools,
+        code: &code.known,
+        left_behind,
         lookalikes: Lookalikes::new(&searcher, &tools, files.iter().map(|file| &*file.source)),
         baseline_lines: BaselineLines::new(context),
         code_with_tool: tools_that_code_keeps(&files, &gone, analyses),
@@ -83,6 +101,7 @@ pub fn check_repository(analyses: &mut [FileAnalysis], context: &Context<'_>) ->
     for analysis in analyses.iter_mut() {
         judge.review_own_file(analysis);
     }
+    findings.extend(lost_values::find(analyses, left_behind, context)?);
     add_findings(analyses, findings);
 
     let mut notes = Vec::new();
@@ -109,11 +128,25 @@ fn search(
     context: &Context<'_>,
 ) -> Result<(Vec<SearchedFile>, Vec<String>), Error> {
     let settings = &context.policy.settings;
+    let is_searched = context.searched_paths();
     let is_wanted =
-        |path: &str| (gone_count > 0 || SourceKind::of(path).may_hold_calls()) && is_searched(path, settings);
+        |path: &str| (gone_count > 0 || SourceKind::of(path).may_hold_calls()) && is_searched(path);
     let compared =
         FxHashMap::from_iter(analyses.iter().map(|analysis| (analysis.pair.file, &analysis.pair.new)));
     scan(context.new, &|bytes| searcher.may_match(bytes), &is_wanted, &|source| {
+        let is_code = SourceKind::of(source.path()).is_code() && !is_fixture(source.path());
+        let tools_in_code = if is_code { searcher.tools_named(source.text()) } else { Vec::new() };
+        // Its mentions are found once the tools of source code are known.
+        if SourceKind::of(source.path()).language().is_some() {
+            let source = source.clone();
+            return Some(SearchedFile {
+                source,
+                tools: None,
+                has_calls: false,
+                mentions: Vec::new(),
+                tools_in_code,
+            });
+        }
         let (source, tools) = match compared.get(&source.file) {
             // A file that was compared is parsed already.
             Some(&file) if file.tree.text() == source.text() && !is_cassette(&file.tree) => {
@@ -125,8 +158,6 @@ fn search(
         let mut mentions =
             searcher.mentions_and_calls(&source, tools.as_deref(), &mut |_, _| has_calls = true);
         mentions.retain(|(position, _)| *position < gone_count);
-        let is_code = SourceKind::of(source.path()).is_code() && !is_fixture(source.path());
-        let tools_in_code = if is_code { searcher.tools_named(source.text()) } else { Vec::new() };
         // With only calls to look for, no other file matters.
         if gone_count == 0 && tools.is_none() && !has_calls {
             return None;
@@ -182,6 +213,8 @@ struct MentionJudge<'s> {
     context: &'s Context<'s>,
     /// The tools that are in use now.
     tools: &'s DeclaredTools<'s>,
+    code: &'s ToolsInCode,
+    left_behind: &'s LeftBehind,
     lookalikes: Lookalikes<'s>,
     baseline_lines: BaselineLines<'s>,
     /// For each tool that was asked about, the source file in which it may live on.
@@ -232,16 +265,26 @@ impl MentionJudge<'_> {
             }
         }
         for (position, (analysis_position, gone)) in gone.iter().enumerate() {
-            if gone.interim_name.is_none() || !is_real(position) {
+            let analysis = &analyses[*analysis_position];
+            let is_interim = gone.interim_name.is_some();
+            // `check_own_file` has seen to the other names of a data file.
+            if !(is_interim || analysis.pair.is_code()) || !is_real(position) {
                 continue;
             }
-            let analysis = &analyses[*analysis_position];
-            for (gone, mention) in own_file::in_own_tools(analysis, &[gone]) {
+            for (gone, mention) in own_file::in_own_tools(analysis, &[gone], self.context.new) {
+                if !is_interim && self.change_wrote_in_source(gone, &mention) {
+                    continue;
+                }
                 let finding = analysis.finding_for_mention(gone, mention, true, self.context);
                 findings.extend(finding.map(|finding| (*analysis_position, finding)));
             }
         }
         findings
+    }
+
+    fn change_wrote_in_source(&mut self, gone: &Gone, mention: &Mention) -> bool {
+        let Ok(Some(source)) = self.context.new.read(mention.range.file.path()) else { return false };
+        self.baseline_lines.change_wrote(gone, mention, source.text(), None)
     }
 
     /// The mention with its final certainty, if it is stale. `symbol` has the stale name of `gone`.
@@ -255,8 +298,8 @@ impl MentionJudge<'_> {
     ) -> Option<Mention> {
         let (text, is_interim) = (file.source.text(), gone.interim_name.is_some());
         if file.source.file == analysis.pair.file {
-            // `check_own_file` has seen to every other name.
-            if !is_interim {
+            // `check_own_file` has seen to the other names of a data file.
+            if !is_interim && !analysis.pair.is_code() {
                 return None;
             }
         } else if file.tools.as_ref().is_some_and(|tools| tools.has_tool(&symbol.tool)) {
@@ -279,9 +322,13 @@ impl MentionJudge<'_> {
         Some(mention)
     }
 
-    /// Whether some tool file still has the symbol, and the mention does not name the server of `lost_by`.
+    /// Whether some tool file still has the symbol, and the mention does not name the server of `lost_by`. A copy
+    /// that was left behind does not count.
     fn is_declared(&self, symbol: &Symbol, mention: &Mention, text: &str, lost_by: &ToolFile) -> bool {
-        let declaring = self.tools.files_with(symbol, mention.kind);
+        let mut declaring = self.tools.files_with(symbol, mention.kind);
+        declaring.retain(|file| {
+            !symbol.tool_names().any(|name| self.left_behind.contains(&(file.tree.file(), name.to_owned())))
+        });
         if declaring.is_empty() {
             return false;
         }
@@ -295,7 +342,7 @@ impl MentionJudge<'_> {
             return false;
         }
         let known = self.code_with_tool.entry(symbol.tool.clone());
-        known.or_insert_with(|| self.baseline_lines.code_that_gains(&symbol.tool)).is_some()
+        known.or_insert_with(|| self.baseline_lines.code_that_gains(&symbol.tool, self.code)).is_some()
     }
 
     /// Drops the findings of `check_own_file` about a tool whose name, as the search has shown, is still in use.

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use self::mention_list::MentionRow;
 use super::sides::open_repo;
 use super::{Status, output};
+use crate::analysis::CodeTools;
 use crate::error::{Error, ErrorKind};
 use crate::files::FileTree;
 use crate::git::{Compared, Repo, current_settings, real_path};
@@ -75,7 +76,8 @@ impl SymbolArgs {
         let baseline = repo.baseline(None)?;
         let files = Arc::new(repo.current_tree(&baseline, Compared::WorkTree)?);
         let committed = Box::new(repo.commit_tree(baseline.commit.as_deref()));
-        let found = References::find(&*files, &settings, &query)?;
+        let code = CodeTools::of(&*files, &settings)?.for_search();
+        let found = References::find(&*files, &code, &settings, &query)?;
         Ok(WorkTreeSearch { repo, files, committed, settings, found })
     }
 }

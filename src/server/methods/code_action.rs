@@ -212,8 +212,9 @@ impl<'a> ActionList<'a> {
             self.add(candidate(Action::Withdraw, None));
             return;
         }
-        // A stale mention may have no new name to put in, so its Revert is listed only with an edit.
-        let revert_title = if is_mention { None } else { Some(fixes::revert_title(finding)) };
+        // A stale mention may have no new name, and a copy may be code, so their Revert is listed only with an edit.
+        let revert_title =
+            if is_mention || finding.copy().is_some() { None } else { Some(fixes::revert_title(finding)) };
         if fixes::revert_title_needs_edit(finding) {
             self.add(Candidate { is_essential: true, ..candidate(Action::Revert, None) });
         } else {

@@ -126,6 +126,9 @@ impl Request {
             Action::Revert if finding.mention().is_some() => {
                 fixes::replace_in_file(workspace, &file.findings, finding)
             }
+            Action::Revert if finding.copy().is_some() => {
+                fixes::update_copy(workspace, &file.findings, finding)
+            }
             Action::Revert => self.fix_from_analysis(finding, fixes::revert),
             Action::Compatible => self.fix_from_analysis(finding, fixes::compatible),
             Action::UpdateReferences => fixes::update_references(workspace, finding, mentions),

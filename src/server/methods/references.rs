@@ -6,6 +6,7 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use super::{Backend, Request};
+use crate::analysis::CodeTools;
 use crate::index::{Mention, MentionKind, References, SymbolQuery, other_matches, symbol_at};
 use crate::server::changed_files::Freshness;
 use crate::server::search::with_progress;
@@ -40,13 +41,16 @@ impl Request {
         let workspace = &self.results.workspace;
         let source = workspace.source(self.file)?;
         let offset = self.project.locator().buffer(self.file).offset(position);
-        symbol_at(&source, &**workspace.files(), &workspace.policy().settings, offset)
+        let code = workspace.code_for_search().unwrap_or_default();
+        symbol_at(&source, &**workspace.files(), &code, &workspace.policy().settings, offset)
     }
 
     fn references_at(&self, position: Position) -> Option<Result<References>> {
         let (query, _) = self.symbol_at(position)?;
         let workspace = &self.results.workspace;
-        let found = References::find(&**workspace.files(), &workspace.policy().settings, &query);
+        let found = workspace.code_for_search().and_then(|code| {
+            References::find(&**workspace.files(), &code, &workspace.policy().settings, &query)
+        });
         Some(found.map_err(|error| failure(&error)))
     }
 
@@ -96,6 +100,7 @@ impl Request {
                 workspace.files(),
                 &*workspace.old().files,
                 &workspace.policy().settings,
+                &|files| Ok(CodeTools::of(files, &workspace.policy().settings)?.for_search()),
             )
             .map_err(|error| failure(&error))?;
         if let Some(edit) = self.edit_of_mentions(&change, &found.mentions) {

@@ -109,11 +109,12 @@ const ALLOWED: &str = "{\"allow\": [\n\"mcp__shop__«find_user\",\n\"mcp__crm__f
 #[test]
 fn a_prefix_says_whose_tool_is_renamed() {
     let shop = SHOP.replace("find_user", "«find_user");
+    let crm = SHOP.replace("Find one.", "Find a contact.");
     let files = [
         ("tools/shop.yaml", shop.as_str()),
         ("settings.json", ALLOWED),
         ("prompt.md", "Call find_user.\n"),
-        ("tools/crm.yaml", SHOP),
+        ("tools/crm.yaml", crm.as_str()),
     ];
     let repo = assert_renames("find_user --file tools/shop.yaml", "find_user", &files);
     assert_eq!(stale_places(&repo), [""; 0]);
