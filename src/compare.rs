@@ -93,6 +93,7 @@ pub fn compare_files<P: AsRef<str>, T: AsRef<str>>(
         Workspace::new(OldTree::new(Arc::new(old), "the old files"), Arc::new(new), paths, policy);
     let mut report = Report::default();
     report.add(&workspace, &workspace.check(Witnesses::Found));
+    report.unread.extend(workspace.notices_of_other_languages());
     report
 }
 

@@ -15,6 +15,7 @@ mod findings;
 mod fix_input;
 mod includes;
 mod merge;
+mod other_languages;
 mod renames;
 mod template;
 mod unread;

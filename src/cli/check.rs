@@ -183,6 +183,7 @@ pub(super) fn check(args: &Args, repo: Arc<Repo>, report: &mut Report) -> Result
                      target branch: `toolwatch check --base origin/main`";
         return Err(Error::new(ErrorKind::Usage, cause));
     }
+    checked.unread.extend(workspace.notices_of_other_languages());
     if !args.paths.is_empty() {
         checked.retain_paths(|path| selected.iter().any(|name| is_under(path, name)));
     }

@@ -27,7 +27,7 @@ pub use comments::{directive_comments, directive_comments_in};
 pub use lower::parse;
 pub use other_languages::{OtherLanguage, mentions_mcp};
 pub use pairing::{FileTools, pair_tools};
-pub use project::{MAX_SOURCE_BYTES, ModuleCache, Project};
+pub use project::{MAX_SOURCE_BYTES, ModuleCache, Project, folders_of};
 pub use reading::{CodeTool, Reading, Unreadable};
 pub use reconcile::reconcile_namesakes;
 pub use render::{SourceMap, UNKNOWN_KEYWORD, render};

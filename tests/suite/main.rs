@@ -24,6 +24,7 @@ mod limits;
 mod list;
 mod log;
 mod lsp;
+mod other_languages;
 mod other_servers;
 mod pinned;
 mod properties;

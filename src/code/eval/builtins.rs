@@ -134,7 +134,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn deep_copy(&mut self, value: Value<'a>) -> Option<Value<'a>> {
+    pub(super) fn deep_copy(&mut self, value: Value<'a>) -> Option<Value<'a>> {
         self.nested(|evaluator| match value.data {
             Data::Object(object) => {
                 let copy = evaluator.copy_of(object);

@@ -193,6 +193,7 @@ impl<'a> Evaluator<'a> {
         match (name, arguments) {
             // A named string type, whose method nearly always gives the string.
             ("String", []) if receiver.as_text().is_some() => Some(receiver),
+            ("CloneSchemas", []) => self.deep_copy(receiver),
 
             _ if receiver.as_object().is_some() => self.call_map_method(receiver, name, arguments, at),
             _ => self.call_reflection(receiver, name, arguments),
