@@ -37,6 +37,17 @@ pub struct Outline {
     pub docstrings: BTreeSet<u64>,
 }
 
+impl Outline {
+    /// The hashes of a signature are among those of the same signature with a further optional parameter.
+    fn add_signature(&mut self, function: &Function) {
+        let parameters = function.parameters.iter().map(|parameter| &parameter.kind);
+        let required: Vec<&Parameter> =
+            parameters.clone().filter(|parameter| parameter.default.is_none()).collect();
+        self.signatures.insert(hash_of((&function.name, required)));
+        self.signatures.extend(parameters.map(|parameter| hash_of((&function.name, parameter))));
+    }
+}
+
 fn hash_of(code: impl Hash) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(code)
 }
@@ -64,7 +75,7 @@ impl Module {
                 ExprKind::Function(function)
                     if function.name.as_ref().is_none_or(|name| !name.kind.starts_with('_')) =>
                 {
-                    outline.signatures.insert(hash_of((&function.name, &function.parameters)));
+                    outline.add_signature(function);
                     outline.docstrings.insert(hash_of(&function.docstring));
                 }
                 ExprKind::Object(_) | ExprKind::List(_) => _ = outline.signatures.insert(hash_of(expr)),

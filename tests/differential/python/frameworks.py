@@ -27,6 +27,8 @@ class Framework:
     needs_google_docstring: bool = False
     # It fails on a model that holds itself, or gives it the description of another field.
     refuses_recursion: bool = False
+    # It loses the defaults of the parameters after a `*`.
+    mishandles_keyword_only: bool = False
 
 
 def tool(name: str, description: str | None, schema: Any) -> Tool:
@@ -115,6 +117,7 @@ FRAMEWORKS = {
         CONTEXT,
         has_output=True,
         refuses_recursion=True,
+        mishandles_keyword_only=True,
     ),
     "fastmcp": Framework(
         "fastmcp",

@@ -228,9 +228,7 @@ class Generator:
         framework, names = self.framework, self.names(0)
         parameters = [self.field(parameter) for parameter in names]
         has_hidden = bool(framework.hidden) and self.chance(0.3)
-        has_note = any("Said in a note" in parameter for parameter in parameters)
-        # fastmcp 2 loses the defaults after a `*` if a parameter is hidden or has a note.
-        if parameters and not has_hidden and not has_note and self.chance(0.4):
+        if parameters and not has_hidden and not framework.mishandles_keyword_only and self.chance(0.4):
             parameters.insert(0, "*")
         else:
             parameters.sort(key=lambda parameter: " = " in parameter)

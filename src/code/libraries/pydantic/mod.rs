@@ -155,8 +155,9 @@ impl<'e, 'a> Types<'e, 'a> {
             for member in members {
                 // pydantic leaves such a member out of the schema.
                 let is_skipped = member.external_name() == Some("SkipJsonSchema");
-                if !is_skipped && !(member.is_nullish() && branches.iter().any(|branch| branch.allows_null()))
-                {
+                let is_second_null =
+                    member.is_nullish() && branches.iter().any(|branch| branch.allows_null());
+                if !is_skipped && !is_second_null {
                     branches.push(self.schema(member));
                 }
             }
