@@ -8,14 +8,17 @@ use crate::acceptance::{Acceptance, EditDigests, REASON_PLACEHOLDER, Target};
 use crate::calls::CallCount;
 use crate::checks::subject;
 use crate::diff::ToolPreview;
+use crate::primitive::Primitive;
 use crate::rules::{Effect, Rule, Severity};
 
 /// One change to a tool's contract.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Change {
-    /// The tool, by its old name.
+    /// The tool or the prompt, by its old name, or the resource, by its old URI.
     pub tool: String,
+    /// Which of those it is.
+    pub primitive: Primitive,
     /// The parameter's dotted path by its old names, such as `files[].path`. `None` for the tool itself.
     pub param: Option<String>,
     /// The whole path, such as `tools.read_file.properties.encoding.enum`.
@@ -136,6 +139,7 @@ impl Change {
         Self {
             path: format!("tools.{tool}"),
             tool,
+            primitive: Primitive::Tool,
             param: None,
             rule,
             severity: rule.default_severity(),
@@ -172,7 +176,7 @@ impl Change {
 
     /// The tool with its scope.
     pub(crate) fn subject(&self) -> String {
-        subject(&self.tool, self.scope.as_deref())
+        subject(&self.tool, self.primitive, self.scope.as_deref())
     }
 
     /// `file:line:column`, as far as they are known.

@@ -13,7 +13,7 @@ use crate::text::{Encoding, FileId, Span, position_at};
 
 /// The `path` of the JSON report. It is that of `shadow schema-watch`, for the kinds of change that Shadow has.
 fn json_path(finding: &Finding) -> String {
-    let tool = format!("tools.{}", finding.target.tool);
+    let tool = format!("{}s.{}", finding.primitive().noun(), finding.target.tool);
     let holder = if finding.in_output() { "output" } else { "properties" };
     let path_to =
         |param: &str| if param.is_empty() { tool.clone() } else { format!("{tool}.{holder}.{param}") };
@@ -58,6 +58,7 @@ impl Change {
     pub(crate) fn of(pair: &FilePair, finding: &Finding) -> Self {
         let fact = finding.fact();
         Self {
+            primitive: finding.primitive(),
             param: finding.target.param.clone(),
             path: json_path(finding),
             severity: finding.severity,

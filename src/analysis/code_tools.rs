@@ -102,7 +102,7 @@ pub fn tools_of_program(files: &dyn FileTree, source: &Arc<Source>) -> Result<Ve
         let reading = Reading::of(&project);
         match reading.unreadable.first() {
             Some(place) => Err(Error::new(crate::error::ErrorKind::NoTools, place.explain(files))),
-            None => Ok(reading.tools),
+            None => Ok(reading.offered().cloned().collect()),
         }
     })?
 }

@@ -109,7 +109,7 @@ struct Inner {
 
 /// Whether the file declares tools, or refers to a file in one of the `trees` that may.
 fn states_tools(file: &ToolFile, trees: [&dyn FileTree; 2]) -> bool {
-    if !file.tools.is_empty() || !file.withheld.is_empty() {
+    if !file.tools.is_empty() || !file.withheld.is_empty() || file.has_prompts_or_resources() {
         return true;
     }
     !file.references.is_empty()

@@ -48,7 +48,10 @@ impl<'f> OneSided<'f> {
             *line_bytes.entry(line).or_default() += line.len();
         }
         let tool_names = match version.tools() {
-            Some(file) => file.tools.iter().map(|tool| file.name_of(tool).to_owned()).collect(),
+            Some(file) => {
+                let all = file.tools.iter().chain(&file.prompts_and_resources().listed);
+                all.map(|tool| file.name_of(tool).to_owned()).collect()
+            }
             None => BTreeSet::new(),
         };
         Self { index, path, text, total_bytes: line_bytes.values().sum(), line_bytes, tool_names }

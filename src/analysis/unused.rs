@@ -36,7 +36,8 @@ fn matters_without_a_call(finding: &Finding) -> bool {
         | Rule::ProviderRejects
         | Rule::InvalidSchema => true,
         Rule::StaleReference => finding.range.file != finding.tool_file,
-        _ => false,
+        // People pick these in their client, so no file shows whether they are used.
+        _ => finding.primitive().is_prompt_or_resource(),
     }
 }
 

@@ -47,6 +47,7 @@ pub(super) fn compare(pair: &FilePair, context: &Context<'_>) -> Result<FileAnal
     let replaced = imports.take_replaced_tools(analysis.own(), &mut pairing);
     let mut differences = analysis.own().differences(&pairing)?;
     differences.extend(replaced);
+    differences.extend(analysis.own().prompt_and_resource_differences()?);
     registry::doubt_removals(pair, &mut differences, context);
     schema_key::check(analysis.own(), &pairing.pairs, &mut differences);
     half_typed::check(analysis.own(), &differences)?;
@@ -74,7 +75,10 @@ impl FileAnalysis {
     /// Makes findings of the differences, which are those of the comparison at `index`.
     pub(super) fn record(&mut self, index: usize, differences: Vec<Difference>, context: &Context<'_>) {
         let comparison = &self.comparisons[index];
-        self.gone.extend(differences.iter().filter_map(|difference| Gone::of(index, comparison, difference)));
+        // The search for stale names would take a prompt for the tool of its name.
+        let of_tools =
+            differences.iter().filter(|difference| !difference.primitive().is_prompt_or_resource());
+        self.gone.extend(of_tools.filter_map(|difference| Gone::of(index, comparison, difference)));
         // A tool that came from another file is judged by the stricter of the two files' settings.
         let old_path = comparison.old.file.tree.file().path();
         let for_these_tools = context.policy.settings.for_renamed(old_path, self.pair.path());

@@ -49,7 +49,12 @@ impl Finding {
     pub fn edit_digests(&self) -> EditDigests {
         let names_whole_edit = matches!(
             self.rule(),
-            Rule::ToolRemoved | Rule::ParamRemoved | Rule::OutputRemoved | Rule::StaleReference
+            Rule::ToolRemoved
+                | Rule::PromptRemoved
+                | Rule::ResourceRemoved
+                | Rule::ParamRemoved
+                | Rule::OutputRemoved
+                | Rule::StaleReference
         );
         if names_whole_edit {
             return EditDigests::default();

@@ -9,6 +9,7 @@ use crate::acceptance::{Digest, Target};
 use crate::calls::CallCount;
 use crate::dialects::Tool;
 use crate::diff::{Difference, Fact, ToolPreview, Undo};
+use crate::primitive::Primitive;
 use crate::rules::{Rule, Severity};
 use crate::syntax::NodeId;
 use crate::text::{FileId, FileRange, clip};
@@ -84,6 +85,10 @@ pub enum Cause {
 impl Finding {
     pub fn rule(&self) -> Rule {
         self.target.rule
+    }
+
+    pub fn primitive(&self) -> Primitive {
+        self.old_tool.or(self.new_tool).map_or(Primitive::Tool, |tool| tool.primitive)
     }
 
     /// Whether it is breaking or risky, and not accepted.
@@ -168,7 +173,7 @@ impl Finding {
 
     /// The tool with its scope.
     pub fn subject(&self) -> String {
-        subject(&self.target.tool, self.scope.as_deref())
+        subject(&self.target.tool, self.primitive(), self.scope.as_deref())
     }
 
     /// The summary after the tool's name, for where nothing else names the tool.
@@ -203,8 +208,12 @@ impl Finding {
     }
 }
 
-pub fn subject(tool: &str, scope: Option<&str>) -> String {
+/// A prompt may have a tool's name, so all but a tool say what they are.
+pub fn subject(tool: &str, primitive: Primitive, scope: Option<&str>) -> String {
     let tool = clip(tool, 200);
+    if primitive.is_prompt_or_resource() {
+        return format!("{tool} ({})", primitive.noun());
+    }
     match scope {
         Some(scope) => format!("{tool} ({})", clip(scope, 80)),
         None => tool,

@@ -23,14 +23,23 @@ pub(super) fn check(comparison: &Comparison, differences: &[Difference]) -> Resu
         return Err(refusal(key, "this key takes in the parameters below it; give it their indent"));
     }
     if let Some(entry) = tool_without_name(comparison, differences) {
-        return Err(refusal(entry, "this tool has no name"));
+        return Err(refusal(
+            entry,
+            if place_of(entry).ends_with("prompts") {
+                "this prompt has no name"
+            } else {
+                "this tool has no name"
+            },
+        ));
     }
     Ok(())
 }
 
 /// An entry whose name is empty, in a list that has lost a tool.
 fn tool_without_name<'c>(comparison: &'c Comparison, differences: &[Difference]) -> Option<Node<'c>> {
-    let removals = differences.iter().filter(|difference| difference.fact.rule == Rule::ToolRemoved);
+    let removals = differences
+        .iter()
+        .filter(|difference| matches!(difference.fact.rule, Rule::ToolRemoved | Rule::PromptRemoved));
     let removed = removals.filter_map(|difference| difference.old_tool);
     let lists: FxHashSet<String> = removed.map(|tool| place_of(comparison.old.node(tool.entry))).collect();
     if lists.is_empty() {

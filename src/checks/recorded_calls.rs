@@ -19,6 +19,7 @@ use crate::text::count as counted;
 pub(super) fn may_break_calls(finding: &Finding) -> bool {
     let fails_calls = finding.rule().entry().proof != Proof::None || finding.rule() == Rule::UnprovenChange;
     fails_calls
+        && !finding.primitive().is_prompt_or_resource()
         && finding.difference().is_some_and(|difference| !difference.in_output && !difference.path.is_empty())
 }
 
@@ -95,7 +96,9 @@ impl<'a> ChangedTool<'a> {
 fn findings_by_tool(file: &FileAnalysis) -> impl Iterator<Item = Vec<usize>> {
     let mut by_tool: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, finding) in file.findings.iter().enumerate() {
-        if let Some(tool) = finding.old_tool {
+        if let Some(tool) = finding.old_tool
+            && !tool.primitive.is_prompt_or_resource()
+        {
             by_tool.entry((tool.entry, tool.via)).or_default().push(index);
         }
     }

@@ -27,7 +27,10 @@ pub(super) fn name_scopes(analysis: &mut FileAnalysis) {
     }
     let comparison = &comparisons[0];
     for finding in findings {
-        if finding.comparison == 0 && repeated_names.contains(finding.target.tool.as_str()) {
+        if finding.comparison == 0
+            && !finding.primitive().is_prompt_or_resource()
+            && repeated_names.contains(finding.target.tool.as_str())
+        {
             let new = finding.new_tool.map(|tool| comparison.new.node(tool.via));
             let old = finding.old_tool.map(|tool| comparison.old.node(tool.via));
             finding.scope = new.or(old).map(scope_of);

@@ -10,6 +10,7 @@ mod frameworks;
 mod go_forms;
 mod json;
 mod libraries;
+mod listed;
 mod lower;
 mod other_languages;
 mod pairing;
@@ -24,6 +25,8 @@ mod tier;
 mod unknown_parts;
 
 pub use comments::{directive_comments, directive_comments_in};
+pub use json::PLACEHOLDER_START;
+pub use listed::{LENGTH_KEY, UNLISTED_KEY};
 pub use lower::parse;
 pub use other_languages::{OtherLanguage, mentions_mcp};
 pub use pairing::{FileTools, pair_tools};

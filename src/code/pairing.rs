@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::frameworks::Standing;
 use super::reading::{CodeTool, Reading};
 use super::reconcile::reconcile_tools;
+use crate::primitive::{Primitive, may_stand_for};
 
 /// The tools that are reported as one file's.
 #[derive(Default)]
@@ -17,6 +18,16 @@ pub struct FileTools {
 }
 
 impl FileTools {
+    /// A server without instructions is kept only to be compared with a version that has some.
+    fn drop_bare_servers(&mut self) {
+        let has_instructions =
+            |tool: &CodeTool| tool.primitive == Primitive::Instructions && !tool.is_bare_server();
+        if !self.old.iter().chain(&self.new).any(has_instructions) {
+            self.old.retain(|tool| !tool.is_bare_server());
+            self.new.retain(|tool| !tool.is_bare_server());
+        }
+    }
+
     pub fn has_differences(&self) -> bool {
         let is_same = |old: &CodeTool, new: &CodeTool| {
             old.json == new.json && (old.layout, old.provider) == (new.layout, new.provider)
@@ -53,7 +64,7 @@ impl Sides<'_> {
         let has_sibling = |is_kept: &dyn Fn(&CodeTool) -> bool| {
             self.new.tools.iter().any(|tool| tool.package == is.package && is_kept(tool))
         };
-        if self.has_new_blind_spot() {
+        if self.has_new_blind_spot() || was.primitive == Primitive::Instructions {
             return false;
         }
         if is.standing < was.standing {
@@ -73,7 +84,10 @@ impl Sides<'_> {
         self.new.unreadable.iter().any(|place| {
             let is_new = place.is_over_budget
                 || !self.old.unreadable.iter().any(|old| old.fingerprint == place.fingerprint);
-            is_new && (place.server.is_none() || was.server.is_none() || place.server == was.server)
+            let may_hide_it = was.primitive == Primitive::Tool || place.is_over_budget;
+            is_new
+                && may_hide_it
+                && (place.server.is_none() || was.server.is_none() || place.server == was.server)
         })
     }
 }
@@ -83,11 +97,11 @@ pub fn pair_tools(old: &Reading, new: &Reading) -> BTreeMap<&'static str, FileTo
     let servers =
         [old, new].map(|reading| reading.tools.iter().filter_map(|tool| tool.server.as_deref()).collect());
     let sides = Sides { old, new, servers };
-    let mut waiting: FxHashMap<&str, Vec<&CodeTool>> = FxHashMap::default();
-    for tool in &old.tools {
-        waiting.entry(&tool.name).or_default().push(tool);
+    let mut waiting: FxHashMap<(Primitive, &str), Vec<&CodeTool>> = FxHashMap::default();
+    for tool in old.offered() {
+        waiting.entry((tool.primitive, &tool.name)).or_default().push(tool);
     }
-    let mut partners: Vec<Option<&CodeTool>> = vec![None; new.tools.len()];
+    let mut partners: Vec<Option<&CodeTool>> = vec![None; new.offered().count()];
     let passes: [&dyn Fn(&CodeTool, &CodeTool) -> bool; 4] = [
         &|was, is| was.site.file == is.site.file && was.server == is.server,
         &|was, is| was.site.file == is.site.file && sides.is_same_server(was, is),
@@ -95,8 +109,8 @@ pub fn pair_tools(old: &Reading, new: &Reading) -> BTreeMap<&'static str, FileTo
         &|was, is| sides.is_same_server(was, is),
     ];
     for belong_together in passes {
-        for (is, partner) in new.tools.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
-            let Some(namesakes) = waiting.get_mut(is.name.as_str()) else { continue };
+        for (is, partner) in new.offered().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
+            let Some(namesakes) = waiting.get_mut(&(is.primitive, is.name.as_str())) else { continue };
             let position = namesakes.iter().position(|was| belong_together(was, is));
             *partner = position.map(|position| namesakes.remove(position));
         }
@@ -104,7 +118,7 @@ pub fn pair_tools(old: &Reading, new: &Reading) -> BTreeMap<&'static str, FileTo
 
     let mut files: BTreeMap<&'static str, FileTools> = BTreeMap::new();
     let mut added: Vec<&CodeTool> = Vec::new();
-    for (is, partner) in new.tools.iter().zip(partners) {
+    for (is, partner) in new.offered().zip(partners) {
         let file = files.entry(is.site.file.path()).or_default();
         let mut current = is.clone();
         match partner {
@@ -121,8 +135,9 @@ pub fn pair_tools(old: &Reading, new: &Reading) -> BTreeMap<&'static str, FileTo
         }
         file.new.push(current);
     }
-    for was in &old.tools {
-        let is_gone = waiting[was.name.as_str()].iter().any(|left| std::ptr::eq(*left, was));
+    for was in old.offered() {
+        let is_gone =
+            waiting[&(was.primitive, was.name.as_str())].iter().any(|left| std::ptr::eq(*left, was));
         if !is_gone || sides.may_be_unreadable(was) {
             continue;
         }
@@ -132,10 +147,18 @@ pub fn pair_tools(old: &Reading, new: &Reading) -> BTreeMap<&'static str, FileTo
                 was.json.as_object().and_then(|old| old.get(key))
                     == is.json.as_object().and_then(|new| new.get(key))
             };
-            is.name != was.name && sides.is_same_server(was, is) && same("description") && same("inputSchema")
+            let is_alike = match was.primitive {
+                Primitive::Prompt | Primitive::Resource => {
+                    may_stand_for(&is.name, &was.name) || may_stand_for(&was.name, &is.name)
+                }
+                _ => same("description") && same("inputSchema"),
+            };
+            is.primitive == was.primitive && is.name != was.name && sides.is_same_server(was, is) && is_alike
         };
         let home = added.iter().find(is_successor).map_or(was.site.file, |is| is.site.file);
         files.entry(home.path()).or_default().old.push(was.clone());
     }
+    files.values_mut().for_each(FileTools::drop_bare_servers);
+    files.retain(|_, tools| !tools.old.is_empty() || !tools.new.is_empty());
     files
 }

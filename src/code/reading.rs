@@ -6,13 +6,16 @@ use super::eval::{EntryPoint, Evaluator, Heap, TermKind, Value};
 use super::frameworks::{Definition, Frameworks, Layout, Offer, Server, Standing};
 use super::json::{Exporter, Json, JsonKind, JsonObject};
 use super::project::Project;
-use super::signs;
+use super::{listed, signs};
 use crate::files::{FileTree, SourceKind};
+use crate::primitive::Primitive;
 use crate::text::{FileId, FileRange, line_number, settings_line};
 
 #[derive(Default)]
 pub struct Reading {
     pub tools: Vec<CodeTool>,
+    /// The prompts, resources and instructions of its servers.
+    pub listed: Vec<CodeTool>,
     pub unreadable: Vec<Unreadable>,
     /// How often tools may have been registered by code that is not seen.
     pub unseen_uses: usize,
@@ -24,6 +27,7 @@ pub struct Reading {
 
 #[derive(Clone)]
 pub struct CodeTool {
+    pub primitive: Primitive,
     pub name: String,
     /// In MCP's layout.
     pub json: Json,
@@ -77,7 +81,10 @@ impl Reading {
         for &root in &project.roots {
             evaluator.load(root);
         }
-        while evaluator.run_entry_points() || frameworks.run_list_handlers(&mut evaluator) {}
+        while evaluator.run_entry_points()
+            || frameworks.run_list_handlers(&mut evaluator)
+            || frameworks.listings.run_handlers(&mut evaluator)
+        {}
 
         let mut reading = Self { unseen_uses: frameworks.unseen_uses.get(), ..Self::default() };
         reading.used = evaluator.used.clone();
@@ -97,6 +104,8 @@ impl Reading {
                 reading.add(offer, &frameworks, evaluator, &mut taken)
             });
         }
+        reading.listed = listed::read(&frameworks, &mut evaluator);
+        listed::mark_unlisted_links(&mut reading.tools, &reading.listed);
         reading.unreadable.retain(|place| project.is_watched(place.site.file));
         reading.tools.sort_by_cached_key(|tool| (tool.site.file.path(), tool.site.span, tool.name.clone()));
         for &site in &evaluator.cut_short {
@@ -106,9 +115,15 @@ impl Reading {
         reading
     }
 
-    /// Whether any part of a tool comes from the file.
+    /// The tools, and then all else that the servers offer.
+    pub fn offered(&self) -> impl Iterator<Item = &CodeTool> {
+        self.tools.iter().chain(&self.listed)
+    }
+
+    /// Whether any part of a tool, or of anything else that is compared, comes from the file.
     pub fn depends_on(&self, file: FileId) -> bool {
-        self.tools.iter().any(|tool| tool.site.file == file || tool.json.comes_from(file))
+        let mut compared = self.offered().filter(|tool| !tool.is_bare_server());
+        compared.any(|tool| tool.site.file == file || tool.json.comes_from(file))
     }
 
     fn add<'a>(
@@ -169,13 +184,9 @@ impl Reading {
         }
         let json = tool_json(&mut exporter, name_json, &definition, offer.tool);
         let entry = evaluator.runs[offer.run].entry.clone();
-        let takes_server = offer.server.is_some_and(|server| match &entry {
-            EntryPoint::Module(file) => {
-                server.origin.literal().file != *file && Server::of(evaluator, server).is_some()
-            }
-            _ => matches!(server.as_term(), Some(TermKind::Parameter(..))),
-        });
+        let takes_server = offer.server.is_some_and(|server| takes_server(evaluator, server, &entry));
         self.tools.push(CodeTool {
+            primitive: Primitive::Tool,
             name: text,
             json,
             layout: if offer.server.is_some() { Layout::Mcp } else { definition.layout },
@@ -187,6 +198,16 @@ impl Reading {
             entry,
             takes_server,
         });
+    }
+}
+
+/// Whether the run that began at `entry` was handed the server, and did not make it.
+pub(super) fn takes_server<'a>(evaluator: &Evaluator<'a>, server: Value<'a>, entry: &EntryPoint) -> bool {
+    match entry {
+        EntryPoint::Module(file) => {
+            server.origin.literal().file != *file && Server::of(evaluator, server).is_some()
+        }
+        _ => matches!(server.as_term(), Some(TermKind::Parameter(..))),
     }
 }
 
@@ -318,6 +339,12 @@ fn tool_json<'a>(
         .and_then(|flag| exporter.data(flag))
     {
         object.push("strict", strict);
+    }
+    if let Some(execution) = definition.body.get("execution").and_then(|execution| exporter.data(execution)) {
+        object.push("execution", execution);
+    }
+    if let Some(link) = listed::interface_link(exporter, definition.body) {
+        object.push("_meta", link);
     }
     Json { kind: JsonKind::Object(object), trail: tool.origin.trail() }
 }

@@ -7,7 +7,7 @@ use super::reading::CodeTool;
 /// For two lists of tools that are paired by name alone.
 pub fn reconcile_namesakes(old: &mut [CodeTool], new: &mut [CodeTool]) {
     for was in old {
-        if let Some(is) = new.iter_mut().find(|is| is.name == was.name) {
+        if let Some(is) = new.iter_mut().find(|is| (is.primitive, &is.name) == (was.primitive, &was.name)) {
             reconcile_tools(&mut was.json, &mut is.json);
         }
     }

@@ -11,6 +11,7 @@ use super::frameworks::Layout;
 use super::json::{Field, Json, JsonKind, JsonObject};
 use super::reading::CodeTool;
 use crate::files::Source;
+use crate::primitive::Primitive;
 use crate::text::{FileId, FileRange, Span};
 
 /// The keyword that holds a schema's unknown parts, each with its fingerprint.
@@ -22,7 +23,7 @@ pub struct SourceMap {
     pub source: Option<Arc<Source>>,
     /// The span of each key and value, in the order of the text, with its trail.
     parts: Vec<(Span, Vec<FileRange>)>,
-    /// The tools in the order of the text, each with its span.
+    /// In the order of the text, each with its span: the tools, and then the prompts, resources and instructions.
     pub tools: Vec<(Span, CodeTool)>,
 }
 
@@ -70,6 +71,8 @@ struct Writer {
 }
 
 pub fn render(tools: Vec<CodeTool>, source: Option<Arc<Source>>) -> (String, SourceMap) {
+    let (tools, others): (Vec<_>, Vec<_>) =
+        tools.into_iter().partition(|tool| tool.primitive == Primitive::Tool);
     // A list may hold a name once, so each namesake goes into a list of its own.
     let mut lists: Vec<(FxHashSet<String>, Vec<CodeTool>)> = Vec::new();
     for tool in tools {
@@ -89,19 +92,33 @@ pub fn render(tools: Vec<CodeTool>, source: Option<Arc<Source>>) -> (String, Sou
             if position == 0 { "" } else { "," },
             position + 1
         );
-        for (position, tool) in tools.into_iter().enumerate() {
-            writer.text += if position == 0 { "\n" } else { ",\n" };
-            let start = writer.text.len();
-            writer.tool(&tool);
-            placed.push((Span::new(start, writer.text.len()), tool));
-        }
+        placed.extend(writer.entries(tools));
         writer.text += "\n]}";
     }
-    writer.text += "]}\n";
+    writer.text += "]";
+    for primitive in [Primitive::Prompt, Primitive::Resource, Primitive::Instructions] {
+        let entries = Vec::from_iter(others.iter().filter(|entry| entry.primitive == primitive).cloned());
+        let _ = write!(writer.text, ", \"{}\": [", primitive.id());
+        placed.extend(writer.entries(entries));
+        writer.text += "]";
+    }
+    writer.text += "}\n";
     (writer.text, SourceMap { source, parts: writer.parts, tools: placed })
 }
 
 impl Writer {
+    /// Writes the items of a list, and gives the span of each.
+    fn entries(&mut self, tools: Vec<CodeTool>) -> Vec<(Span, CodeTool)> {
+        let mut placed = Vec::new();
+        for tool in tools {
+            self.text += if placed.is_empty() { "\n" } else { ",\n" };
+            let start = self.text.len();
+            self.tool(&tool);
+            placed.push((Span::new(start, self.text.len()), tool));
+        }
+        placed
+    }
+
     fn tool(&mut self, tool: &CodeTool) {
         let Some(object) = tool.json.as_object() else { return };
         let (opening, input_key, closing) = match tool.layout {

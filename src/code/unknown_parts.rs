@@ -20,6 +20,7 @@ impl CodeTool {
         let mut tool = self.json.to_value();
         if let Some(fields) = tool.as_object_mut() {
             fields.shift_remove("strict");
+            fields.shift_remove(super::UNLISTED_KEY);
         }
         tool
     }

@@ -63,6 +63,10 @@ pub(super) fn is_skill(path: &str) -> bool {
     has_word(path, &["skill"])
 }
 
+pub(super) fn path_shows_mcp(path: &str) -> bool {
+    has_word(path, &["mcp"])
+}
+
 pub(super) fn path_shows_a_model(path: &str) -> bool {
     has_word(path, &MODEL_WORDS)
 }

@@ -1,11 +1,12 @@
 //! One version of one file, with its tools found.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::Withheld;
-use super::mcp::SNAPSHOT_KEY;
+use super::mcp::{MCP, SNAPSHOT_KEY};
+use super::mcp_lists::{PromptsAndResources, rendered_entries};
 use super::prefilter::shows_signs_of_tools;
 use super::registry::DIALECTS;
 use super::tool::Tool;
@@ -13,6 +14,7 @@ use super::{Dialect, json_schema, search};
 use crate::code::SourceMap;
 use crate::error::{Error, ErrorKind};
 use crate::files::Source;
+use crate::primitive::Primitive;
 use crate::syntax::{Format, Kind, Node, NodeId, Tree};
 use crate::text::{FileId, clip, line_number};
 
@@ -22,6 +24,8 @@ pub struct ToolFile {
     pub tools: Vec<Tool>,
     /// Those that the file has and the model is not offered, such as one with `enabled: false`.
     pub withheld: Vec<Withheld>,
+    /// Found when they are first asked for.
+    pub(super) prompts_and_resources: OnceLock<PromptsAndResources>,
     /// Each `file://` and each value of a `$ref` that stands for tools in another file.
     pub references: Vec<NodeId>,
     /// The first entry that may be a tool, and is not read as one.
@@ -52,7 +56,8 @@ impl ToolFile {
     pub fn read(source: &Source, is_included: bool) -> Result<Self, Error> {
         let tree = source.tree()?;
         let search::Found { tools, withheld, references, doubtful } = search::search(&tree, is_included);
-        let file = Self { tree, tools, withheld, references, doubtful, code: None };
+        let prompts_and_resources = OnceLock::new();
+        let file = Self { tree, tools, withheld, prompts_and_resources, references, doubtful, code: None };
         file.check_keys()?;
         file.check_names()?;
         Ok(file)
@@ -80,6 +85,7 @@ impl ToolFile {
             tree: Arc::new(Tree::empty(file)),
             tools: Vec::new(),
             withheld: Vec::new(),
+            prompts_and_resources: OnceLock::new(),
             references: Vec::new(),
             doubtful: None,
             code: None,
@@ -98,7 +104,26 @@ impl ToolFile {
         self.tools.iter().any(|tool| self.name_of(tool) == name)
     }
 
+    /// Whether the node is a whole tool, prompt or resource.
+    pub fn has_entry(&self, node: NodeId) -> bool {
+        self.tools.iter().chain(&self.prompts_and_resources().listed).any(|tool| tool.entry == node)
+    }
+
+    pub fn prompts_and_resources(&self) -> &PromptsAndResources {
+        self.prompts_and_resources.get_or_init(|| match self.code {
+            Some(_) => PromptsAndResources::in_code(&self.tree),
+            None => PromptsAndResources::in_data(&self.tree, &self.tools),
+        })
+    }
+
+    pub fn has_prompts_or_resources(&self) -> bool {
+        !self.prompts_and_resources().listed.is_empty()
+    }
+
     pub fn prose(&self) -> Vec<Prose<'_>> {
+        if self.code.is_some() {
+            return self.instructions_in_code();
+        }
         let around_tools = self.tools.iter().filter_map(|tool| self.node(tool.entry).parent()?.parent());
         let mut seen = FxHashSet::default();
         let mut found = Vec::new();
@@ -113,6 +138,15 @@ impl ToolFile {
                     found.push(Prose { dialect, name, holder, text });
                 }
             }
+        }
+        found
+    }
+
+    fn instructions_in_code(&self) -> Vec<Prose<'_>> {
+        let mut found = Vec::new();
+        for holder in rendered_entries(Primitive::Instructions, &self.tree) {
+            let Some(name) = holder.get("name") else { continue };
+            found.push(Prose { dialect: &MCP, name, holder, text: holder.get("description") });
         }
         found
     }

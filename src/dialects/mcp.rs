@@ -9,7 +9,12 @@ pub const SNAPSHOT_KEY: &str = "toolwatchSnapshot";
 
 pub(super) static MCP: Dialect = Dialect {
     name: "mcp",
-    signs: &[&["inputschema:"]],
+    signs: &[
+        &["inputschema:"],
+        &["prompts:|kind:", "arguments:|messages:", "prompt"],
+        &["uri:", "mimetype:"],
+        &["uritemplate:"],
+    ],
     sure_signs: &[&["inputschema:", "name:"]],
     wrappers: &[],
     provider: |entry, _| entry.document().has(SNAPSHOT_KEY).then_some("mcp"),

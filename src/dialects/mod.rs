@@ -7,7 +7,7 @@
 //! 2. A file for each framework, and `markers` for those that need no reader.
 //! 3. `place` and `shape`: where tools stand, and the general reader.
 //! 4. `registry`, `json_schema`, `read`: which dialect an entry is in, and its contract.
-//! 5. `walk`, `access`, `search`, `prefilter`, `file`, `outcome`: the tools of a whole file.
+//! 5. `walk`, `access`, `mcp_lists`, `search`, `prefilter`, `file`, `outcome`: the tools of a whole file.
 
 mod access;
 mod anthropic;
@@ -28,6 +28,8 @@ mod k8s;
 mod keys;
 mod markers;
 mod mcp;
+mod mcp_entries;
+mod mcp_lists;
 mod openai;
 mod openapi;
 mod outcome;

@@ -14,7 +14,7 @@ use crate::text::{clip, line_number, settings_line};
 #[derive(Clone)]
 pub enum ParseOutcome {
     NoTools,
-    /// It has tools, or refers to a list of them.
+    /// It has tools, prompts or resources, or refers to a list of tools.
     Tools(Arc<ToolFile>),
     /// It may hold tools, and they are not judged. The text says why.
     Unread(String),
@@ -80,6 +80,7 @@ impl ToolFile {
     fn holds_tools(&self) -> bool {
         !self.tools.is_empty()
             || !self.withheld.is_empty()
+            || self.has_prompts_or_resources()
             || self.references.iter().any(|&id| referenced_path(self.node(id).text()).is_some())
     }
 
@@ -88,6 +89,9 @@ impl ToolFile {
         let is_api = |root: Node<'_>| root.entries().any(|(key, value)| marks_an_api(key, value.text()));
         if !self.withheld.is_empty() {
             return "all of its tools are switched off".to_owned();
+        }
+        if self.has_prompts_or_resources() {
+            return "it lists only prompts or resources".to_owned();
         }
         if self.holds_tools() {
             return "its tools are in the files that it refers to, and are judged with those".to_owned();

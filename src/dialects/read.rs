@@ -25,10 +25,10 @@ impl Dialect {
         match &self.syntax {
             Syntax::Own(syntax) => {
                 let body = schemas.node(tool.body);
-                Contract {
-                    notes: Annotations::described_by(self.description(body)),
-                    ..(syntax.read)(body, schemas)
-                }
+                let contract = (syntax.read)(body, schemas);
+                let mut notes = Annotations::described_by(self.description(body));
+                notes.inherit(&contract.notes);
+                Contract { notes, ..contract }
             }
             Syntax::JsonSchema { output_keys, .. } => read_contract(tool, schemas, output_keys),
             Syntax::Shape => read_contract(tool, schemas, &keys::OUTPUTS),

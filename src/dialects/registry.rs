@@ -7,6 +7,7 @@ use super::{
     anthropic, bedrock, dify, docker, gemini, higress, holmes, ibmi, k8s, mcp, openai, openapi, plano, shape,
     swe_agent, toolbox, vscode,
 };
+use crate::primitive::Primitive;
 use crate::syntax::Node;
 
 /// Of the dialects with one kind of syntax, the first that claims a tool has it.
@@ -34,6 +35,7 @@ impl Tool {
     /// Each dialect is asked for the provider, since a tool may have one's wrapper and another's schema key.
     pub fn new(dialect: &'static Dialect, entry: Node<'_>, body: Node<'_>, name: Node<'_>) -> Self {
         Self {
+            primitive: Primitive::Tool,
             dialect,
             entry: entry.id,
             body: body.target().id,

@@ -2,11 +2,14 @@
 
 use super::convention::Convention;
 use super::dialect::Dialect;
+use crate::primitive::Primitive;
 use crate::syntax::{Node, NodeId};
 
-/// Its contract is read only when it is needed.
+/// Its contract is read only when it is needed. A prompt, a resource or the owner of instructions is compared as a
+/// tool is, and so is one of these too.
 #[derive(Clone, Copy)]
 pub struct Tool {
+    pub primitive: Primitive,
     pub dialect: &'static Dialect,
     /// The list item, map entry or document that is the whole tool, wrapper included.
     pub entry: NodeId,

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::contract::{Property, SchemaId, Shape};
 use crate::dialects::Tool;
+use crate::primitive::Primitive;
 use crate::rules::Rule;
 use crate::syntax::{Node, NodeId};
 use crate::text::{FileRange, clip};
@@ -272,6 +273,10 @@ impl Difference {
         Self { old_tool, new_tool, fact: Arc::new(fact), path: Vec::new(), in_output: false }
     }
 
+    pub fn primitive(&self) -> Primitive {
+        self.old_tool.or(self.new_tool).map_or(Primitive::Tool, |tool| tool.primitive)
+    }
+
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.path.iter().filter_map(|segment| Some(&segment.step.as_ref()?.0)).chain(&self.fact.step)
     }
@@ -292,7 +297,7 @@ impl Difference {
             (Some(param), false) => format!("parameter `{param}`"),
             (Some(param), true) => format!("output `{param}`"),
             (None, true) => "output".to_owned(),
-            (None, false) if self.path.is_empty() => "tool".to_owned(),
+            (None, false) if self.path.is_empty() => self.primitive().noun().to_owned(),
             (None, false) => "input".to_owned(),
         };
         let predicate = self.fact.wording.predicate();

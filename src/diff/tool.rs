@@ -104,6 +104,7 @@ impl Comparison {
         found.extend(self.prose_differences());
         self.report_unpaired(pairing, &mut found);
         self.judge_access(pairing, &mut found);
+        found.extend(self.unlisted_resources(pairing));
         Ok(found)
     }
 

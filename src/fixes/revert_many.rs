@@ -43,6 +43,7 @@ impl Selection<'_> {
             Self::Tool(chosen) => {
                 chosen.tool_file == finding.tool_file
                     && chosen.target.tool == finding.target.tool
+                    && chosen.primitive() == finding.primitive()
                     && chosen.scope == finding.scope
             }
             Self::File(file) => finding.range.file == file,
@@ -57,7 +58,9 @@ impl Selection<'_> {
     pub fn revert_title(self, changes: usize) -> String {
         let changes = count(changes, "change");
         match self {
-            Self::Tool(chosen) => format!("Revert tool {} ({changes})", name(&chosen.target.tool)),
+            Self::Tool(chosen) => {
+                format!("Revert {} {} ({changes})", chosen.primitive().noun(), name(&chosen.target.tool))
+            }
             Self::File(_) => format!("Revert all breaking and risky changes in this file ({changes})"),
         }
     }

@@ -308,7 +308,8 @@ impl<'t> Plan<'_, 't> {
         let old_list = entry.parent();
         let new_list = old_list.and_then(|list| self.new_counterpart(list));
 
-        if let Some(model) = self.surviving_neighbour(old_list)
+        if !tool.primitive.is_prompt_or_resource()
+            && let Some(model) = self.surviving_neighbour(old_list)
             && let Some(models_list) = model.parent()
         {
             // The file may have gone over to another layout, such as from a list of tools to a mapping.
@@ -337,7 +338,7 @@ impl<'t> Plan<'_, 't> {
             (None, _) => self.restore(via),
             (_, None) => self.restore(entry),
             // Another tool has taken its place.
-            (_, Some(other)) if new_side.file.tools.iter().any(|tool| tool.entry == other.id) => {
+            (_, Some(other)) if new_side.file.has_entry(other.id) => {
                 if let Some(list) = other.parent() {
                     self.restore_into(entry, list);
                 }

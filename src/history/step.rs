@@ -36,7 +36,9 @@ impl Step<'_> {
         let Some(home) = self.home() else { return Vec::new() };
         let name = &self.trail.name;
         let mut changes = self.workspace.changes(&home.pair, &home.findings);
-        changes.retain(|change| change.rule != Rule::StaleReference);
+        changes.retain(|change| {
+            change.rule != Rule::StaleReference && !change.primitive.is_prompt_or_resource()
+        });
         if home.pair.new.has_tool(name) {
             changes.retain(|change| change.new_tool.as_ref().unwrap_or(&change.tool) == name);
         } else {

@@ -58,7 +58,12 @@ fn worst_first(changes: &[&Change]) -> impl Ord + use<> {
 fn by_tool<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<Vec<&'a Change>> {
     let mut cards = grouped(changes, |change| {
         // A stale name or a shared definition stands in another file than its tool.
-        (change.tool_file.as_ref().or(change.file.as_ref()), &change.tool, &change.scope)
+        (
+            change.tool_file.as_ref().or(change.file.as_ref()),
+            &change.tool,
+            change.primitive.noun(),
+            &change.scope,
+        )
     });
     cards.iter_mut().for_each(|card| card.sort_by_key(|change| Reverse(weight(change))));
     cards
@@ -114,7 +119,13 @@ fn edit_of_any_copy(change: &Change) -> impl Hash + Eq {
         matches!(change.rule, Rule::ParamRemoved | Rule::OptionalParamAdded | Rule::RequiredParamAdded);
     let has_own_values = has_schema_as_value || !change.metadata_keys.is_empty();
     let values = if has_own_values { None } else { Some([&change.before, &change.after].map(meaning)) };
-    let verdict = (change.rule, change.severity, &change.accepted, change.recorded_calls_label());
+    let verdict = (
+        change.rule,
+        change.primitive.noun(),
+        change.severity,
+        &change.accepted,
+        change.recorded_calls_label(),
+    );
     (change.subject(), change.unshared_summary(), verdict, values)
 }
 
@@ -146,7 +157,7 @@ impl Repeat<'_> {
     pub fn subject(&self) -> String {
         match &self.tools()[..] {
             [tool] => tool.clone(),
-            tools => count(tools.len(), "tool"),
+            tools => count(tools.len(), self.changes[0].primitive.noun()),
         }
     }
 
@@ -198,7 +209,14 @@ impl Report {
     pub(super) fn cards_from(&self, least: Option<Severity>) -> Vec<Card<'_>> {
         let mut repeats =
             grouped(self.listed_from(least).filter(|change| may_be_grouped(change)), |&change| {
-                (change.rule, change.severity, &change.accepted, &change.note, SameEdit::of(change))
+                (
+                    change.rule,
+                    change.primitive.noun(),
+                    change.severity,
+                    &change.accepted,
+                    &change.note,
+                    SameEdit::of(change),
+                )
             });
         repeats.retain(|changes| count_tools(changes) >= MANY_TOOLS);
         let of_many_tools = addresses(&repeats);

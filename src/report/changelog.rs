@@ -10,6 +10,7 @@ use super::markdown::{self, code, literal, sentence};
 use super::{Report, error_json, inert, unread_json};
 use crate::acceptance::{DEFAULT_REASON, REASON_PLACEHOLDER};
 use crate::change::Change;
+use crate::primitive::Primitive;
 use crate::rules::{Rule, Severity};
 use crate::text::{clip, count};
 
@@ -22,8 +23,14 @@ struct Bullet<'r>(Vec<&'r Change>);
 
 fn section(change: &Change) -> &'static str {
     match change.rule {
-        Rule::ToolRemoved | Rule::ParamRemoved | Rule::OutputRemoved => "Removed",
+        Rule::ToolRemoved
+        | Rule::PromptRemoved
+        | Rule::ResourceRemoved
+        | Rule::ParamRemoved
+        | Rule::OutputRemoved => "Removed",
         Rule::ToolAdded
+        | Rule::PromptAdded
+        | Rule::ResourceAdded
         | Rule::OptionalParamAdded
         | Rule::EnumBroadened
         | Rule::VariantAdded
@@ -127,7 +134,14 @@ impl Bullet<'_> {
             (Rule::ToolAdded | Rule::ToolRemoved, _) => {
                 format!("Tool{} {named}", plural(&tools))
             }
-            _ if tools.len() >= MANY_TOOLS => format!("{} tools: {summary} ({named})", tools.len()),
+            (Rule::PromptAdded | Rule::PromptRemoved, _) => format!("Prompt{} {named}", plural(&tools)),
+            (Rule::ResourceAdded | Rule::ResourceRemoved, _) => format!("Resource{} {named}", plural(&tools)),
+            _ if tools.len() >= MANY_TOOLS => {
+                format!("{}: {summary} ({named})", count(tools.len(), change.primitive.noun()))
+            }
+            _ if change.primitive.is_prompt_or_resource() => {
+                format!("{named} ({}{}): {summary}", change.primitive.noun(), plural(&tools))
+            }
             _ => format!("{named}: {summary}"),
         };
         if change.severity == Severity::Breaking && section(change) != "Removed" {
@@ -145,6 +159,7 @@ impl Bullet<'_> {
         let change = self.0[0];
         json!({
             "tools": self.tools(),
+            "primitive": change.primitive.id(),
             "param": change.param,
             "rule": change.rule.id(),
             "severity": change.severity.id(),
@@ -158,13 +173,13 @@ impl Bullet<'_> {
 fn join_optional_parameters(bullets: Vec<Bullet<'_>>) -> Vec<Bullet<'_>> {
     #[derive(PartialEq, Eq, Hash)]
     enum Key {
-        OptionalParameterOf(Severity, String),
+        OptionalParameterOf(Severity, Primitive, String),
         Alone(usize),
     }
     let groups = grouped(bullets.into_iter().enumerate(), |(index, bullet)| {
         let change = bullet.0[0];
         if change.rule == Rule::OptionalParamAdded && change.accepted.is_none() {
-            Key::OptionalParameterOf(change.severity, bullet.tools().join("\n"))
+            Key::OptionalParameterOf(change.severity, change.primitive, bullet.tools().join("\n"))
         } else {
             Key::Alone(*index)
         }
@@ -192,7 +207,14 @@ impl Report {
         let alike = grouped(listed, |&change| {
             // Each new tool has a bullet to itself, for its description.
             let new_tool = (change.rule == Rule::ToolAdded).then_some(&change.tool);
-            (change.rule, change.severity, change.unshared_summary(), &change.accepted, new_tool)
+            (
+                change.rule,
+                change.primitive,
+                change.severity,
+                change.unshared_summary(),
+                &change.accepted,
+                new_tool,
+            )
         });
         let lines = alike.into_iter().flat_map(|changes| match changes[0].rule {
             Rule::ToolRemoved if changes.len() < MANY_TOOLS => grouped(changes, |&change| &change.tool),
@@ -212,9 +234,16 @@ impl Report {
         if edits.is_empty() {
             return None;
         }
-        let tools = distinct_tools(edits.iter().copied()).len();
+        let mut places = Vec::new();
+        for noun in [Primitive::Tool, Primitive::Prompt, Primitive::Resource].map(Primitive::noun) {
+            let names =
+                distinct_tools(edits.iter().copied().filter(|change| change.primitive.noun() == noun));
+            if !names.is_empty() {
+                places.push(count(names.len(), noun));
+            }
+        }
         let mut text =
-            format!("Wording and metadata: {} in {}.", count(edits.len(), "edit"), count(tools, "tool"));
+            format!("Wording and metadata: {} in {}.", count(edits.len(), "edit"), places.join(", "));
         let instructed = distinct_tools(edits.iter().copied().filter(|change| is_instruction(change)));
         if !instructed.is_empty() {
             text += &format!(" Instructions to the model changed in {}.", code_list(&instructed));

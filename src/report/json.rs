@@ -35,6 +35,7 @@ struct JsonReport<'r> {
 #[derive(Serialize)]
 pub(super) struct JsonChange<'r> {
     tool: &'r str,
+    primitive: &'r str,
     param: Option<&'r str>,
     rule: &'r str,
     severity: &'r str,
@@ -63,6 +64,7 @@ pub(super) fn entry<'r>(report: &'r Report, change: &'r Change) -> JsonChange<'r
     let (before_label, after_label) = report.labels_of(change);
     JsonChange {
         tool: &change.tool,
+        primitive: change.primitive.id(),
         param: change.param.as_deref(),
         rule: change.rule.id(),
         severity: change.severity.id(),

@@ -52,7 +52,12 @@ fn result(change: &Change) -> Value {
     });
     let mut proof = change.failing_call().map_or(String::new(), |call| format!(". {call} now fails"));
     proof.extend(change.recorded_calls_label().map(|cost| format!(". It {cost}")));
-    let identity = format!("{} {}", change.acceptance().target, change.scope.as_deref().unwrap_or(""));
+    let scope = if change.primitive.is_prompt_or_resource() {
+        Some(change.primitive.id())
+    } else {
+        change.scope.as_deref()
+    };
+    let identity = format!("{} {}", change.acceptance().target, scope.unwrap_or(""));
     let accepted = change.accepted.iter();
     json!({
         "ruleId": change.rule.id(),
@@ -66,7 +71,7 @@ fn result(change: &Change) -> Value {
             "kind": if change.takes_comments { "inSource" } else { "external" },
             "justification": reason,
         }))),
-        "properties": {"severity": change.severity.id(), "tool": change.tool, "param": change.param},
+        "properties": {"severity": change.severity.id(), "tool": change.tool, "primitive": change.primitive.id(), "param": change.param},
     })
 }
 

@@ -87,6 +87,42 @@ catalogue! {
         kind: "tool_added", path: Own, noun: "addition of",
         effect: Tightens, proof: None, unstated: Never, in_output: Same,
     }
+    PromptRemoved "prompt-removed" Breaking {
+        what: "A prompt of an MCP server is gone, or has another name.",
+        why: "People call a prompt by its name, often as a slash command, and that now fails.",
+        safely: "Keep the prompt under its old name too, and say in its description what replaces it.",
+        before: "prompts:\n  - {name: greet, arguments: []}\n  - {name: remind, arguments: []}",
+        after: "prompts:\n  - {name: greet, arguments: []}",
+        kind: "prompt_removed", path: Own, noun: "removal of prompt",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
+    PromptAdded "prompt-added" Additive {
+        what: "A prompt of an MCP server is new.",
+        why: "The prompts that people use still work.",
+        safely: "Give it a name that you can keep, since people will type it.",
+        before: "prompts:\n  - {name: greet, arguments: []}",
+        after: "prompts:\n  - {name: greet, arguments: []}\n  - {name: remind, arguments: []}",
+        kind: "prompt_added", path: Own, noun: "addition of prompt",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
+    ResourceRemoved "resource-removed" Breaking {
+        what: "A resource or a resource template of an MCP server is gone, or has another URI.",
+        why: "Saved links, subscriptions and prompts hold the old URI, and reading it now fails.",
+        safely: "Serve the content under both URIs for a while.",
+        before: "resources:\n  - {uri: 'shop://hours', name: hours, mimeType: text/plain}\n  - {uri: 'shop://rules', name: rules}",
+        after: "resources:\n  - {uri: 'shop://hours', name: hours, mimeType: text/plain}",
+        kind: "resource_removed", path: Own, noun: "removal of resource",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
+    ResourceAdded "resource-added" Additive {
+        what: "A resource or a resource template of an MCP server is new.",
+        why: "The links that people have still work.",
+        safely: "Give it a URI that you can keep, since people will save it.",
+        before: "resources:\n  - {uri: 'shop://hours', name: hours, mimeType: text/plain}",
+        after: "resources:\n  - {uri: 'shop://hours', name: hours, mimeType: text/plain}\n  - {uri: 'shop://rules', name: rules}",
+        kind: "resource_added", path: Own, noun: "addition of resource",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
     RequiredParamAdded "required-param-added" Breaking {
         what: "A parameter is new and required, or `required` lists a new name that has no property.",
         why: "No existing call carries it, so every one of them now fails.",
@@ -401,7 +437,8 @@ catalogue! {
         effect: Tightens, proof: None, unstated: Never, in_output: Same,
     }
     AccessNarrowed "access-narrowed" Breaking {
-        what: "A call now needs more than its arguments: a login, a scope, or support for tasks.",
+        what: "A call now needs more than its arguments: a login, a scope, or support for tasks. Or a \
+               VS Code tool can no longer be referenced in a prompt.",
         why: "Callers that lack it are refused, though their arguments are right.",
         safely: "Give callers the login or scope first, or add a second tool that needs it.",
         before: "name: export\ninputSchema: {}",
@@ -446,6 +483,24 @@ catalogue! {
         before: "# wiki.yaml; files.yaml has read_file\ntools:\n  - {name: search, inputSchema: {}}",
         after: "# wiki.yaml\ntools:\n  - {name: search, inputSchema: {}}\n  - {name: read_file, inputSchema: {}}",
         kind: "name_collision", path: Own, noun: "name of",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
+    InstructionsTruncated "instructions-truncated" Risky {
+        what: "An MCP server's `instructions` grew past 2,048 characters.",
+        why: "Claude Code keeps only that many by default, so the model does not read the rest.",
+        safely: "Put what matters first, and move detail into the descriptions of tools or into a resource.",
+        before: "instructions: Lends books. …  # 1,900 characters",
+        after: "instructions: Lends books. … Never waive a fine.  # 2,100 characters",
+        kind: "instructions_truncated", path: Description, noun: "instructions of",
+        effect: None, proof: None, unstated: Never, in_output: Same,
+    }
+    ResourceUnlisted "resource-unlisted" Risky {
+        what: "A tool's `_meta` now points at a resource that its server does not list.",
+        why: "The client loads the tool's interface from that URI, and shows none if it is not served.",
+        safely: "Change the tool's URI and the resource's together.",
+        before: "tools:\n  - {name: map, inputSchema: {}, _meta: {ui: {resourceUri: 'ui://map'}}}\nresources:\n  - {uri: 'ui://map'}",
+        after: "tools:\n  - {name: map, inputSchema: {}, _meta: {ui: {resourceUri: 'ui://maps'}}}\nresources:\n  - {uri: 'ui://map'}",
+        kind: "resource_unlisted", path: Own, noun: "resource of",
         effect: None, proof: None, unstated: Never, in_output: Same,
     }
     HiddenTextAdded "hidden-text-added" Risky {

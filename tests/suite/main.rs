@@ -27,6 +27,7 @@ mod lsp;
 mod other_languages;
 mod other_servers;
 mod pinned;
+mod prompts_and_resources;
 mod properties;
 mod providers;
 mod recorded_calls;

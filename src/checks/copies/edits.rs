@@ -58,6 +58,7 @@ pub(super) fn renamed_parameters(analysis: &FileAnalysis, tool: &str) -> Vec<(Pa
     for finding in &analysis.findings {
         if finding.rule() == Rule::ParamRenamed
             && finding.target.tool == tool
+            && !finding.primitive().is_prompt_or_resource()
             && let (Some(difference), Some(name)) = (finding.difference(), finding.fact().after.as_str())
         {
             let path = PartPath { section: Section::Input, steps: difference.steps().cloned().collect() };

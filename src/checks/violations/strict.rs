@@ -38,6 +38,9 @@ pub fn reread_strict(
     else {
         return Some(difference);
     };
+    if old.primitive.is_prompt_or_resource() {
+        return Some(difference);
+    }
     let strict = Strictness {
         old: is_openai_strict(&comparison.old, &old, settings),
         new: is_openai_strict(&comparison.new, &new, settings),

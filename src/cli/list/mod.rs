@@ -17,6 +17,7 @@ use crate::diff::{Outline, Side};
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, Language, SourceKind};
 use crate::git::{DiskTree, current_settings, files_under, read_file, real_path, root_of};
+use crate::primitive::Primitive;
 use crate::report::html::catalogue::{self, CatalogueFile, CatalogueTool};
 use crate::report::inert;
 use crate::report::tokens::{TOKENIZER, label, with_commas};
@@ -294,7 +295,7 @@ fn html_document(files: &[ListedFile], errors: &[Error]) -> String {
         let mut tools = Vec::new();
         for tool in &file.tools {
             let Some(outline) = &tool.outline else { continue };
-            let name = subject(&tool.name, tool.scope.as_deref());
+            let name = subject(&tool.name, Primitive::Tool, tool.scope.as_deref());
             tools.push(CatalogueTool { name, tokens: tool.tokens, outline, is_partial: tool.is_partial });
         }
         shown.push(CatalogueFile { path: &file.file, about: about(file), tools });

@@ -120,7 +120,11 @@ impl<'a> Evaluator<'a> {
             self.used.insert(function.entry());
         }
         let outer_limit = self.step_limit;
-        let concerns_tools = has_signs || arguments.values().any(|value| self.observer.is_object(value));
+        // A server's answer to a request for a list is wanted, whatever words its function has.
+        let answers_request =
+            self.call_stack.is_empty() && self.runs[self.run].entry == super::EntryPoint::Handler;
+        let concerns_tools =
+            has_signs || answers_request || arguments.values().any(|value| self.observer.is_object(value));
         let own_limit = if concerns_tools {
             self.run_step_limit
         } else {

@@ -5,20 +5,25 @@
 
 mod agent_lists;
 mod call;
+mod go_listings;
 mod go_sdk;
 mod go_tools;
+mod listings;
 mod mcp_go;
 mod offers;
 mod python_agents;
+mod python_listings;
 mod python_mcp;
 mod python_names;
 mod python_outputs;
 mod servers;
 mod shapes;
 mod typescript_agents;
+mod typescript_listings;
 mod typescript_mcp;
 mod typescript_schemas;
 
+pub use listings::Listing;
 pub use offers::{Frameworks, Offer, Standing};
 pub use servers::Server;
 pub use shapes::{Definition, Layout};
@@ -33,11 +38,19 @@ type Recogniser = for<'a> fn(&Frameworks<'a>, &mut Evaluator<'a>, &Call<'a>) -> 
 
 fn recognisers(language: Language) -> &'static [Recogniser] {
     match language {
-        Language::Python => &[agent_lists::call, python_mcp::call, python_agents::call, shapes::call],
-        Language::TypeScript => {
-            &[typescript_schemas::call, typescript_agents::call, agent_lists::call, typescript_mcp::call]
+        Language::Python => {
+            &[agent_lists::call, python_listings::call, python_mcp::call, python_agents::call, shapes::call]
         }
-        Language::Go => &[go_tools::infer_schema, go_tools::marshal, mcp_go::call, go_sdk::call],
+        Language::TypeScript => &[
+            typescript_schemas::call,
+            typescript_agents::call,
+            agent_lists::call,
+            typescript_listings::call,
+            typescript_mcp::call,
+        ],
+        Language::Go => {
+            &[go_tools::infer_schema, go_tools::marshal, go_listings::call, mcp_go::call, go_sdk::call]
+        }
     }
 }
 

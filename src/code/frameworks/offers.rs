@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::Call;
+use super::listings::Listings;
 use super::python_names::ServerNames;
 use super::servers;
 use crate::code::eval::{At, BUILTINS, Data, Evaluator, Object, TermKind, Value};
@@ -52,6 +53,7 @@ pub struct Frameworks<'a> {
     declarations: RefCell<FxHashMap<usize, usize>>,
     declaring_files: RefCell<FxHashSet<FileId>>,
     pub(super) names: ServerNames<'a>,
+    pub listings: Listings<'a>,
     pub mounts: RefCell<Vec<Mount<'a>>>,
     /// The servers, each with the function that answers its `tools/list`.
     list_handlers: RefCell<Vec<(Value<'a>, Value<'a>)>>,

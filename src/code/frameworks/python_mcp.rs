@@ -83,8 +83,7 @@ pub(super) fn call<'a>(
             frameworks.mounts.borrow_mut().push(Mount { parent: receiver, child, prefix });
             None
         }
-        "call_tool" | "resource" | "prompt" | "custom_route" | "list_resources" | "list_prompts"
-        | "read_resource" | "get_prompt" => {
+        "call_tool" | "custom_route" | "read_resource" | "get_prompt" => {
             evaluator.mark_as_handler(call.decorated.or(call.arguments.at(0))?);
             None
         }
@@ -218,6 +217,7 @@ fn function_tool<'a>(
         ("inputSchema", Some(signature.input(evaluator, &style, &excluded).value())),
         ("outputSchema", output),
         ("annotations", options.keyword("annotations")),
+        ("_meta", options.keyword("meta")),
     ];
     Some(tool_object(evaluator, &entries, signature.origin))
 }

@@ -143,6 +143,8 @@ fn configured_tool<'a>(
         ("inputSchema", input),
         ("outputSchema", output),
         ("annotations", config.get("annotations")),
+        ("_meta", config.get("_meta")),
+        ("execution", config.get("execution")),
     ];
     tool_object(evaluator, &entries, call.at)
 }

@@ -88,6 +88,15 @@ fn tasks(values: Values<'_>) -> Option<(Rule, String)> {
     Some((rule, predicate.to_owned()))
 }
 
+/// VS Code lets people attach a tool with `#name`, and list it in a prompt file, only while this flag is true.
+fn prompt_references(values: Values<'_>) -> Option<(Rule, String)> {
+    match values.map(|flag| flag.and_then(Node::as_bool) == Some(true)) {
+        [true, false] => Some((Rule::AccessNarrowed, "can no longer be referenced in a prompt".to_owned())),
+        [false, true] => Some((Rule::ConstraintRelaxed, "can now be referenced in a prompt".to_owned())),
+        _ => None,
+    }
+}
+
 fn strictness(values: Values<'_>) -> Option<(Rule, String)> {
     match values.map(|flag| flag.and_then(Node::as_bool) == Some(true)) {
         [true, false] => Some((Rule::StrictDisabled, "is no longer strict".to_owned())),
@@ -121,11 +130,12 @@ impl SchemaDiffer<'_> {
         // A change of dialect drops the old one's keys, and parameters that become built in have their own finding.
         let is_comparable = old.dialect.name() == new.dialect.name()
             && (in_dialect.iter().all(Option::is_some) || !old.dialect.relayout_moves_tools());
-        let judges: [(Values<'_>, Judge); 6] = [
+        let judges: [(Values<'_>, Judge); 7] = [
             (under(&["allowed_callers"]), callers),
             (under(&["authRequired"]), logins),
             (under(&["requiredScopes", "scopesRequired"]), scopes),
             ([was, is].map(|body| body.map("execution")?.get("taskSupport")), tasks),
+            (if is_comparable { under(&["canBeReferencedInPrompt"]) } else { [None; 2] }, prompt_references),
             ([old.strict(was), new.strict(is)], strictness),
             (if is_comparable { in_dialect } else { [None; 2] }, unjudged),
         ];

@@ -49,6 +49,9 @@ impl<'r> CardWriter<'r> {
     /// The old and the new version of the tool that `changes` are about.
     fn versions(&self, changes: &[&Change]) -> [Option<&'r CountedTool>; 2] {
         let first = changes[0];
+        if first.primitive.is_prompt_or_resource() {
+            return [None, None];
+        }
         let file = first.settings_path.as_ref().or(first.tool_file.as_ref()).map_or("", String::as_str);
         let new_name = changes.iter().find_map(|change| change.new_tool.as_ref()).unwrap_or(&first.tool);
         let old = self.old.get(&(file, first.tool.as_str())).copied().flatten();

@@ -109,7 +109,7 @@ pub fn is_shape(object: &Object<'_>) -> bool {
 }
 
 /// The import tells the version, or else the manifest of the file that imports zod. `value` may be a shape.
-fn is_version_3<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>) -> bool {
+pub fn is_version_3<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>) -> bool {
     let mut schemas = value.options();
     if let Some(shape) = evaluator.entries_of(value) {
         schemas.extend(shape.to_vec().into_iter().flat_map(|(_, entry)| entry.value.options()));
