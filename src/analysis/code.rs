@@ -13,7 +13,7 @@ use crate::code::{
 };
 use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
-use crate::files::{FileTree, Overlay, Source, SourceKind};
+use crate::files::{FileTree, Language, Overlay, Source, SourceKind};
 use crate::settings::Settings;
 use crate::text::FileId;
 
@@ -215,6 +215,11 @@ impl<'s> Sides<'s> {
                     && projects[0].package_of(site) == projects[0].package_of(path)
                     && path.starts_with(top_folder(site, projects[0].package_of(site)))
             };
+            // JavaScript cannot reflect on a signature. It can only load the files of a folder of tools.
+            let is_in_tools_folder = path.split('/').rev().skip(1).any(|folder| folder.contains("tool"));
+            if SourceKind::of(path).language() == Some(Language::TypeScript) && !is_in_tools_folder {
+                continue;
+            }
             let Some(place) = old.unreadable.iter().find(is_near) else { continue };
             if !projects[0].has_signs(file) || old.depends_on(file) || (self.is_excluded)(path) {
                 continue;

@@ -165,6 +165,10 @@ impl Reading {
         {
             return;
         }
+        // One tool may be in the tables of several agents, under one key.
+        if offer.name.is_some() && !taken.keyed.insert((offer.tool.identity(), text.clone())) {
+            return;
+        }
         for key in
             name_json.trail.iter().map(|&range| Key::Name(range)).chain(offer.tool.identity().map(Key::Value))
         {
@@ -216,6 +220,8 @@ pub(super) fn takes_server<'a>(evaluator: &Evaluator<'a>, server: Value<'a>, ent
 struct Taken {
     standings: FxHashMap<Key, Standing>,
     names: FxHashSet<(FileRange, String)>,
+    /// The tools that go by a key, by identity, each with that key.
+    keyed: FxHashSet<(Option<usize>, String)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]

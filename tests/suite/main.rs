@@ -41,6 +41,7 @@ mod source_commands;
 mod stored;
 mod tokens;
 mod toml;
+mod typescript_input;
 mod unjudged;
 
 /// Two tools, with the comments and styles that a revert has to keep.

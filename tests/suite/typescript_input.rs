@@ -26,7 +26,7 @@ fn check(repo: &Repo, edited: impl AsRef<[u8]>) -> (i32, Vec<String>) {
 /// Sources whose parameter `odd` cannot be read to its end. Each has the number 77 once.
 fn hard_sources() -> Vec<(&'static str, String)> {
     let nested = format!("{}z.number().max(77){}", "z.array(".repeat(2000), ")".repeat(2000));
-    let chain = format!("z.number().max(77){}", ".optional()".repeat(5000));
+    let chain = format!("z.number().max(77){}", "\n.optional()".repeat(5000));
     vec![
         ("nested calls", server("", &nested)),
         ("a long chain", server("", &chain)),
@@ -116,4 +116,25 @@ fn a_syntax_error_is_an_error_in_code_and_in_imported_json() {
     assert_eq!(check(&repo, source.replace("z.string()", "z.string(")), (2, vec![]));
     repo.write("sizes.json", r#"["small", "#);
     assert_eq!(check(&repo, &source), (2, vec![]));
+}
+
+#[test]
+fn an_edit_to_imported_json_alone_is_marked_there() {
+    const SCHEMA: &str = r#"{"type": "object", "properties": {"shelf": {}, "book": {}}}"#;
+    const LIST: &str = "[{ name: 'lend', description: 'Lend a book.', inputSchema: loan }];\n";
+    let sources = [
+        (
+            "tools.ts",
+            format!("import loan from './loan.json' with {{ type: 'json' }};\nexport default {LIST}"),
+        ),
+        ("tools.cjs", format!("const loan = require('./loan.json');\nexports.tools = {LIST}")),
+    ];
+    for (path, source) in sources {
+        let repo = Repo::with(&[(path, &source), ("loan.json", SCHEMA)]);
+        repo.write("loan.json", SCHEMA.replace(r#""shelf": {}, "#, ""));
+        let report = repo.run("check -f json").json();
+        assert_eq!(report["changes"].as_array().unwrap().len(), 1, "{path}");
+        assert_eq!(report["changes"][0]["rule"], "param-removed");
+        assert_eq!(report["changes"][0]["file"], "loan.json");
+    }
 }

@@ -106,7 +106,7 @@ impl<'a> Converter<'_, 'a> {
         };
         for (keyword, limit) in [("minimum", least), ("maximum", most)] {
             // A bound that the project states is the stricter one, even where its value is unknown.
-            if !schema.keywords.get(keyword).is_some_and(|stated| stated.as_number().is_none()) {
+            if schema.keywords.get(keyword).is_none_or(|stated| stated.as_number().is_some()) {
                 self.bound(schema, keyword, call.with(Data::Number(limit)));
             }
         }

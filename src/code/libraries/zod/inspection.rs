@@ -175,7 +175,9 @@ fn definition<'a>(evaluator: &mut Evaluator<'a>, schema: Value<'a>, origin: At<'
         ]);
     } else {
         let kind = layer.class.trim_start_matches("Zod").trim_start_matches("Discriminated").to_lowercase();
+        let catchall = Fields::of(evaluator, schema).map(|fields| fields.others.unwrap_or(absent));
         entries.extend([
+            ("catchall", catchall),
             ("typeName", Some(absent)),
             ("type", Some(evaluator.text(&kind, origin))),
             ("element", of_class(&["ZodArray"], layer.inner)),

@@ -14,7 +14,7 @@ use crate::code::eval::{Arguments, At, Data, Evaluator, External, Object, Value}
 
 /// The methods of a chain and the levels of nesting, together. A deeper schema is unknown.
 const MAX_DEPTH: usize = 200;
-/// The calls of zod in one schema. A part that is used twice counts twice. Further parts are unknown.
+/// The calls of zod in one schema. A part that is used twice counts twice. A larger schema is unknown.
 const MAX_PARTS: usize = 20_000;
 
 /// The objects that a framework closes to other keys, beyond those that zod's own converters close.
@@ -134,10 +134,11 @@ pub fn is_version_3<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>) -> bool
 pub fn convert<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>, conversion: Conversion) -> Schema<'a> {
     let shape = if is_schema(value) { None } else { evaluator.entries_of(value) };
     let mut converter = Converter::new(evaluator, value, conversion);
-    match shape {
+    let schema = match shape {
         Some(shape) => converter.object_schema(&Fields::of_shape(shape), value.origin),
         None => converter.convert(value).schema,
-    }
+    };
+    if converter.parts > MAX_PARTS { Schema::unknown(evaluator, value) } else { schema }
 }
 
 /// `zodToJsonSchema(schema)` and `z.toJSONSchema(schema)`.

@@ -32,7 +32,7 @@ const METHODS: &[&str] = &[
 pub(super) struct Fields<'a> {
     pub shape: &'a Object<'a>,
     /// What other keys may be: `true`, `false` or a schema. `None` for a plain object, which drops them.
-    others: Option<Value<'a>>,
+    pub others: Option<Value<'a>>,
     /// In zod 3, it outlasts `strict` and `passthrough`.
     catchall: Option<Value<'a>>,
     description: Option<Value<'a>>,
