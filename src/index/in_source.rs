@@ -79,6 +79,12 @@ fn trail(file: &ToolFile, node: NodeId) -> &[FileRange] {
     }
 }
 
+/// Whether the word is the name in a struct's tag, or all of the first argument of a builder such as `WithString`.
+fn is_name_in_go(text: &str, word: Span) -> bool {
+    let Some(lead) = before(text, word.start, 80).strip_suffix('"') else { return false };
+    lead.ends_with("json:") || (lead.trim_end().ends_with('(') && after(text, word.end, 1) == "\"")
+}
+
 /// `None` if the code does not spell the whole name in one place.
 pub fn written_name(file: &ToolFile, node: NodeId, files: &dyn FileTree) -> Option<WrittenName> {
     let name = file.node(node).text();
@@ -91,8 +97,12 @@ pub fn written_name(file: &ToolFile, node: NodeId, files: &dyn FileTree) -> Opti
         let Some(code) = text.get(range.span.start..range.span.end) else { continue };
         let words: Vec<Span> = whole_words(text, range.span, name).collect();
         let is_literal = code.starts_with(QUOTES) && code.trim_matches(QUOTES) == name;
-        let is_in_go_tag = |word: &&Span| before(text, word.start, 6) == "json:\"";
-        let string = if is_literal { words.first() } else { words.iter().find(is_in_go_tag) };
+        let is_go = SourceKind::of(source.path()).language() == Some(Language::Go);
+        let string = if is_literal {
+            words.first()
+        } else {
+            words.iter().find(|&&word| is_go && is_name_in_go(text, word))
+        };
         if let Some(&span) = string {
             return Some(WrittenName { range: range.file.range(span), is_string: true });
         }
@@ -178,7 +188,10 @@ fn reads_in_go_handler(file: &ToolFile, tool: &Tool, name: &str, files: &dyn Fil
         let is_from_request =
             ["req.", "request", "args", "arguments"].iter().any(|holder| lead.contains(holder));
         if is_looked_up && is_from_request && rest.starts_with('"') && !rest.starts_with("\"] = ") {
-            mentions.push(Mention::new(site.file.range(word), MentionKind::Code).at_most(Certainty::Likely));
+            let is_method_of_request =
+                lead.ends_with('(') && (lead.contains("req.") || lead.contains("request."));
+            let certainty = if is_method_of_request { Certainty::Sure } else { Certainty::Likely };
+            mentions.push(Mention::new(site.file.range(word), MentionKind::Code).at_most(certainty));
         }
     }
     mentions

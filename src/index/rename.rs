@@ -77,8 +77,11 @@ fn has_symbol(side: &Side, symbol: &Symbol) -> bool {
 /// Reads the tools of a tree's source code.
 pub type CodeReader<'a> = &'a dyn Fn(&dyn FileTree) -> Result<ToolsInCode, Error>;
 
-/// The file and the name of each tool, with the path of each of its parameters and whether that is required.
-fn signatures(code: &ToolsInCode) -> Vec<(FileId, String, Vec<(Vec<Step>, bool)>)> {
+/// The path of each parameter of a tool, and whether it is required.
+type Signature = Vec<(Vec<Step>, bool)>;
+
+/// The file, the name and the signature of each tool.
+fn signatures(code: &ToolsInCode) -> Vec<(FileId, String, Signature)> {
     let mut signatures = Vec::new();
     for file in &code.files {
         let side = Side::alone(file.clone());
@@ -89,7 +92,7 @@ fn signatures(code: &ToolsInCode) -> Vec<(FileId, String, Vec<(Vec<Step>, bool)>
     signatures
 }
 
-fn signature(side: &Side, tool: &Tool) -> Vec<(Vec<Step>, bool)> {
+fn signature(side: &Side, tool: &Tool) -> Signature {
     parameters(side, tool).into_iter().map(|(path, property)| (path, property.required)).collect()
 }
 

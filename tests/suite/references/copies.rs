@@ -141,7 +141,7 @@ fn what_is_unknown_is_never_written_into_a_copy() {
     let repo = Repo::with(&[("server.py", SERVER), ("claude.yaml", CLAUDE)]);
     repo.write(
         "server.py",
-        &format!("from desk_sdk import Branch\n{}", SERVER.replace("reader: str", "reader: str, at: Branch")),
+        format!("from desk_sdk import Branch\n{}", SERVER.replace("reader: str", "reader: str, at: Branch")),
     );
     assert_eq!(copy_findings(&repo), ["risky copy-differs list_loans at"]);
     assert!(first_fix(&repo).is_null());
@@ -151,7 +151,7 @@ fn what_is_unknown_is_never_written_into_a_copy() {
 fn a_fix_does_not_reach_another_tool_through_an_anchor() {
     let copy = "tools:\n  - {name: list_loans, description: List loans., input_schema: &one {type: object, properties: {reader: {type: string}}, required: [reader]}}\n  - {name: list_holds, description: List holds., input_schema: *one}\n";
     let repo = Repo::with(&[("server.py", SERVER), ("claude.yaml", copy)]);
-    repo.write("server.py", &SERVER.replace("reader: str", "reader: int"));
+    repo.write("server.py", SERVER.replace("reader: str", "reader: int"));
     assert!(first_fix(&repo).is_null());
 }
 
@@ -172,7 +172,7 @@ fn code_that_is_left_behind_is_marked_at_its_parameter_and_not_edited() {
 #[test]
 fn a_copy_can_be_accepted() {
     let repo = Repo::with(&[("server.py", SERVER), ("claude.yaml", CLAUDE)]);
-    repo.write("server.py", &format!("{SERVER}{FINES}"));
+    repo.write("server.py", format!("{SERVER}{FINES}"));
     assert_eq!(repo.run("check --fail-on risky").status, 1);
     assert_eq!(repo.run("accept --rule copy-differs --reason later").status, 0);
     let run = repo.run("check --fail-on risky");
@@ -182,7 +182,7 @@ fn a_copy_can_be_accepted() {
 #[test]
 fn one_edit_to_several_copies_is_one_entry() {
     let repo = Repo::with(&[("server.py", SERVER), ("claude.yaml", CLAUDE)]);
-    repo.write("server.py", &SERVER.replace("\"new\", \"old\"]", "\"new\"]").replace("reader: str", ""));
+    repo.write("server.py", SERVER.replace("\"new\", \"old\"]", "\"new\"]").replace("reader: str", ""));
     let without_reader = CLAUDE.split("      properties:\n        reader").next().unwrap();
     repo.write("claude.yaml", without_reader.replace("[new, old]", "[new]"));
     for command in ["check", "check -f markdown"] {

@@ -190,3 +190,39 @@ fn the_editor_renames_from_a_prompt_and_not_from_source_code() {
     assert!(rename_at("server.py", LOW_LEVEL, 14, 18).is_null());
     assert!(rename_at("prompt.md", PROMPT, 0, 8).to_string().contains("server.py"));
 }
+
+const GO: &str = r#"package main
+
+import (
+	"context"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+func main() {
+	s := server.NewMCPServer("library", "1")
+	s.AddTool(mcp.NewTool("find_book", mcp.WithDescription("Find a book."), mcp.WithString("book_title", mcp.Required())),
+		func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return mcp.NewToolResultText(request.GetString("book_title", "")), nil
+		})
+	s.AddTool(mcp.NewTool("lend_book", mcp.WithDescription("Lend what find_book gave.")), lend)
+}
+"#;
+
+#[test]
+fn go_has_its_names_renamed_and_its_handlers_marked() {
+    let repo = Repo::with(&[("main.go", GO), ("go.mod", "module library\n"), ("prompt.md", PROMPT)]);
+    repo.write("main.go", GO.replace("WithString(\"book_title", "WithString(\"title_of_book"));
+    assert_eq!(stale_places(&repo), ["main.go:14", "prompt.md:1"]);
+
+    repo.write("main.go", GO);
+    for command in ["rename find_book book_title --to title_of_book", "rename find_book --to search_books"] {
+        let run = repo.run(command);
+        assert_eq!(run.status, 0, "{run:?}");
+    }
+    assert_eq!(
+        repo.read("main.go"),
+        GO.replace("find_book", "search_books").replace("book_title", "title_of_book")
+    );
+}
