@@ -67,6 +67,19 @@ eventually lacks 'parameter renamed'
 terminal send-keys :write Enter
 eventually is_committed
 
+terminal send-keys ':open library/server.py' Enter
+eventually shows 'shelf: Literal'
+terminal send-keys 11G x d gs
+eventually shows '(param-removed)'
+terminal send-keys :write Enter
+eventually is_edited
+terminal send-keys Space a
+eventually shows 'Revert'
+terminal send-keys Enter
+eventually shows 'shelf: Literal'
+terminal send-keys :write Enter
+eventually is_committed
+
 terminal send-keys ':open agent/orders.yaml' Enter
 eventually shows 'name: lookup_order'
 terminal send-keys 2G gl gr
@@ -80,4 +93,4 @@ eventually shows 'name: find_order'
 terminal send-keys :write-all Enter
 eventually is_renamed
 
-echo 'helix: 2 passed, 0 failed'
+echo 'helix: 3 passed, 0 failed'

@@ -70,6 +70,9 @@ impl FilePair {
 
     /// Whether an acceptance can stand in the file itself.
     pub fn takes_comments(&self) -> bool {
+        if self.is_code() {
+            return !self.is_deleted;
+        }
         // A blank file has no format, so its old version decides.
         let shown_by = if self.new.tree.is_blank() { &self.old } else { &self.new };
         shown_by.keeps_comments() && !self.is_deleted

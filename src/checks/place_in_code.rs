@@ -8,6 +8,7 @@ use similar::DiffTag;
 use super::{Context, FileAnalysis, Finding};
 use crate::code::Tier;
 use crate::diff::{Comparison, Side, Step, Undo};
+use crate::rules::Rule;
 use crate::syntax::NodeId;
 use crate::syntax::edit::DIRECTIVE;
 use crate::text::{FileId, FileRange, Span, diff, line_end, line_start};
@@ -23,8 +24,19 @@ pub(super) fn move_findings(analysis: &mut FileAnalysis, context: &Context<'_>) 
             || tiers.iter().flat_map(|tier| &tier.new).copied().find(|range| range.file == start.file);
         finding.range = edits.on_one_line(at_an_edit.or_else(at_the_tool).unwrap_or(start));
         finding.related.clear();
-        finding.new_entry = None;
+        finding.new_entry = unfinished_entry(finding, comparison);
     }
+}
+
+/// The code in which typing makes the finding wait. A name that is half typed reads as an unknown value.
+fn unfinished_entry(finding: &Finding, comparison: &Comparison) -> Option<FileRange> {
+    if finding.rule() == Rule::ToolAdded {
+        return Some(comparison.new.file.declared_in_code(&finding.new_tool?)?.site);
+    }
+    if finding.new_entry.is_some() || finding.rule() == Rule::UnprovenChange {
+        return Some(finding.range);
+    }
+    None
 }
 
 impl FileAnalysis {

@@ -335,7 +335,7 @@ fn note_on_unused(unused: UnusedChanges) -> String {
 fn acceptance_line(change: &Change) -> (String, String) {
     let file = change.tool_file.as_ref().or(change.file.as_ref()).map_or("the file", String::as_str);
     if change.takes_comments {
-        return (file.to_owned(), change.acceptance().comment());
+        return (file.to_owned(), change.acceptance().comment_in(file));
     }
     settings_line(&change.acceptance(), change.settings_path.as_deref().unwrap_or(file))
 }

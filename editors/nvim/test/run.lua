@@ -3,7 +3,7 @@
 
 local script = vim.fs.abspath(arg[0])
 package.path = vim.fs.dirname(script) .. '/?.lua;' .. package.path
-local cases = vim.tbl_extend('error', require('cases'), require('across_files'))
+local cases = vim.tbl_extend('error', require('cases'), require('across_files'), require('source_code'))
 
 if arg[1] then
   require('editor').enter_repository()

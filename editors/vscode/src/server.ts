@@ -6,6 +6,8 @@ import { checkBinary, findBinary, hasTools } from "./binary";
 import { causeOf, showError } from "./messages";
 import { REPORT_CHANGED, type Requests, type Settings } from "./protocol";
 
+const WATCHED = "**/*.{yaml,yml,json,jsonc,jsonl,toml,md,txt,py,ts,tsx,mts,cts,js,jsx,mjs,cjs,go}";
+
 export class Server {
   readonly log = vscode.window.createOutputChannel("toolwatch", { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
@@ -107,7 +109,7 @@ export class Server {
     const { createClient, State } = await import("./client.js");
     this.watchers ??= [
       // Not every file, or each step of a build would start a comparison.
-      vscode.workspace.createFileSystemWatcher("**/*.{yaml,yml,json,jsonc,jsonl,md,txt}", false, false, true),
+      vscode.workspace.createFileSystemWatcher(WATCHED, false, false, true),
       // A deleted folder is reported alone, without the files that it held.
       vscode.workspace.createFileSystemWatcher("**", true, true, false),
     ];

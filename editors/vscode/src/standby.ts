@@ -13,7 +13,10 @@ function folders(): string[] {
   return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
 }
 
-/** Probes the folders, then each YAML or JSON file that is opened or written, until the server is wanted. */
+/**
+ * Probes the folders, then each file that may have tools, until the server is wanted. Source code is not watched,
+ * since builds write much of it.
+ */
 export function standBy(server: Server): vscode.Disposable {
   const pending = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
@@ -27,7 +30,7 @@ export function standBy(server: Server): vscode.Disposable {
 
   function note(uri: vscode.Uri): void {
     if (uri.scheme !== "file" || uri.path.includes("/node_modules/")) return;
-    if (!/\.(ya?ml|jsonc?)$/i.test(uri.path)) return;
+    if (!/\.(ya?ml|jsonc?|py|[cm]?[jt]s|[jt]sx|go)$/i.test(uri.path)) return;
     // A file from elsewhere brings a repository that has not been probed.
     pending.add(vscode.workspace.getWorkspaceFolder(uri) ? uri.fsPath : path.dirname(uri.fsPath));
     timer ??= setTimeout(probe, DELAY_MS);
@@ -39,6 +42,9 @@ export function standBy(server: Server): vscode.Disposable {
     watcher.onDidCreate(note),
     watcher.onDidChange(note),
     vscode.workspace.onDidOpenTextDocument(({ uri }) => {
+      note(uri);
+    }),
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => {
       note(uri);
     }),
     vscode.workspace.onDidChangeWorkspaceFolders(() => server.startIfNeeded(folders())),

@@ -86,7 +86,9 @@ fn group_by_edit(findings: Vec<Chosen<'_>>) -> Vec<Group<'_>> {
 /// A rough measure of the work of checking one edit to this file.
 fn cost_of_one_edit(file: &FileFindings) -> usize {
     let bytes = file.pair.new.tree.text().len().max(file.pair.old.tree.text().len());
-    500 + bytes / 4 + 20 * file.findings.len()
+    // A revert in source code tries several edits, and evaluates the project for each.
+    let overhead = if file.pair.is_code() { 4000 } else { 500 };
+    overhead + bytes / 4 + 20 * file.findings.len()
 }
 
 /// An action that may be offered.

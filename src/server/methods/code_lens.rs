@@ -17,7 +17,7 @@ pub(super) fn lenses(request: &Request) -> Option<Vec<CodeLens>> {
         if let Some(tool) = finding.new_tool
             && tool.name.file == request.file
         {
-            let name = tool_file.pair.new.node(tool.name).range();
+            let name = tool_file.pair.new.name_range(&tool);
             by_tool.entry(name).or_default().push(finding);
         }
     }

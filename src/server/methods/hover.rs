@@ -30,8 +30,11 @@ pub(super) fn hover(request: &Request, position: Position) -> Option<Hover> {
     if let Some(file) = findings.file(request.file) {
         let mut tools = Vec::new();
         for tool in &file.pair.new.tools {
-            let name = file.pair.new.node(tool.name).range();
-            if is_at_cursor(name) {
+            let name = file.pair.new.name_range(tool);
+            // In source code, the name of an unchanged tool is left to the language's own server.
+            let is_ours =
+                || !file.pair.is_code() || file.findings.iter().any(|finding| finding.concerns(tool));
+            if is_at_cursor(name) && is_ours() {
                 tool_name.get_or_insert(name);
                 tools.push(tool);
             }

@@ -24,6 +24,7 @@ use super::checked::{CheckedProject, CheckedWorkspace};
 use super::session::Session;
 use super::typing::wait_for_pause;
 use crate::analysis::Cancellation;
+use crate::files::SourceKind;
 use crate::text::FileId;
 
 pub(super) struct Backend(Arc<Session>);
@@ -110,6 +111,11 @@ impl Backend {
     }
 }
 
+/// There, references and renames are left to the language's own server.
+fn is_source_code(at: &TextDocumentPositionParams) -> bool {
+    SourceKind::of(at.text_document.uri.path()).language().is_some()
+}
+
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
@@ -176,6 +182,9 @@ impl LanguageServer for Backend {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        if is_source_code(&params.text_document_position) {
+            return Ok(None);
+        }
         self.find_references(params).await
     }
 
@@ -183,10 +192,16 @@ impl LanguageServer for Backend {
         &self,
         params: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
+        if is_source_code(&params) {
+            return Ok(None);
+        }
         self.name_to_rename(params).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        if is_source_code(&params.text_document_position) {
+            return Ok(None);
+        }
         self.rename_everywhere(params).await
     }
 

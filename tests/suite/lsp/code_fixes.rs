@@ -210,7 +210,11 @@ fn an_acceptance_is_written_above_the_tool_then_withdrawn_or_pruned() {
         let repo = Repo::with(&[(path, committed)]);
         let typed = with(committed, &[(removed, "")]);
         repo.write(path, &typed);
-        assert_eq!(repo.run("check").status, 1);
+        let failed = repo.run("check");
+        assert!(
+            failed.status == 1 && failed.stdout.contains(&format!("{marker} toolwatch: accept")),
+            "{failed:?}"
+        );
         assert_eq!(repo.run("accept --reason unused").status, 0);
         let comment = format!("{marker} toolwatch: accept param-removed find_books shelf -- unused\n");
         assert_eq!(repo.read(path), with(&typed, &[(below, &format!("{comment}{below}"))]));

@@ -15,6 +15,7 @@ mod rename;
 mod reports;
 mod reverted_text;
 mod settings;
+mod source_code;
 mod typing;
 mod withheld;
 

@@ -38,3 +38,15 @@ fn outside_git_only_a_nested_repository_counts() {
     folder.at("team/shop").git("init -q");
     assert!(probe(&folder, "."));
 }
+
+#[test]
+fn source_code_counts_only_if_it_declares_tools() {
+    let repo =
+        Repo::with(&[("chat.ts", "import { generateText } from \"ai\";\n"), ("main.py", "print(1)\n")]);
+    assert!(!probe(&repo, ". chat.ts main.py"));
+    repo.write("server.py", super::code_fixes::SERVER);
+    assert!(probe(&repo, ".") && probe(&repo, "server.py") && !probe(&repo, "main.py"));
+    repo.commit();
+    repo.remove("server.py");
+    assert!(probe(&repo, "."));
+}
