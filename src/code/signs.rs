@@ -82,7 +82,8 @@ pub fn declares_no_tools(path: &str) -> bool {
         &["_test.", ".test.", ".spec.", ".stories.", ".min.", ".bundle.", ".d.ts", ".d.mts"];
     let name = file_name(path);
     path.split('/').rev().skip(1).any(|folder| FOLDERS.contains(&folder))
-        || name.starts_with("test_")
+        // In Go only `_test.go` is a test, and `test_runs.go` is about tests.
+        || (name.starts_with("test_") && !name.ends_with(".go"))
         || name == "conftest.py"
         || NAME_PARTS.iter().any(|part| name.contains(part))
 }

@@ -104,8 +104,12 @@ fn addresses(groups: &[Vec<&Change>]) -> FxHashSet<*const Change> {
     groups.iter().flatten().map(|&change| std::ptr::from_ref(change)).collect()
 }
 
-/// An old or a new value, without what differs between formats: white space, the order of a list, and null in it.
+/// An old or a new value, without what differs between formats: white space, the order of keys and of a
+/// list, and null in a list.
 fn meaning(value: &Value) -> String {
+    if value.is_object() {
+        return crate::syntax::canonical(value);
+    }
     let Value::Array(items) = value else { return value_text(value) };
     let mut texts: Vec<String> = items.iter().filter(|item| !item.is_null()).map(Value::to_string).collect();
     texts.sort();
