@@ -25,6 +25,7 @@ pub(super) fn soften(analysis: &mut FileAnalysis, context: &Context<'_>) {
     if !is_sample || has_tools_of_other_files || (context.is_in_use)(pair.path()) {
         return;
     }
+    // The names that a sample loses are not searched for.
     analysis.gone.clear();
     for finding in &mut analysis.findings {
         if finding.severity < Severity::Risky || analysis.settings.sets(finding.target.rule) {

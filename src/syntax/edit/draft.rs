@@ -53,7 +53,7 @@ pub(super) fn scalar(node: Node<'_>, format: Format, in_flow: bool) -> String {
 }
 
 fn tag_of(node: Node<'_>, format: Format) -> Option<String> {
-    node.tag().filter(|_| format == Format::Yaml).map(str::to_owned)
+    if format == Format::Yaml { node.tag().map(str::to_owned) } else { None }
 }
 
 impl Draft {
@@ -135,11 +135,11 @@ impl Draft {
             .iter()
             .map(|(key, value)| value.flow_entry(key.as_deref(), style, inner.as_deref()))
             .collect();
-        match indent.zip(inner.as_ref()).filter(|_| !entries.is_empty()) {
-            Some((outer, inner)) => {
+        match indent.zip(inner.as_ref()) {
+            Some((outer, inner)) if !entries.is_empty() => {
                 format!("{open}\n{inner}{}\n{outer}{close}", entries.join(&format!(",\n{inner}")))
             }
-            None => format!("{open}{}{close}", entries.join(if style.is_minified { "," } else { ", " })),
+            _ => format!("{open}{}{close}", entries.join(if style.is_minified { "," } else { ", " })),
         }
     }
 

@@ -110,8 +110,10 @@ impl<'t> Output<'_, 't> {
             old.format() == self.writer.format
                 && new.text().matches(comment).count() < old.text().matches(comment).count()
         });
-        let below =
-            near.children().find(|&entry| extent(entry).end >= offset).filter(|_| near.is_block_collection());
+        let mut below = None;
+        if near.is_block_collection() {
+            below = near.children().find(|&entry| extent(entry).end >= offset);
+        }
         self.hoist(below.unwrap_or(near), &comments);
     }
 

@@ -69,7 +69,8 @@ pub(super) fn lines_in(span: Span, text: &str) -> Vec<&str> {
 pub(super) fn line_tail(entry: Node<'_>) -> Option<Span> {
     let (text, end) = (entry.tree.text(), extent(entry).end);
     let rest = &text[end..line_end(text, end)];
-    let after_comma = rest.trim_start().strip_prefix(',').filter(|_| entry.in_flow()).unwrap_or(rest);
+    let after_comma =
+        if entry.in_flow() { rest.trim_start().strip_prefix(',').unwrap_or(rest) } else { rest };
     let is_tail = after_comma.trim().is_empty() || is_comment(after_comma, entry.tree.format());
     is_tail.then(|| Span::new(end + rest.len() - after_comma.len(), end + rest.len()))
 }

@@ -36,8 +36,8 @@ impl<'t> Output<'_, 't> {
         let mut parts = Vec::new();
         for content in &slot.brought {
             let (entry, is_copy) = self.flow_entry(content, slot.destination(region.start), indent, false);
-            let around =
-                content.old().filter(|_| is_copy).into_iter().flat_map(|node| comments_of(node, true));
+            let copied = if is_copy { content.old() } else { None };
+            let around = copied.into_iter().flat_map(|node| comments_of(node, true));
             self.hoist_missing(
                 collection,
                 around.filter(|comment| !entry.contains(comment)).collect(),
@@ -81,7 +81,9 @@ impl<'t> Output<'_, 't> {
             == (slot.old_before.is_some(), slot.old_after.is_some());
         let is_alike = padding(old) == padding(slot.collection)
             && writer.old_style.is_minified == writer.style.is_minified;
-        (has_neighbours && is_alike && writer.old.format() == writer.format).then_some(())?;
+        if !has_neighbours || !is_alike || writer.old.format() != writer.format {
+            return None;
+        }
         let span = between(old, slot.old_before, slot.old_after);
         let held = old.children().filter(|&entry| span.contains(extent(entry).start));
         let brought = slot.brought.iter().map(|content| match content {
@@ -92,8 +94,9 @@ impl<'t> Output<'_, 't> {
             }
             _ => None,
         });
-        (!span.of(writer.old.text()).is_empty() || slot.before.is_none() || slot.after.is_none())
-            .then_some(())?;
+        if span.of(writer.old.text()).is_empty() && slot.before.is_some() && slot.after.is_some() {
+            return None;
+        }
         held.map(Some).eq(brought).then(|| {
             let steps = [&writer.old_style, &writer.style].map(|style| style.flow_step.as_str());
             reindent::flow(writer.old.text(), span, indent_of(self.text(), region.start), steps)

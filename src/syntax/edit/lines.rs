@@ -62,7 +62,7 @@ impl<'t> Output<'_, 't> {
         self.mend_comma(slot);
 
         // The first key of a list item shares the dash's line, which passes to whichever key is first now.
-        let first_start = first.filter(|_| slot.before.is_none()).map(|entry| extent(entry).start);
+        let first_start = if slot.before.is_none() { first.map(|entry| extent(entry).start) } else { None };
         let dash = first_start.filter(|&at| !starts_line(text, at)).map(|at| &text[line_start(text, at)..at]);
         let mut opening_of_next = "";
         if let Some(dash) = dash {
@@ -122,8 +122,10 @@ impl<'t> Output<'_, 't> {
             lines_in(span, text).into_iter().enumerate().map(line).collect()
         };
         if slot.brought.is_empty() {
-            let first =
-                slot.old_collection.and_then(|old| old.children().next()).filter(|_| slot.before.is_none());
+            let first = match slot.old_collection {
+                Some(old) if slot.before.is_none() => old.children().next(),
+                _ => None,
+            };
             let known = slot.old_before.map(|entry| (gap_after(entry), entry));
             let known = known.or(slot.old_after.or(first).map(|entry| (gap_before(entry), entry)));
             return known.map_or(Vec::new(), |(span, entry)| gap(span, entry, &|_, _| false));
@@ -141,7 +143,7 @@ impl<'t> Output<'_, 't> {
             }
             let text = self.entry_lines(slot, content, (indent, region.start), is_last);
             lines.push(Line { key: None, text, is_wanted: true });
-            if let Some(node) = content.old().filter(|_| is_last) {
+            if is_last && let Some(node) = content.old() {
                 let below = lines_in(gap_after(node), self.writer.old.text());
                 let ends_collection =
                     node.parent().and_then(|home| home.children().next_back()) == Some(node);
@@ -181,7 +183,7 @@ impl<'t> Output<'_, 't> {
         };
         let has_comma = in_flow && (!is_last || slot.after.is_some() || has_trailing_comma(slot.collection));
         let is_whole = matches!(content, Content::Old { only, .. } if only.is_empty());
-        let tail = content.old().filter(|_| is_copy && is_whole).and_then(line_tail);
+        let tail = if is_copy && is_whole { content.old().and_then(line_tail) } else { None };
         format!(
             "{indent}{entry}{}{}",
             if has_comma { "," } else { "" },

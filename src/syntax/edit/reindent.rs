@@ -23,10 +23,11 @@ fn plan<'t>(entry: Node<'t>, to: usize, looks: Option<[&IndentStyle; 2]>, moves:
         return;
     }
     let step = column_of(text, entry.span().start).saturating_sub(from);
-    let step = match looks.filter(|_| entry.key().is_some() && !is_document(entry)) {
-        Some([_, new]) if entry.is_map() => new.map_step.max(1),
-        Some([_, new]) => new.list_step,
-        None => step,
+    let is_under_a_key = entry.key().is_some() && !is_document(entry);
+    let step = match looks {
+        Some([_, new]) if is_under_a_key && entry.is_map() => new.map_step.max(1),
+        Some([_, new]) if is_under_a_key => new.list_step,
+        _ => step,
     };
     entry.children().for_each(|child| plan(child, to + step, looks, moves));
 }

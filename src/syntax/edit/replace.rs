@@ -47,17 +47,21 @@ impl<'t> Output<'_, 't> {
         keep_anchor(node, &mut written);
         let tail = line_tail(node).filter(|tail| !tail.of(text).trim().is_empty());
         let last_value = old.and_then(|old| old.descendants().last());
-        match tail.filter(|_| is_copy && last_value.is_some_and(|last| last.style() == Style::Block)) {
+        let ends_in_block = last_value.is_some_and(|last| last.style() == Style::Block);
+        let copied = if is_copy { old } else { None };
+        match tail {
             // After a block scalar the comment would be text, so it moves up.
-            Some(tail) => {
+            Some(tail) if is_copy && ends_in_block => {
                 self.hoist(node, &[tail.of(text).trim()]);
                 self.edit(node, span.start, tail.end, &written);
             }
-            None => {
-                let end = old.filter(|_| is_copy).map_or(span.end, |old| end_with_spare_blanks(node, old));
+            _ => {
+                let end = copied.map_or(span.end, |old| end_with_spare_blanks(node, old));
                 self.edit(node, span.start, end, &written);
                 let is_whole = matches!(content, Content::Old { only, .. } if only.is_empty() || only.last() == old.and_then(|old| old.children().next_back()).as_ref());
-                old.filter(|_| is_copy && is_whole).into_iter().for_each(|old| self.restore_tail(node, old));
+                if is_whole && let Some(old) = copied {
+                    self.restore_tail(node, old);
+                }
             }
         }
     }
