@@ -241,7 +241,13 @@ impl<'a> Evaluator<'a> {
                     }
                 }
             };
-            let mut value = given.unwrap_or(Value { data: Data::Undefined, origin: at });
+            // Python refuses a call without a required argument, so a decorator such as click's supplies it.
+            let is_supplied = scope.language() == Language::Python && parameter.default.is_none();
+            let mut value = match given {
+                Some(value) => value,
+                None if is_supplied => self.unknown(TermKind::Parameter(None), at),
+                None => Value { data: Data::Undefined, origin: at },
+            };
             if let Some(default) = &parameter.default
                 && (given.is_none() || scope.language() == Language::TypeScript)
             {
