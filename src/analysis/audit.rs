@@ -40,7 +40,7 @@ fn candidates(
     Ok(found)
 }
 
-/// Each source file as if it were new. Of two states for one file, the later counts.
+/// Each source file as if it were new. An error comes last, and takes the place of the file's tools.
 fn states_of_code(code: &CodeTools) -> Vec<(FileId, State)> {
     let mut states = Vec::new();
     for (path, why) in &code.unread {
@@ -84,6 +84,7 @@ impl Workspace {
         let mut workspace = Self::new(old, files, paths, policy);
         if let Some(inner) = Arc::get_mut(&mut workspace.0) {
             inner.states = code::join(std::mem::take(&mut inner.states), &code_states);
+            inner.code_states = Arc::new(code_states);
             inner.code_tools = OnceLock::from(Ok(code_tools));
         }
         workspace.cache().used_tools = Some(Arc::new(UsedTools::all()));

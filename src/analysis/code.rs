@@ -43,8 +43,13 @@ pub(super) fn join(data: Vec<(FileId, State)>, code: &[(FileId, State)]) -> Vec<
     if code.is_empty() {
         return data;
     }
-    let by_path: BTreeMap<_, _> =
-        data.into_iter().chain(code.iter().cloned()).map(|entry| (entry.0.path(), entry)).collect();
+    let mut by_path: BTreeMap<_, _> = data.into_iter().map(|entry| (entry.0.path(), entry)).collect();
+    for entry in code {
+        // A file may be unread in part. The tools that were read are judged all the same.
+        if !matches!(entry.1, State::Unread(_)) {
+            by_path.insert(entry.0.path(), entry.clone());
+        }
+    }
     by_path.into_values().collect()
 }
 

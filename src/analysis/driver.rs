@@ -104,6 +104,11 @@ impl Workspace {
                 State::Failed(error) => checked.errors.push(error.clone()),
             }
         }
+        for (file, state) in self.0.code_states.iter() {
+            if let State::Unread(unread) = state {
+                affected.unread.insert(file.path(), unread.clone());
+            }
+        }
         if self.0.changed.reference_targets().next().is_none() {
             return affected;
         }

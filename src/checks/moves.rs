@@ -148,7 +148,8 @@ impl MoveIndex {
         }
         for (name, namesakes) in &mut by_name {
             namesakes.drop_copies_of_other_tools(is_copy);
-            if !namesakes.gained.is_empty() && !(namesakes.lost.is_empty() && namesakes.renamed.is_empty()) {
+            let has_left_a_file = !namesakes.lost.is_empty() || !namesakes.renamed.is_empty();
+            if has_left_a_file && !namesakes.gained.is_empty() {
                 index.match_namesakes(name, namesakes);
             }
         }

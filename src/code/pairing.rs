@@ -92,6 +92,9 @@ impl Sides<'_> {
     }
 }
 
+/// Whether an old and a new tool of one name are the same tool.
+type PairingRule<'r> = &'r dyn Fn(&CodeTool, &CodeTool) -> bool;
+
 /// By path.
 pub fn pair_tools(old: &Reading, new: &Reading) -> BTreeMap<&'static str, FileTools> {
     let servers =
@@ -102,7 +105,7 @@ pub fn pair_tools(old: &Reading, new: &Reading) -> BTreeMap<&'static str, FileTo
         waiting.entry((tool.primitive, &tool.name)).or_default().push(tool);
     }
     let mut partners: Vec<Option<&CodeTool>> = vec![None; new.offered().count()];
-    let passes: [&dyn Fn(&CodeTool, &CodeTool) -> bool; 4] = [
+    let passes: [PairingRule<'_>; 4] = [
         &|was, is| was.site.file == is.site.file && was.server == is.server,
         &|was, is| was.site.file == is.site.file && sides.is_same_server(was, is),
         &|was, is| was.server.is_some() && was.server == is.server,

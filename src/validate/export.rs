@@ -320,6 +320,12 @@ impl Exporter<'_> {
     }
 }
 
+/// For a reader. A part whose meaning is not known allows any value.
+pub fn input_schema(side: &Side, tool: &Tool) -> Value {
+    let mut budget = MAX_NODES;
+    export(side, tool, UnknownPolicy::Accepts, &mut budget).unwrap_or_else(|| json!({"type": "object"}))
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -345,10 +351,4 @@ mod tests {
         }
         assert!(counts[0] > 0 && counts[1] > 0, "{counts:?}");
     }
-}
-
-/// For a reader. A part whose meaning is not known allows any value.
-pub fn input_schema(side: &Side, tool: &Tool) -> Value {
-    let mut budget = MAX_NODES;
-    export(side, tool, UnknownPolicy::Accepts, &mut budget).unwrap_or_else(|| json!({"type": "object"}))
 }

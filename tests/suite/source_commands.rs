@@ -54,7 +54,7 @@ fn list_answers_as_a_server_would() {
 #[test]
 fn list_names_the_line_of_a_syntax_error() {
     let repo = cafe();
-    repo.write("server.py", &format!("{SERVER}\nx = = 1\n"));
+    repo.write("server.py", format!("{SERVER}\nx = = 1\n"));
     let run = repo.run("list");
     assert_eq!(run.status, 2);
     assert!(run.stderr.contains("server.py:16"), "{}", run.stderr);
@@ -63,7 +63,7 @@ fn list_names_the_line_of_a_syntax_error() {
 #[test]
 fn diff_takes_two_source_files() {
     let repo = cafe();
-    repo.write("next.py", &SERVER.replace("size: Size, ", ""));
+    repo.write("next.py", SERVER.replace("size: Size, ", ""));
     let report = repo.run("diff server.py next.py -f json").json();
     assert_eq!(rules(&report), ["param-removed"]);
     assert_eq!(report["changes"][0]["file"], "next.py");
@@ -72,17 +72,17 @@ fn diff_takes_two_source_files() {
 #[test]
 fn diff_takes_a_listing_and_a_source_file() {
     let repo = cafe();
-    repo.write("server.py", &SERVER.replace("os.cpu_count()", "4"));
+    repo.write("server.py", SERVER.replace("os.cpu_count()", "4"));
     repo.write("listed.json", &repo.run("list -f mcp").stdout);
     assert_eq!(repo.run("diff listed.json server.py").status, 0);
-    repo.write("sizes.py", &SIZES.replace("'small', ", ""));
+    repo.write("sizes.py", SIZES.replace("'small', ", ""));
     assert_eq!(rules(&repo.run("diff listed.json server.py -f json").json()), ["enum-narrowed"]);
 }
 
 #[test]
 fn the_index_and_commits_are_read_with_their_own_imports() {
     let repo = cafe();
-    repo.write("sizes.py", &SIZES.replace("'small', ", ""));
+    repo.write("sizes.py", SIZES.replace("'small', ", ""));
     repo.git("add sizes.py");
     repo.write("sizes.py", SIZES);
     assert_eq!(repo.run("check").status, 0);
@@ -100,4 +100,14 @@ fn the_library_compares_source_files() {
     let report = toolwatch::compare_files(old, new, &toolwatch::Settings::default());
     let found: Vec<_> = report.changes.iter().map(|change| (change.rule, change.file.as_deref())).collect();
     assert_eq!(found, [(toolwatch::Rule::EnumNarrowed, Some("sizes.py"))]);
+}
+
+#[test]
+fn a_file_that_is_unread_in_part_still_has_its_other_tools_judged() {
+    let repo = cafe();
+    let plugins = "\nfor plugin in os.environ.values():\n    mcp.add_tool(plugin)\n";
+    repo.write("server.py", SERVER.replace("size: Size, ", "") + plugins);
+    let report = repo.run("check -f json").json();
+    assert_eq!(report["unread"][0]["file"], "server.py");
+    assert_eq!(rules(&report), ["param-removed"]);
 }

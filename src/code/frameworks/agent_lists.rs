@@ -58,14 +58,15 @@ fn note_list<'a>(
         if item.as_spread().is_some() {
             frameworks.unseen_uses.set(frameworks.unseen_uses.get() + 1);
         }
-        if frameworks.raise(item, Standing::Registered) || framework == Framework::Other {
+        if frameworks.promote(item, Standing::Registered) || framework == Framework::Other {
             continue;
         }
         let options = Arguments::default();
         let tool = python_agents::function_tool(evaluator, item, &options, framework)
             .or_else(|| python_agents::model_tool(evaluator, item, &options, framework));
         if let Some(tool) = tool {
-            frameworks.raise(frameworks.declare(evaluator, tool, framework.provider()), Standing::Registered);
+            frameworks
+                .promote(frameworks.declare(evaluator, tool, framework.provider()), Standing::Registered);
         }
     }
 }

@@ -82,7 +82,7 @@ pub(super) fn list_inner_tools<'a>(frameworks: &Frameworks<'a>, item: Value<'a>)
     for option in item.options() {
         let Some(holder) = option.as_object().filter(|holder| holder.class.is_some()) else { continue };
         if let Some(tool) = field(holder, &["Tool", "tool", "Definition", "definition"]) {
-            frameworks.raise(tool, Standing::Listed);
+            frameworks.promote(tool, Standing::Listed);
         }
     }
 }

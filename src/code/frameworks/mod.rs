@@ -110,7 +110,7 @@ impl<'a> Observer<'a> for Frameworks<'a> {
     }
 
     fn listed(&self, value: Value<'a>) {
-        self.raise(value, Standing::Listed);
+        self.promote(value, Standing::Listed);
         go_tools::list_inner_tools(self, value);
     }
 

@@ -145,7 +145,7 @@ impl<'a> Frameworks<'a> {
     }
 
     /// Notes a use of a declared tool. Says whether the value is one.
-    pub(super) fn raise(&self, value: Value<'a>, standing: Standing) -> bool {
+    pub(super) fn promote(&self, value: Value<'a>, standing: Standing) -> bool {
         let mut is_tool = false;
         for position in value.options().into_iter().filter_map(|option| self.declaration(option)) {
             let offer = &mut self.offers.borrow_mut()[position];
@@ -187,7 +187,7 @@ impl<'a> Frameworks<'a> {
                 let Some(position) = self.declaration(option) else { continue };
                 let declared = self.offers.borrow()[position];
                 if declared.tool.as_object().is_some_and(|tool| tool.has("name")) {
-                    self.raise(option, standing);
+                    self.promote(option, standing);
                     continue;
                 }
                 let name = Some(Value { data: Data::Text(key), origin: entry.key });

@@ -209,7 +209,7 @@ fn method_call<'a>(
         "tool" | "tool_plain" | "add_function" => {
             let (function, options) = call.function_and_options()?;
             let tool = function_tool(evaluator, function, &options, Framework::PydanticAi)?;
-            frameworks.raise(frameworks.declare(evaluator, tool, None), Standing::Registered);
+            frameworks.promote(frameworks.declare(evaluator, tool, None), Standing::Registered);
             Some(function)
         }
         // An agent of OpenAI's that another agent calls.
@@ -318,7 +318,8 @@ fn finish_tool<'a>(
 ) -> Value<'a> {
     let mut entries = vec![("name", name), ("description", description)];
     if is_strict {
-        make_strict(evaluator, input, false);
+        let optional_becomes_nullable = false;
+        make_strict(evaluator, input, optional_becomes_nullable);
         entries.push(("strict", Some(Value { data: Data::Bool(true), origin: at })));
     }
     if framework == Framework::OpenAiAgents {
