@@ -50,15 +50,20 @@ fn reconcile(old: &mut Json, new: &mut Json) {
 
 fn reconcile_schemas(old: &mut JsonObject, new: &mut JsonObject) {
     reconcile_descriptions(old, new);
-    let only_in = |one: &JsonObject, other: &JsonObject| -> Vec<UnknownPart> {
-        one.unknown.iter().filter(|part| !other.unknown.contains(part)).cloned().collect()
-    };
-    let (only_old, only_new) = (only_in(old, new), only_in(new, old));
-    for part in only_new {
-        fill(new, old, &part.keyword);
+    let mut keywords: Vec<String> = Vec::new();
+    for part in old.unknown.iter().chain(&new.unknown) {
+        if !old.unknown.contains(part) || !new.unknown.contains(part) {
+            keywords.push(part.keyword.clone());
+        }
     }
-    for part in only_old {
-        fill(old, new, &part.keyword);
+    // Where the unknown parts of a keyword differ, even one that both sides have may now give something else.
+    for keyword in keywords {
+        if new.unknown.iter().any(|part| part.keyword == keyword) {
+            fill(new, old, &keyword);
+        }
+        if old.unknown.iter().any(|part| part.keyword == keyword) {
+            fill(old, new, &keyword);
+        }
     }
     for field in &mut old.fields {
         let Some(counterpart) = new.get_mut(&field.key) else { continue };

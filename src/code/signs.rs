@@ -15,7 +15,7 @@ const EVIDENCE: &[&str] = &[
     r"mark3labs/mcp-go|modelcontextprotocol/go-sdk",
     r"\.tool\(|\.tool\s*\n|[.@_]function_tool|\.registerTool\b",
     r"input_schema|inputSchema|[fF]unction_?[dD]eclaration",
-    r#"["']parameters["']\s*:|type["']?\s*[:=]\s*["']function["']|parameters:\s*\{\s*type:"#,
+    r#"["']parameters["']\s*:|type["']?\s*[:=]\s*["']function["']|parameters:\s*(JSON\.stringify\()?\{\s*type:"#,
 ];
 
 /// Within such a project, code with one of these may declare or register tools.

@@ -59,7 +59,18 @@ fn body_of<'a>(entry: &'a Object<'a>) -> &'a Object<'a> {
     ["function", "toolSpec"].iter().find_map(|key| entry.get(key)?.as_object()).unwrap_or(entry)
 }
 
+/// Some APIs take a schema as JSON text.
+fn before_serializing(value: Value<'_>) -> Value<'_> {
+    match value.as_external_call() {
+        Some((function, arguments)) if matches!(function.name(), "stringify" | "dumps") => {
+            arguments.at(0).unwrap_or(value)
+        }
+        _ => value,
+    }
+}
+
 fn is_schema<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>) -> bool {
+    let value = before_serializing(value);
     match value.data {
         Data::Object(object) => {
             let type_name = object.get("type").and_then(|name| name.as_text().or(name.external_name()));
@@ -98,6 +109,7 @@ fn json_schema<'a>(evaluator: &mut Evaluator<'a>, value: Value<'a>) -> Option<Va
         .and_then(|wrapper| wrapper.get("json"))
         .filter(|inner| !zod::is_schema(*inner))
         .unwrap_or(value);
+    let value = before_serializing(value);
     if value.as_class().is_some() {
         let mut types = Types::new(evaluator);
         let schema = types.schema(value);
