@@ -14,6 +14,7 @@ use crate::code::{
 use crate::dialects::ToolFile;
 use crate::error::{Error, ErrorKind};
 use crate::files::{FileTree, Language, Overlay, Source, SourceKind};
+use crate::limits::STACK_BYTES;
 use crate::settings::Settings;
 use crate::text::FileId;
 
@@ -96,12 +97,29 @@ impl<'s> Sides<'s> {
         Project::new(files, self.survey, &self.old.code.modules, self.changed, self.is_excluded)
     }
 
-    fn old_reading(&self, project: &Project<'_>) -> Arc<Reading> {
+    /// If the old side has to be read, another thread parses the edited ones of the `new_roots` meanwhile.
+    fn old_reading(&self, project: &Project<'_>, new_roots: &[FileId]) -> Arc<Reading> {
         let mut known = self.old.code.baseline.lock().unwrap_or_else(PoisonError::into_inner);
-        match &*known {
-            Some((changed, reading)) if changed == self.changed => reading.clone(),
-            _ => known.insert((self.changed.clone(), Arc::new(Reading::of(project)))).1.clone(),
+        if let Some((changed, reading)) = &*known
+            && changed == self.changed
+        {
+            return reading.clone();
         }
+        let (new, changed, modules) = (self.new, self.changed, &self.old.code.modules);
+        let parse_new_side = || {
+            for file in new_roots.iter().filter(|file| changed.contains(file.path())) {
+                if let Ok(Some(source)) = new.read(file.path()) {
+                    modules.get(&source);
+                }
+            }
+        };
+        let reading = std::thread::scope(|scope| {
+            // A thread that does not start leaves its files to the evaluator.
+            let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse_new_side);
+            Arc::new(Reading::of(project))
+        });
+        *known = Some((self.changed.clone(), reading.clone()));
+        reading
     }
 
     fn states(&self) -> Vec<(FileId, State)> {
@@ -109,7 +127,7 @@ impl<'s> Sides<'s> {
         if old_project.roots.is_empty() && current.roots.is_empty() {
             return Vec::new();
         }
-        let old = self.old_reading(&old_project);
+        let old = self.old_reading(&old_project, &current.roots);
 
         // A file that cannot be read stands in as it was, so that it takes no other file's tools with it.
         let mut states = BTreeMap::new();

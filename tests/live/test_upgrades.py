@@ -17,7 +17,8 @@ def test_zod_3_to_4_breaks_nothing() -> None:
     toolwatch("snapshot", "-o", "zod4.json", *server, "zod/v4")
     assert str(2**53 - 1) in Path("zod4.json").read_text()
 
-    report = json.loads(toolwatch("diff", "zod3.json", "zod4.json", "--format", "json").stdout)
+    # zod 4 writes a pattern beside each format. That is unproven, so the default gate asks for a look at it.
+    report = json.loads(toolwatch("diff", "zod3.json", "zod4.json", "--format", "json", status=1).stdout)
     assert report["tools_new"] == 5
     assert report["breaking"] == 0
 
