@@ -54,6 +54,11 @@ pub(super) fn join(data: Vec<(FileId, State)>, code: &[(FileId, State)]) -> Vec<
     by_path.into_values().collect()
 }
 
+/// Code may take a schema from any JSON file.
+pub(super) fn may_change_code_tools(path: &str) -> bool {
+    bears_on_code(path) || SourceKind::of(path) == SourceKind::Json
+}
+
 /// The source files whose tools the change bears on. `paths` are those at which the two trees may differ.
 pub(super) fn states(
     old: &OldTree,
@@ -61,8 +66,10 @@ pub(super) fn states(
     paths: &BTreeSet<String>,
     settings: &Settings,
 ) -> Vec<(FileId, State)> {
-    let may_bear = |path: &&String| bears_on_code(path) || SourceKind::of(path) == SourceKind::Json;
-    let Some(first) = paths.iter().find(may_bear).map(|path| FileId::new(path)) else { return Vec::new() };
+    let Some(first) = paths.iter().find(|path| may_change_code_tools(path)).map(|path| FileId::new(path))
+    else {
+        return Vec::new();
+    };
     let states = old.code.survey(&*old.files, &**new, paths).and_then(|survey| {
         let changed: BTreeSet<String> =
             paths.iter().filter(|path| bears_on_code(path) || survey.may_import(path)).cloned().collect();

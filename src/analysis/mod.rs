@@ -199,7 +199,7 @@ impl Workspace {
             Arc::make_mut(&mut all_paths).extend(paths.iter().cloned());
         }
         let mut code_states = self.0.code_states.clone();
-        if paths.iter().any(|path| crate::code::bears_on_code(path)) {
+        if paths.iter().any(|path| code::may_change_code_tools(path)) {
             code_states = Arc::new(code::states(old, &new, &all_paths, &policy.settings));
         }
         Self(Arc::new(Inner {

@@ -37,7 +37,7 @@ pub struct Survey {
     pub paths: BTreeSet<String>,
     /// Those with signs.
     pub marked: BTreeMap<String, Marks>,
-    /// The names of the JSON files that JavaScript may import, or Go may embed.
+    /// The names of the JSON files that code may import, open or embed.
     json_names: BTreeSet<String>,
 }
 
@@ -63,14 +63,14 @@ pub fn bears_on_code(path: &str) -> bool {
     (SourceKind::of(path).language().is_some() || is_manifest(path)) && !is_installed
 }
 
-/// The file names that end a string of a TypeScript file or a `//go:embed` line, and end in `.json`.
+/// The file names that end a string of Python or TypeScript, or a `//go:embed` line, and end in `.json`.
 fn json_names_in(path: &str, text: &[u8]) -> Vec<String> {
     const EXTENSION: &[u8] = b".json";
     const LONGEST_NAME: usize = 255;
     let mut names = Vec::new();
     // What may stand before and after a name.
     let (openings, closings): (&[u8], &[u8]) = match SourceKind::of(path).language() {
-        Some(Language::TypeScript) => (b"/\"'", b"\"'"),
+        Some(Language::Python | Language::TypeScript) => (b"/\"'", b"\"'"),
         Some(Language::Go) if memchr::memmem::find(text, b"//go:embed").is_some() => (b"/\" ", b"\"\r\n"),
         _ => return names,
     };

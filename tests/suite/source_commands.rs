@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::editor::Editor;
 use crate::support::repo::Repo;
 
 const SERVER: &str = r#"import os
@@ -110,4 +111,39 @@ fn a_file_that_is_unread_in_part_still_has_its_other_tools_judged() {
     let report = repo.run("check -f json").json();
     assert_eq!(report["unread"][0]["file"], "server.py");
     assert_eq!(rules(&report), ["param-removed"]);
+}
+
+const SCHEMA: &str =
+    r#"{"type": "object", "properties": {"book": {"type": "string"}, "days": {"type": "integer"}}}"#;
+
+/// The rules that `check` and the editor give when the schema loses a parameter, while only `code` names its file.
+fn rules_when_the_schema_is_edited(path: &str, code: &str) -> Vec<String> {
+    let repo = Repo::with(&[(path, code), ("app/schemas/lend.json", SCHEMA)]);
+    let edited = SCHEMA.replace(r#", "days": {"type": "integer"}"#, "");
+    let (mut editor, uri) = (Editor::in_repo(&repo), repo.uri("app/schemas/lend.json"));
+    editor.open(&uri, SCHEMA);
+    editor.send_change(&uri, json!({"text": edited}));
+    let files = editor.report()["files"].as_array().unwrap().clone();
+    let shown: Vec<String> = files.iter().flat_map(rules).map(str::to_owned).collect();
+    repo.write("app/schemas/lend.json", edited);
+    assert_eq!(rules(&repo.run("check -f json").json()), shown);
+    shown
+}
+
+#[test]
+fn a_schema_that_the_code_opens_is_followed() {
+    let python = r#"import json
+from pathlib import Path
+with open(Path(__file__).parent / "schemas" / "lend.json", "r") as file:
+    TOOLS = [{"name": "lend", "description": "Lend a book.", "input_schema": json.load(file)}]
+"#;
+    let typescript = r#"import { readFileSync } from "node:fs";
+const schema = JSON.parse(readFileSync(new URL("../schemas/lend.json", import.meta.url), "utf8"));
+export const tools = [{ name: "lend", description: "Lend a book.", input_schema: schema }];
+"#;
+    assert_eq!(rules_when_the_schema_is_edited("app/tools.py", python), ["param-removed"]);
+    assert_eq!(rules_when_the_schema_is_edited("app/src/tools.ts", typescript), ["param-removed"]);
+
+    let in_the_home_folder = python.replace("Path(__file__).parent", "Path.home()");
+    assert!(rules_when_the_schema_is_edited("app/tools.py", &in_the_home_folder).is_empty());
 }

@@ -86,6 +86,7 @@ impl<'a> Evaluator<'a> {
         let external = callee.as_external()?;
         let first = arguments.at(0);
         match (external.package, external.path) {
+            ("json", "load" | "loads") | (BUILTINS, "JSON.parse") => self.parse_json_file(first?, at),
             (BUILTINS, name) => self.call_global(name, callee, arguments, at),
             ("functools", "partial") => self.partial(callee, arguments, at),
             ("functools", "update_wrapper") => self.wrap(first?, arguments.at(1)?),

@@ -13,6 +13,7 @@ mod entry_points;
 mod expressions;
 mod fingerprint;
 mod go;
+mod json_files;
 mod modules;
 mod operators;
 mod scope;
