@@ -108,7 +108,10 @@ fn files_that_only_look_alike_hold_no_tools() {
     assert!(!files.is_empty());
     for file in files.iter().filter(|file| file.is_file()) {
         let outcome = Baseline::new(&file.to_string_lossy(), std::fs::read(file).unwrap()).review("");
-        assert!(matches!(outcome, Ok(None)), "{}", file.display());
+        // One of them has an MCP server's resource template, whose loss is reported.
+        let Some(review) = outcome.unwrap() else { continue };
+        let rules: Vec<Rule> = review.changes(false).iter().map(|change| change.rule).collect();
+        assert_eq!(rules, [Rule::ResourceRemoved], "{}", file.display());
     }
 }
 

@@ -46,7 +46,7 @@ fn files(count: usize) -> Repo {
     repo
 }
 
-/// Each copy is in a folder of its own, and all the folders have moved.
+/// Each copy is in a folder of its own, and all the folders have moved. One copy also lost a tool.
 fn moved_copies(count: usize) -> Repo {
     let repo = Repo::new();
     for n in 0..count {
@@ -55,6 +55,7 @@ fn moved_copies(count: usize) -> Repo {
     repo.git("config gc.auto 0");
     repo.commit();
     repo.git("mv from to");
+    repo.write("to/0/tools.yaml", without_last_tool(&inputs::config(2)));
     repo
 }
 
@@ -86,7 +87,11 @@ pub fn commands() {
         }),
     ];
     for (measure, size, edit) in edits {
-        ten_times(&format!("`diff`, {measure}"), &[size, size / 10].map(edit).map(folder_with), DIFF);
+        ten_times(
+            &format!("`diff`, {measure}"),
+            &[size, size / 10].map(edit).map(folder_with),
+            &format!("{DIFF} --fail-on risky"),
+        );
     }
     let repos = [2000, 200].map(|count| {
         let repo = files(count);

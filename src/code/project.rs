@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Module, Outline};
+use super::lower::CleanParse;
 use super::resolve::{Resolution, Resolver};
 use super::survey::{Marks, Survey};
 use super::{lower, signs};
 use crate::error::{Error, ErrorKind};
-use crate::files::{FileTree, Source, SourceKind, file_name};
+use crate::files::{FileTree, Language, Source, SourceKind, file_name};
 use crate::limits::STACK_BYTES;
 use crate::text::{FileId, Span};
 
@@ -23,7 +24,11 @@ const MAX_CHANGED_ROOTS: usize = 200;
 
 /// The lowered files, for both sides and for every keystroke.
 #[derive(Default)]
-pub struct ModuleCache(Mutex<FxHashMap<FileId, Vec<Arc<Module>>>>);
+pub struct ModuleCache {
+    versions: Mutex<FxHashMap<FileId, Vec<Arc<Module>>>>,
+    /// Of the file that was last edited. Trees are large, so no other is kept.
+    last_parse: Mutex<Option<CleanParse>>,
+}
 
 impl ModuleCache {
     pub fn get(&self, source: &Arc<Source>) -> Option<Arc<Module>> {
@@ -32,7 +37,7 @@ impl ModuleCache {
         if source.text().len() > MAX_SOURCE_BYTES {
             return None;
         }
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.versions.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(versions) = lock().get_mut(&source.file)
             && let Some(position) = versions.iter().position(|known| known.source.text() == source.text())
         {
@@ -41,13 +46,25 @@ impl ModuleCache {
         }
         let module = Arc::new(match SourceKind::of(source.path()) {
             SourceKind::Json => lower::lower_json(source.clone())?,
-            kind => lower::lower(source.clone(), kind.language()?),
+            kind => {
+                let (language, is_edit) = (kind.language()?, lock().contains_key(&source.file));
+                let parsed = if is_edit { self.parse_edit(source, language) } else { None };
+                lower::lower(source.clone(), language, parsed)
+            }
         });
         let mut cache = lock();
         let versions = cache.entry(source.file).or_default();
         versions.insert(0, module.clone());
         versions.truncate(VERSIONS);
         Some(module)
+    }
+
+    fn parse_edit(&self, source: &Arc<Source>, language: Language) -> Option<tree_sitter::Tree> {
+        let last_parse = || self.last_parse.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = last_parse().clone();
+        let parsed = CleanParse::of(source, language, earlier)?;
+        *last_parse() = Some(parsed.clone());
+        Some(parsed.tree)
     }
 }
 
@@ -154,8 +171,8 @@ impl<'p> Project<'p> {
     /// The nearest folder with a manifest.
     pub fn package_of<'s>(&self, path: &'s str) -> &'s str {
         let manifests: &[&str] = match SourceKind::of(path).language() {
-            Some(crate::files::Language::Python) => &["pyproject.toml", "setup.py"],
-            Some(crate::files::Language::Go) => &["go.mod"],
+            Some(Language::Python) => &["pyproject.toml", "setup.py"],
+            Some(Language::Go) => &["go.mod"],
             _ => &["package.json"],
         };
         folders_of(path)
@@ -167,8 +184,9 @@ impl<'p> Project<'p> {
     pub fn lower_roots(&self) {
         const FILES_A_THREAD: usize = 4;
         let (files, cache) = (self.files, self.cache);
-        let is_new =
-            |file: &&FileId| !cache.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(file);
+        let is_new = |file: &&FileId| {
+            !cache.versions.lock().unwrap_or_else(PoisonError::into_inner).contains_key(file)
+        };
         let waiting: Vec<FileId> = self.roots.iter().filter(is_new).copied().collect();
         let threads =
             std::thread::available_parallelism().map_or(1, usize::from).min(waiting.len() / FILES_A_THREAD);

@@ -47,7 +47,7 @@ impl Edit {
 const BLOCK: usize = 256;
 
 /// How many bytes the two share at their starts.
-fn common_prefix(old: &[u8], new: &[u8]) -> usize {
+pub fn common_prefix(old: &[u8], new: &[u8]) -> usize {
     let blocks = old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK));
     let length = BLOCK * blocks.take_while(|(a, b)| a == b).count();
     length + old[length..].iter().zip(&new[length..]).take_while(|(a, b)| a == b).count()
@@ -67,7 +67,7 @@ pub fn same_words(old: &str, new: &str) -> bool {
 }
 
 /// How many bytes the two share at their ends.
-fn common_suffix(old: &[u8], new: &[u8]) -> usize {
+pub fn common_suffix(old: &[u8], new: &[u8]) -> usize {
     let blocks = old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK));
     let length = BLOCK * blocks.take_while(|(a, b)| a == b).count();
     let (old, new) = (&old[..old.len() - length], &new[..new.len() - length]);

@@ -7,7 +7,10 @@ mod lines;
 mod position;
 mod printable;
 
-pub use edit::{Edit, SourceChange, apply_edits, diff, edits_between, from_first_difference, same_words};
+pub use edit::{
+    Edit, SourceChange, apply_edits, common_prefix, common_suffix, diff, edits_between,
+    from_first_difference, same_words,
+};
 pub use file::{FileId, FileRange};
 pub use hidden::{chars_with_hidden, hidden_runs, untagged};
 pub use lines::{

@@ -4,7 +4,10 @@ mod escapes;
 mod go;
 mod json;
 mod python;
+mod reparse;
 mod typescript;
+
+pub use reparse::CleanParse;
 
 use std::sync::Arc;
 
@@ -41,14 +44,15 @@ pub fn parse(text: &str, language: Language, path: &str) -> Option<Tree> {
     Some(tree)
 }
 
-pub fn lower(source: Arc<Source>, language: Language) -> Module {
+/// `parsed` is the tree of `source`, if the caller has it.
+pub fn lower(source: Arc<Source>, language: Language, parsed: Option<Tree>) -> Module {
     let mut lowering = Lowering::new(source.text(), 0);
     let (mut body, mut errors) = (Vec::new(), Vec::new());
     let signs = match language {
         Language::Go => go::sign_offsets(source.text()),
         Language::Python | Language::TypeScript => signs::offsets(source.text()),
     };
-    if let Some(tree) = parse(source.text(), language, source.path()) {
+    if let Some(tree) = parsed.or_else(|| parse(source.text(), language, source.path())) {
         errors = syntax_errors(tree.root_node());
         body = match language {
             Language::Python => python::module(&mut lowering, tree.root_node()),
