@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Resolver;
 use crate::code::project::{Project, folders_of, join};
 use crate::code::signs;
-use crate::files::{SourceKind, beside, file_name};
+use crate::files::{SourceKind, beside, file_name, folder_of};
 use crate::syntax::{Node, Tree};
 
 const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
@@ -154,7 +154,7 @@ fn workspace_packages(project: &Project<'_>) -> FxHashMap<String, String> {
             && let Some(name) = root_of(&tree).and_then(|root| root.str("name"))
             && !LIBRARIES.contains(&name)
         {
-            packages.insert(name.to_owned(), folders_of(path).next().unwrap_or("").to_owned());
+            packages.insert(name.to_owned(), folder_of(path).to_owned());
         }
     }
     packages

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use crate::code::ast::{self, ExprKind, StatementKind};
 use crate::code::eval::{At, Evaluator, Scope, TermKind, Value};
 use crate::code::go_forms::GoForm;
-use crate::code::project::folders_of;
 use crate::code::resolve::Resolution;
 use crate::files::Source;
 use crate::text::FileId;
@@ -56,7 +55,7 @@ pub(super) struct Package<'a> {
 }
 
 pub(super) fn folder_of(file: FileId) -> &'static str {
-    folders_of(file.path()).next().unwrap_or("")
+    crate::files::folder_of(file.path())
 }
 
 pub(super) fn as_package(value: Value<'_>) -> Option<&str> {
